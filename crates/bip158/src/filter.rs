@@ -1,14 +1,17 @@
 //! A Golomb-coded set: building, reading and hashing one.
 
+use std::{fmt, hash};
+
 use bitcoin::VarInt;
 use bitcoin::consensus::encode::{deserialize_partial, serialize};
 use bitcoin::hashes::Hash;
+use bitcoin::hex::DisplayHex;
 
 use crate::{BuildError, DecodeError, FilterHash, FilterHeader, Key, Params, fast, plain};
 
 /// A Golomb-coded set, known to be well formed.
 ///
-/// It holds its serialized bytes and, at 8 bytes an element, its decoded values. Like a served
+/// It holds its serialized bytes and, at up to 8 bytes an element, its decoded values. Like a served
 /// filter, it does not hold its key.
 ///
 /// ```
@@ -21,10 +24,10 @@ use crate::{BuildError, DecodeError, FilterHash, FilterHeader, Key, Params, fast
 /// assert_eq!(Filter::decode(params, filter.as_bytes())?, filter);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Filter {
     params: Params,
-    values: Vec<u64>,
+    pub(crate) values: fast::Values,
     bytes: Vec<u8>,
 }
 
@@ -73,7 +76,7 @@ impl Filter {
     fn from_sorted(params: Params, values: Vec<u64>) -> Self {
         let mut bytes = serialize(&VarInt::from(values.len()));
         fast::encode(params.p(), &values, &mut bytes);
-        Self { params, values, bytes }
+        Self { params, values: fast::Values::from_sorted(values), bytes }
     }
 
     /// Reads a serialized filter, as `getblockfilter` and `cfilter` carry it: N as a CompactSize,
@@ -104,8 +107,8 @@ impl Filter {
     }
 
     /// The value of each element, in ascending order. The gaps between them are what is coded.
-    pub fn values(&self) -> &[u64] {
-        &self.values
+    pub fn values(&self) -> Vec<u64> {
+        self.values.to_vec()
     }
 
     /// The serialized filter, N included. That of the empty set is one zero byte.
@@ -122,6 +125,32 @@ impl Filter {
     /// The genesis block's previous header is 32 zero bytes.
     pub fn header(&self, previous: FilterHeader) -> FilterHeader {
         FilterHeader::hash([self.hash().to_byte_array(), previous.to_byte_array()].as_flattened())
+    }
+}
+
+/// The values follow from the parameters and the bytes, however they are laid out.
+impl PartialEq for Filter {
+    fn eq(&self, other: &Self) -> bool {
+        (self.params, &self.bytes) == (other.params, &other.bytes)
+    }
+}
+
+impl Eq for Filter {}
+
+impl hash::Hash for Filter {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        hash::Hash::hash(&(self.params, &self.bytes), state);
+    }
+}
+
+impl fmt::Debug for Filter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes = format_args!("{}", self.bytes.as_hex());
+        formatter
+            .debug_struct("Filter")
+            .field("params", &self.params)
+            .field("bytes", &bytes)
+            .finish()
     }
 }
 

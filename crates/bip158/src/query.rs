@@ -3,7 +3,7 @@
 use filterlab_lanes::Backend;
 use filterlab_lanes::siphash::Batch;
 
-use crate::{Filter, Key, fast};
+use crate::{Filter, Key};
 
 /// Elements, such as a wallet's scripts, laid out once to test against any number of filters.
 ///
@@ -47,7 +47,7 @@ impl Filter {
     /// element in M.
     pub fn matches(&self, key: &Key, element: &[u8]) -> bool {
         let value = self.params().map_to_range(key.hash(element), self.n());
-        self.values().binary_search(&value).is_ok()
+        self.values.contains(value)
     }
 
     /// Whether any of the query's elements [matches](Filter::matches).
@@ -60,6 +60,6 @@ impl Filter {
         let mut wanted = Vec::new();
         query.elements.hash(Backend::selected(), key.words(), &mut wanted);
         wanted.iter_mut().for_each(|hash| *hash = self.params().map_to_range(*hash, self.n()));
-        fast::find(self.values(), &wanted)
+        self.values.find(&wanted)
     }
 }

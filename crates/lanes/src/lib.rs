@@ -6,9 +6,13 @@
 #![doc(hidden)]
 
 mod backend;
+pub mod json;
 pub mod keccak;
 pub mod murmur3;
+mod pack;
+pub mod rice;
 pub mod siphash;
+mod transpose;
 
 pub use backend::{Backend, UnknownBackend};
 use fearless_simd::prelude::*;
@@ -19,3 +23,14 @@ fn rotate<S: Simd, V: SimdInt<S>>(words: V, bits: u32) -> V {
     let width = 8 * size_of::<V::Element>() as u32;
     if bits == 0 { words } else { words << bits | words >> (width - bits) }
 }
+
+/// Repeats a block for each number, so that every index and shift in it is a constant.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal),*] $body:block) => {
+        $({
+            let $index: usize = $value;
+            $body
+        })*
+    };
+}
+use unrolled;

@@ -8,13 +8,15 @@
 //! Murmur3 scrambles each word of its input before the seed comes in. That is done once, as the
 //! candidates are turned into columns, one for each word.
 
-use fearless_simd::{dispatch, mask32x8, prelude::*, u8x16, u32x4, u32x8, u32x16, u64x8};
+use fearless_simd::{dispatch, prelude::*, u32x8, u32x16, u64x8};
 
+use crate::pack::pack;
+use crate::transpose::{four_words, rows};
 use crate::{Backend, rotate};
 
 const LANES: usize = 16;
 /// Candidates whose rounds run together: few enough to stay in the cache between rounds.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 2048;
 /// The bytes loaded from a candidate at a time, and so the shortest candidate.
 pub const MIN_LENGTH: usize = 16;
 
@@ -41,8 +43,9 @@ impl Column {
 /// A filter laid out for scanning.
 #[derive(Clone, Debug)]
 pub struct Sieve {
-    /// A byte for each bit, so that a look-up is one load.
-    bits: Vec<bool>,
+    /// A byte for each bit, so that a look-up is one load. Padded to a power of two.
+    bits: Vec<u8>,
+    bit_count: u32,
     seeds: Vec<u32>,
 }
 
@@ -50,8 +53,11 @@ impl Sieve {
     /// A filter of these bytes, lowest bit first, with a hash function for each seed. `None` if it
     /// has no bits, or 2^31 or more.
     pub fn new(bytes: &[u8], seeds: Vec<u32>) -> Option<Self> {
-        let bits = bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-        (1..1 << 28).contains(&bytes.len()).then(|| Self { bits: bits.collect(), seeds })
+        let bit_count = (1..1 << 28).contains(&bytes.len()).then(|| 8 * bytes.len() as u32)?;
+        let spread = |&byte: &u8| (0..8).map(move |bit| byte >> bit & 1);
+        let mut bits: Vec<u8> = bytes.iter().flat_map(spread).collect();
+        bits.resize(bits.len().next_power_of_two(), 0);
+        Some(Self { bits, bit_count, seeds })
     }
 
     /// The index of each candidate whose bits are all set, in ascending order.
@@ -71,18 +77,14 @@ impl Sieve {
 
     #[inline(always)]
     fn sift<S: Simd>(&self, simd: S, candidates: &[u8], length: usize) -> Vec<usize> {
-        let modulus = Modulus::new(simd, self.bits.len() as u32);
         // The last column holds each candidate's index in its chunk.
         let words = length.div_ceil(4);
         let columns = &mut vec![Column::ZERO; words + 1][..=words];
-        let (mut positions, mut hits) = (Column::ZERO, Vec::new());
+        let mut hits = Vec::new();
         for (number, chunk) in candidates.chunks(length * CHUNK).enumerate() {
             let mut alive = fill_columns(simd, chunk, length, columns);
             for &seed in &self.seeds {
-                for at in (0..alive.min(CHUNK)).step_by(LANES) {
-                    positions.store(at, modulus.reduce(hash(simd, columns, at, length, seed)));
-                }
-                alive = self.keep_set(simd, &positions, alive, columns);
+                alive = self.round(simd, columns, alive, length, seed);
             }
             let indices = &columns[words].0[..alive];
             hits.extend(indices.iter().map(|&index| number * CHUNK + index as usize));
@@ -91,49 +93,51 @@ impl Sieve {
     }
 
     /// Moves the candidates whose bit is set to the front of every column, and counts them.
+    ///
+    /// Hashing, looking up and packing need different parts of the processor, so each turn of the
+    /// loop does all three, each to another sixteen candidates.
     #[inline(always)]
-    fn keep_set<S: Simd>(
+    fn round<S: Simd>(
         &self,
         simd: S,
-        positions: &Column,
-        alive: usize,
         columns: &mut [Column],
+        alive: usize,
+        length: usize,
+        seed: u32,
     ) -> usize {
-        let (bits, mut kept) = (&self.bits[..], 0);
-        for at in (0..alive.min(CHUNK)).step_by(8) {
-            let looked_up =
-                positions.0[at..at + 8].iter().map(|&bit| u32::from(bits[bit as usize]));
-            let set = looked_up.rfold(0, |set, bit| 2 * set + bit);
-            // Lanes past the last candidate hold stale values.
-            let set = (set & ((1 << (alive - at).min(8)) - 1)) as u8;
-            for column in &mut *columns {
-                let values = u32x8::from_slice(simd, &column.0[at..at + 8]);
-                compress(values, set).store_slice(&mut column.0[kept..kept + 8]);
+        let modulus = Modulus::new(simd, self.bit_count);
+        // The mask changes no position, and spares a bounds check.
+        let mask = (u32::MAX >> (self.bit_count - 1).leading_zeros()) as usize;
+        let bits = &self.bits[..=mask];
+        let (mut positions, mut set, mut kept) = ([[0; LANES]; 2], 0, 0);
+        let groups = alive.min(CHUNK).div_ceil(LANES);
+        for turn in 0..groups + 2 {
+            if turn >= 2 {
+                let at = (turn - 2) * LANES;
+                // Lanes past the last candidate hold stale values.
+                let set: u32 = set & ((1 << (alive - at).min(LANES)) - 1);
+                kept = keep(simd, columns, at, set as u8, kept);
+                kept = keep(simd, columns, at + 8, (set >> 8) as u8, kept);
             }
-            kept += set.count_ones() as usize;
+            let looked_up = positions[(turn + 1) % 2].iter().map(|&bit| bits[bit as usize & mask]);
+            set = looked_up.rfold(0, |set, bit| 2 * set + u32::from(bit));
+            if turn < groups {
+                positions[turn % 2] =
+                    modulus.reduce(hash(simd, columns, turn * LANES, length, seed)).to_array();
+            }
         }
         kept
     }
 }
 
-/// The lanes that `set` has a bit for, moved to the front.
+/// Moves those of the eight candidates from `at` that `set` names to `to`, and returns their end.
 #[inline(always)]
-fn compress<S: Simd>(values: u32x8<S>, set: u8) -> u32x8<S> {
-    /// For each set of lanes, their numbers in order.
-    static ORDERS: [[u8; 8]; 256] = {
-        let (mut orders, mut step) = ([[0; 8]; 256], 0);
-        while step < 256 * 8 {
-            let (set, lane): (usize, usize) = (step / 8, step % 8);
-            orders[set][(set % (1 << lane)).count_ones() as usize] = lane as u8;
-            step += 1;
-        }
-        orders
-    };
-    if S::u32s::LEN >= 8 {
-        return values.compress(mask32x8::from_bitmask(values.simd, set.into()));
+fn keep<S: Simd>(simd: S, columns: &mut [Column], at: usize, set: u8, to: usize) -> usize {
+    for column in columns {
+        let values = u32x8::from_slice(simd, &column.0[at % CHUNK..][..8]);
+        pack(values, set).store_slice(&mut column.0[to % CHUNK..][..8]);
     }
-    // Narrower back ends have no such instruction, and its emulation moves single bytes.
-    u32x8::from_fn(values.simd, |lane| values[usize::from(ORDERS[usize::from(set)][lane]) % 8])
+    to + set.count_ones() as usize
 }
 
 /// Writes the candidates' scrambled words and their indices, and counts them.
@@ -143,10 +147,10 @@ fn fill_columns<S: Simd>(simd: S, chunk: &[u8], length: usize, columns: &mut [Co
     let mut padded = groups.remainder().to_vec();
     padded.resize(padded.len().next_multiple_of(LANES * length), 0);
     let groups = groups.chain(padded.chunks_exact(LANES * length));
-    for (at, rows) in (0..CHUNK).step_by(LANES).zip(groups) {
-        let rows = &rows[..LANES * length];
+    for (at, group) in (0..CHUNK).step_by(LANES).zip(groups) {
+        let rows = &rows(group, length, length);
         for block in 0..length / 16 {
-            for (word, values) in (4 * block..).zip(four_words(simd, rows, length, 16 * block)) {
+            for (word, values) in (4 * block..).zip(four_words(simd, rows, 16 * block)) {
                 columns[word].store(at, scramble(values));
             }
         }
@@ -154,7 +158,7 @@ fn fill_columns<S: Simd>(simd: S, chunk: &[u8], length: usize, columns: &mut [Co
         let left = length / 16 * 4..length.div_ceil(4);
         for (word, column) in left.clone().zip(&mut columns[left]) {
             let end = length.min(4 * word + 4);
-            let values = four_words(simd, rows, length, end - 16)[3];
+            let values = four_words(simd, rows, end - 16)[3];
             column.store(at, scramble(values >> (8 * (4 * word + 4 - end) as u32)));
         }
         columns[length.div_ceil(4)]
@@ -182,39 +186,6 @@ fn hash<S: Simd>(simd: S, columns: &[Column], at: usize, length: usize, seed: u3
 #[inline(always)]
 fn scramble<S: Simd>(word: u32x16<S>) -> u32x16<S> {
     rotate(word * 0xcc9e_2d51, 15) * 0x1b87_3593
-}
-
-/// Sixteen bytes from `start` of each of sixteen rows, transposed: a vector for each word.
-#[inline(always)]
-fn four_words<S: Simd>(simd: S, rows: &[u8], length: usize, start: usize) -> [u32x16<S>; 4] {
-    let [a, b, c, d] = four_words_of_eight(simd, rows, length, start);
-    let [e, f, g, h] = four_words_of_eight(simd, rows, length, start + 8 * length);
-    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
-}
-
-#[inline(always)]
-fn four_words_of_eight<S: Simd>(
-    simd: S,
-    rows: &[u8],
-    length: usize,
-    start: usize,
-) -> [u32x8<S>; 4] {
-    let mut pairs = [u32x8::splat(simd, 0); 4];
-    for (pair, values) in pairs.iter_mut().enumerate() {
-        let start = start + 2 * pair * length;
-        *values = load(simd, &rows[start..]).combine(load(simd, &rows[start + length..]));
-    }
-    let [a, b, c, d] = pairs;
-    let ((ab_even, ab_odd), (cd_even, cd_odd)) = (a.deinterleave(b), c.deinterleave(d));
-    let ((first, third), (second, fourth)) =
-        (ab_even.deinterleave(cd_even), ab_odd.deinterleave(cd_odd));
-    [first, second, third, fourth]
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, bytes: &[u8]) -> u32x4<S> {
-    let words: u32x4<S> = u8x16::from_slice(simd, &bytes[..16]).bitcast();
-    if cfg!(target_endian = "big") { words.swap_bytes() } else { words }
 }
 
 /// Division by multiplication, as vectors cannot divide integers.

@@ -1,7 +1,9 @@
 //! Golomb-Rice codes, a word at a time.
 
 use filterlab_lanes::Backend;
+use filterlab_lanes::rice::Table;
 
+use super::Values;
 use crate::{DecodeError, Params};
 
 /// The bits that one unaligned 64-bit load or store is sure to cover.
@@ -60,16 +62,23 @@ impl Writer<'_> {
 }
 
 /// Reads `n` values, which must fill `codes` exactly. The caller has checked that they can hold `n`.
-pub(crate) fn decode(params: Params, n: u32, codes: &[u8]) -> Result<Vec<u64>, DecodeError> {
-    let mut values = vec![0; n as usize];
-    let mut reader =
-        Reader { codes, p: params.p().into(), range: params.range(n), bits: 0, value: 0 };
-    Backend::selected().run(
+pub(crate) fn decode(params: Params, n: u32, codes: &[u8]) -> Result<Values, DecodeError> {
+    let (backend, p, range) = (Backend::selected(), params.p().into(), params.range(n));
+    // The table takes memory for every bit, so it is not given more than `n` codes should need.
+    let likely_bytes = (n as usize).saturating_mul(p as usize + 1) / 4;
+    let mut table = Table::decode(backend, p, &codes[..codes.len().min(likely_bytes)]);
+    if table.count() >= n as usize || table.sum() >= range {
+        // The filter is damaged, and reading it code by code finds the first fault.
+        table = Table::default();
+    }
+    let mut rest = vec![0; n as usize - table.count()];
+    let mut reader = Reader { codes, p, range, bits: table.bits(), value: table.sum() };
+    backend.run(
         #[inline(always)]
-        || reader.read_all(&mut values),
+        || reader.read_all(&mut rest),
     )?;
     match codes.len() as u64 - reader.bits.div_ceil(8) {
-        0 if reader.peek() == 0 => Ok(values),
+        0 if reader.peek() == 0 => Ok(Values { table, rest }),
         0 => Err(DecodeError::BadPadding),
         extra => Err(DecodeError::TrailingBytes(extra as usize)),
     }
@@ -175,31 +184,57 @@ mod tests {
     use super::*;
     use crate::plain;
 
+    /// Encodes the hashes' values and decodes them: as they are, and after damage.
+    fn assert_equal_to_plain(p: u8, excess: f64, hashes: &[u64], damage: (Index, u8, Index)) {
+        let m = (f64::from(p) + excess).exp2().clamp(1.0, u32::MAX.into());
+        let (params, n) = (Params::new(p, m as u64).expect("in range"), hashes.len() as u32);
+        let mut values = Vec::from_iter(hashes.iter().map(|&hash| params.map_to_range(hash, n)));
+        values.sort_unstable();
+        let (mut codes, mut expected) = (Vec::new(), Vec::new());
+        encode(p, &values, &mut codes);
+        plain::encode(p, &values, &mut expected);
+        assert_eq!(codes, expected);
+
+        let decoded = decode(params, n, &codes).expect("well formed");
+        assert_eq!(decoded.to_vec(), values);
+        let near = Vec::from_iter(values.iter().flat_map(|&value| [value, value ^ 1]));
+        for wanted in [&near[..], &near[near.len() / 2..][..near.len() / 40]] {
+            let present = (0..wanted.len()).filter(|&at| values.binary_search(&wanted[at]).is_ok());
+            assert_eq!(decoded.find(wanted), Vec::from_iter(present));
+        }
+
+        let (place, flip, cut) = damage;
+        codes.push(flip);
+        *place.get_mut(&mut codes) ^= flip;
+        let ends = [codes.len(), codes.len() - 1, cut.index(codes.len())];
+        for (n, end) in ends.map(|end| (n, end)).into_iter().chain([(n - n / 8, codes.len())]) {
+            let fast = decode(params, n, &codes[..end]).map(|values| values.to_vec());
+            assert_eq!(fast, plain::decode(params, n, &codes[..end]));
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(1_000))]
 
         #[test]
         fn codes_and_errors_equal_the_plain_ones(
-            p in 0..=32u8,
-            excess in -4.0..7.0f64,
-            hashes in vec(any::<u64>(), 0..120),
-            (place, flip, cut) in any::<(Index, u8, Index)>(),
+            p in 0..=32u8, excess in -4.0..7.0f64, hashes in vec(any::<u64>(), 0..120), damage: (Index, u8, Index),
         ) {
-            let m = (f64::from(p) + excess).exp2().clamp(1.0, u32::MAX.into());
-            let (params, n) = (Params::new(p, m as u64).unwrap(), hashes.len() as u32);
-            let mut values = Vec::from_iter(hashes.iter().map(|&hash| params.map_to_range(hash, n)));
-            values.sort_unstable();
-            let (mut codes, mut expected) = (Vec::new(), Vec::new());
-            encode(p, &values, &mut codes);
-            plain::encode(p, &values, &mut expected);
-            prop_assert_eq!(&codes, &expected);
-            prop_assert_eq!(decode(params, n, &codes), Ok(values));
+            assert_equal_to_plain(p, excess, &hashes, damage);
+        }
+    }
 
-            codes.push(flip);
-            *place.get_mut(&mut codes) ^= flip;
-            for end in [codes.len(), codes.len() - 1, cut.index(codes.len())] {
-                prop_assert_eq!(decode(params, n, &codes[..end]), plain::decode(params, n, &codes[..end]));
-            }
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn so_do_those_of_filters_long_enough_for_the_lanes(
+            p in prop_oneof![Just(19), 0..=25u8],
+            excess in -4.0..5.0f64,
+            hashes in vec(any::<u64>(), 900..3_000),
+            damage: (Index, u8, Index),
+        ) {
+            assert_equal_to_plain(p, excess, &hashes, damage);
         }
     }
 }

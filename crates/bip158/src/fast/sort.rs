@@ -33,6 +33,8 @@ thread_local!(static BUFFERS: RefCell<Buffers> = RefCell::default());
 /// The hash of each distinct element, in ascending order. `None` if two distinct elements share so
 /// much of their hashes that it cannot tell: about one block in ten million.
 pub(crate) fn sorted_hashes(key: &Key, elements: &[&[u8]]) -> Option<Vec<u64>> {
+    // Two indices must fit in a word.
+    u32::try_from(elements.len()).ok()?;
     let mut buffers = BUFFERS.try_with(RefCell::take).unwrap_or_default();
     let mut batch = Batch::default();
     buffers.hashes.clear();
@@ -61,19 +63,29 @@ impl Buffers {
         spare.resize(entries.len(), 0);
         sort_uniform(entries, spare);
 
+        let Some(mut previous) = entries.first().copied() else { return Some(Vec::new()) };
         // Each entry is written to both lists and kept in one, as a branch would be mispredicted.
-        let Some(&first) = entries.first() else { return Some(Vec::new()) };
-        let mut sorted = vec![hashes[index(first)]; entries.len()];
-        let mut ties = 0;
-        for (at, pair) in entries.windows(2).enumerate() {
-            sorted[at + 1 - ties] = hashes[index(pair[1])];
-            spare[ties] = at as u64;
-            ties += usize::from(pair[0] ^ pair[1] <= index_mask);
+        let (entries, spare, mut ties) = (&mut entries[..], &mut spare[..], 0);
+        for at in 1..entries.len() {
+            let entry = entries[at];
+            entries[at - ties] = entry;
+            spare[ties] = previous << 32 | entry & index_mask;
+            ties += usize::from(previous ^ entry <= index_mask);
+            previous = entry;
         }
-        sorted.truncate(entries.len() - ties);
-        let element = |at: u64| elements[index(entries[at as usize])];
-        spare[..ties].iter().all(|&at| element(at) == element(at + 1)).then_some(sorted)
+        let is_repeat = |&pair: &u64| are_equal(elements[index(pair >> 32)], elements[index(pair)]);
+        let distinct = entries[..entries.len() - ties].iter().map(|&entry| hashes[index(entry)]);
+        spare[..ties].iter().all(is_repeat).then(|| distinct.collect())
     }
+}
+
+/// `memcmp` branches on the length. Three overlapping pieces cover any standard script without.
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    if a.len() != b.len() || !(16..=48).contains(&a.len()) {
+        return a == b;
+    }
+    let last = a.len() - 16;
+    [0, last / 2, last].iter().fold(true, |equal, &at| equal & (a[at..at + 16] == b[at..at + 16]))
 }
 
 /// Sorts entries whose top bits are uniform. Any others are sorted too, in O(n log n).
@@ -131,16 +143,17 @@ fn bubble(entries: &mut [u64]) {
 /// Gives up after as many moves as there are entries, since whoever knows the key can make the
 /// hashes cluster.
 fn insertion_sort(entries: &mut [u64]) -> bool {
-    let mut moves = 0;
-    for next in 1..entries.len() {
+    let (mut moves, mut next) = (0, 1);
+    while let Some(ahead) = entries[next - 1..].windows(2).position(|pair| pair[0] > pair[1]) {
+        next += ahead;
         let mut at = next;
         while at > 0 && entries[at - 1] > entries[at] {
             entries.swap(at - 1, at);
             at -= 1;
-            moves += 1;
-            if moves > entries.len() {
-                return false;
-            }
+        }
+        moves += next - at;
+        if moves > entries.len() {
+            return false;
         }
     }
     true

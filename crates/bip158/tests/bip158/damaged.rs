@@ -48,7 +48,7 @@ proptest! {
         prop_assert!(Filter::decode(params, &bytes[..place.index(bytes.len())]).is_err());
         *place.get_mut(&mut bytes) ^= flip;
         if let Ok(filter) = Filter::decode(params, &bytes) {
-            prop_assert_eq!(Filter::from_values(params, filter.values().to_vec()), Ok(filter));
+            prop_assert_eq!(Filter::from_values(params, filter.values()), Ok(filter));
         }
     }
 }

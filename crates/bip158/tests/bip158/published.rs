@@ -56,7 +56,7 @@ fn published_mainnet_filters_decode_and_encode_to_the_same_bytes() {
     assert_eq!(published.len(), 20);
     for entry in published {
         let bytes = hex::decode(text(&entry["filter"])).unwrap();
-        let values = Filter::decode(Params::BASIC, &bytes).unwrap().values().to_vec();
+        let values = Filter::decode(Params::BASIC, &bytes).unwrap().values();
         assert_eq!(Filter::from_values(Params::BASIC, values).unwrap().as_bytes(), bytes);
     }
 }

@@ -123,7 +123,7 @@ mod tests {
             let (params, key) = (Params::new(p, m).unwrap(), Key::from_bytes([p; 16]));
             let elements: Vec<_> = (0..n).map(u32::to_le_bytes).collect();
             let filter = Filter::build(params, &key, &elements).unwrap();
-            prop_assert_eq!(coded_bytes(params, filter.values()), filter.as_bytes().len() as u64);
+            prop_assert_eq!(coded_bytes(params, &filter.values()), filter.as_bytes().len() as u64);
 
             let script = |number: u32| u64::from(number).to_be_bytes();
             let mut probes: Vec<_> = (0..2_005).map(|at| (key.hash(&script(at)), at)).collect();
@@ -131,7 +131,7 @@ mod tests {
             let probes = Probes(probes);
             let wallet_matches =
                 |wallet: u32| (0..10).any(|at| filter.matches(&key, &script(wallet * 10 + at)));
-            let matched = probes.matching(params, filter.values());
+            let matched = probes.matching(params, &filter.values());
             prop_assert_eq!(probes.wallets_hit(&matched, 10), (0..200).map(wallet_matches).collect());
         }
     }

@@ -198,14 +198,14 @@ impl Set {
                 value: params.map_to_range(hash, filter.n()),
             }
         };
-        let values = filter.values();
+        let values = &filter.values();
         Ok(Self {
             p: params.p(),
             m: params.m(),
             key: hex::encode(key.as_bytes()),
             n: filter.n(),
             elements: elements.iter().map(element).collect(),
-            sorted_values: values.into(),
+            sorted_values: values.clone(),
             deltas: values
                 .iter()
                 .zip([&0].into_iter().chain(values))

@@ -1,11 +1,9 @@
-//! The start of the Keccak-256 of many short messages.
-//!
-//! A message of up to 32 bytes needs one permutation, whose 25 words become 25 vectors with a
-//! message in each lane: eight lanes with AVX-512, four with AVX2, two elsewhere.
+//! The start of the hashes of messages of up to 32 bytes, which need one permutation each.
 
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::{Backend, rotate};
+use super::permutation::permute;
+use crate::Backend;
 
 /// A message of at most 32 bytes with its padding, so that equal words mean equal messages.
 #[derive(Clone, Copy, Debug, Eq)]
@@ -77,69 +75,11 @@ fn in_lanes<S: Simd, V: SimdInt<S, Element = u64>>(simd: S, messages: &[Short]) 
         }
         // The padding ends at the last bit of the 136-byte rate.
         state[16] = V::splat(simd, 1 << 63);
-        // The compiler drops the first round's work on zeros, and the last one's on unused words.
-        let [first, middle @ .., last] = &ROUND_CONSTANTS;
-        let mut other = state;
-        round(&state, &mut other, *first);
-        for [odd, even] in middle.as_chunks().0 {
-            round(&other, &mut state, *odd);
-            round(&state, &mut other, *even);
-        }
-        round(&other, &mut state, *last);
+        permute(&mut state);
         prefixes.extend(state[0].as_slice()[..group.len()].iter().map(|word| word.to_le_bytes()));
     }
     prefixes
 }
-
-/// Repeats a block for 0 to 4, so that every index and rotation in it is a constant.
-macro_rules! for_five {
-    ($index:ident, $body:block) => {
-        for_five!($index, $body, 0 1 2 3 4)
-    };
-    ($index:ident, $body:block, $($value:literal)*) => {
-        $({
-            let $index: usize = $value;
-            $body
-        })*
-    };
-}
-
-/// One round of Keccak-f[1600], a row of the result at a time, which keeps few vectors live.
-#[inline(always)]
-fn round<S: Simd, V: SimdInt<S, Element = u64>>(from: &[V; 25], to: &mut [V; 25], constant: u64) {
-    let (mut parity, mut theta, mut row) = ([from[0]; 5], [from[0]; 5], [from[0]; 5]);
-    for_five!(x, {
-        parity[x] = from[x] ^ from[x + 5] ^ from[x + 10] ^ from[x + 15] ^ from[x + 20]
-    });
-    for_five!(x, { theta[x] = parity[(x + 4) % 5] ^ rotate(parity[(x + 1) % 5], 1) });
-    for_five!(y, {
-        for_five!(x, {
-            let column = (x + 3 * y) % 5;
-            row[x] = rotate(from[column + 5 * x] ^ theta[column], ROTATIONS[x][column]);
-        });
-        for_five!(x, { to[x + 5 * y] = row[x] ^ (!row[(x + 1) % 5] & row[(x + 2) % 5]) });
-    });
-    to[0] ^= constant;
-}
-
-const ROTATIONS: [[u32; 5]; 5] = [
-    [0, 1, 62, 28, 27],
-    [36, 44, 6, 55, 20],
-    [3, 10, 43, 25, 39],
-    [41, 45, 15, 21, 8],
-    [18, 2, 61, 56, 14],
-];
-
-/// From the shift register of FIPS 202, section 3.2.5.
-const ROUND_CONSTANTS: [u64; 24] = {
-    let (mut constants, mut register, mut step) = ([0; 24], 1u8, 0);
-    while step < 24 * 7 {
-        constants[step / 7] |= (register as u64 & 1) << ((1 << (step % 7)) - 1);
-        register = register << 1 ^ ((register >> 7) * 0x71);
-        step += 1;
-    }
-    constants
-};
 
 #[cfg(test)]
 mod tests {
