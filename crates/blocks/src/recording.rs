@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
 use crate::Cause;
 
@@ -35,41 +36,37 @@ pub(crate) fn family_of(json: &[u8]) -> Result<Option<Family>, Cause> {
     let mut peek = Peek::default();
     // `Peek` leaves the object unfinished, which the deserializer reports as an error.
     let _ = serde_json::Deserializer::from_slice(json).deserialize_map(&mut peek);
-    if peek.has_block {
-        check_version(peek.version)?;
-    }
-    Ok(peek.family)
+    let Some(key) = peek.block_key else { return Ok(None) };
+    check_version(peek.version)?;
+    // The value may be megabytes long, and its first byte tells.
+    let after_key = &json[key.as_ptr().addr() - json.as_ptr().addr() + key.len()..];
+    Ok(match after_key.trim_ascii_start().strip_prefix(b":").map(<[u8]>::trim_ascii_start) {
+        Some([b'{', ..]) => Some(Family::Ethereum),
+        Some([b'"', ..]) => Some(Family::Bitcoin),
+        _ => None,
+    })
 }
 
 #[derive(Default)]
-struct Peek {
+struct Peek<'a> {
     version: Option<u64>,
-    has_block: bool,
-    family: Option<Family>,
+    /// As it stands in the text.
+    block_key: Option<&'a str>,
 }
 
-impl<'de> Visitor<'de> for &mut Peek {
+impl<'de> Visitor<'de> for &mut Peek<'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a recording line")
     }
 
-    fn visit_str<E>(self, _: &str) -> Result<(), E> {
-        self.family = Some(Family::Bitcoin);
-        Ok(())
-    }
-
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        if self.has_block {
-            self.family = Some(Family::Ethereum);
-            return Ok(());
-        }
-        while let Some(key) = map.next_key::<String>()? {
-            match &*key {
+        while let Some(key) = map.next_key::<&RawValue>()? {
+            match &*String::deserialize(key).map_err(de::Error::custom)? {
                 "block" => {
-                    self.has_block = true;
-                    return map.next_value_seed(self);
+                    self.block_key = Some(key.get());
+                    break;
                 }
                 "version" => self.version = map.next_value::<serde_json::Value>()?.as_u64(),
                 "jsonrpc" | "result" => break,
@@ -77,14 +74,6 @@ impl<'de> Visitor<'de> for &mut Peek {
             }
         }
         Ok(())
-    }
-}
-
-impl<'de> de::DeserializeSeed<'de> for &mut Peek {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
     }
 }
 
@@ -99,6 +88,8 @@ mod tests {
         assert_eq!(family(r#"{"version":1,"block":"00"}"#), Some(Family::Bitcoin));
         assert_eq!(family(r#"{"version":536870912,"tx":[]}"#), None);
         assert_eq!(family(r#"{"block":7}"#), None);
+        assert_eq!(family("{ \"\\u0062lock\"\n:\t\"00\" }"), Some(Family::Bitcoin));
+        assert_eq!(family(r#"{"block" "00"}"#), None);
         assert!(matches!(family_of(br#"{"version":2,"block":[]}"#), Err(Cause::NewerVersion(2))));
     }
 }

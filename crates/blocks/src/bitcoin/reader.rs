@@ -50,12 +50,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs `work` on each piece and its ordinal, which is the same in every pass.
-    pub(super) fn pass<T: Send, E: From<ReadError>>(
+    pub(super) fn pass<T: Send, E: From<ReadError> + Send>(
         &self,
         label: &str,
         range: Option<BlockRange>,
         work: impl Fn(usize, Unparsed) -> Result<T, ReadError> + Sync,
-        sink: impl FnMut(T) -> Result<(), E>,
+        sink: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         self.input.begin_pass(label, &self.input.bitcoin);
         let others = self.input.bitcoin.iter().flat_map(|(source, format)| {

@@ -16,10 +16,10 @@ use crate::{Cause, Input, Observer, Place, ReadError};
 ///
 /// Blocks that come with their heights and spent scripts are read once. The first that does not
 /// sets off a `Survey`. `work` may run on a block whose result is then dropped.
-pub fn each_block<T: Send, E: From<ReadError>>(
+pub fn each_block<T: Send, E: From<ReadError> + Send>(
     input: &Input,
     work: impl Fn(Block) -> T + Sync,
-    mut sink: impl FnMut(T) -> Result<(), E>,
+    mut sink: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     let reader = Reader::new(input)?;
     let mut delivery = Delivery::default();

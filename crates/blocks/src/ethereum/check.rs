@@ -1,14 +1,13 @@
 //! Recomputes what a header commits to: the bloom, the receipts root, and its own hash.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-use alloy_trie::root::ordered_trie_root_with_encoder;
 use filterlab_logs_bloom::{Bloom, ItemBits};
 
 use super::header::Field;
 use super::receipt::Outcome;
+use super::trie::ordered_root;
 use super::{Block, Chain, Hash, Log, Receipt};
 
 /// Mainnet's first block that could hold a typed receipt.
@@ -111,20 +110,10 @@ pub fn check(block: &Block, chain: Chain) -> Checks {
     Checks { bloom, receipt_blooms, receipts_root, header_hash, logs_bloom }
 }
 
-/// The bloom of each receipt's logs. Most items recur, so each is hashed once for the block.
+/// The bloom of each receipt's logs. Most items recur, so all are hashed together.
 fn blooms_of(receipts: &[&Receipt]) -> Vec<Bloom> {
-    let logs = || receipts.iter().flat_map(|receipt| &receipt.logs);
-    let mut ids = HashMap::with_capacity(2 * logs().count());
-    let mut distinct = Vec::new();
-    let mut id_of = |item| {
-        *ids.entry(item).or_insert_with(|| {
-            distinct.push(item);
-            distinct.len() - 1
-        })
-    };
-    let occurrences: Vec<usize> = logs().flat_map(Log::items).map(&mut id_of).collect();
-    let bits = ItemBits::of_each(distinct);
-    let mut occurrences = occurrences.into_iter().map(|id| bits[id]);
+    let logs = receipts.iter().flat_map(|receipt| &receipt.logs);
+    let mut occurrences = ItemBits::of_each(logs.flat_map(Log::items)).into_iter();
     let items = |receipt: &Receipt| receipt.logs.iter().map(|log| 1 + log.topics.len()).sum();
     receipts.iter().map(|receipt| occurrences.by_ref().take(items(receipt)).collect()).collect()
 }
@@ -185,11 +174,7 @@ fn is_mainnet_before_byzantium(block: &Block) -> bool {
 }
 
 fn root_of(receipts: &[&Receipt], blooms: &[Bloom], outcome: Outcome) -> Hash {
-    let leaves: Vec<_> = receipts.iter().zip(blooms).collect();
-    ordered_trie_root_with_encoder(&leaves, |(receipt, bloom), out| {
-        receipt.encode(bloom, outcome, out);
-    })
-    .0
+    ordered_root(receipts.len(), |index, out| receipts[index].encode(&blooms[index], outcome, out))
 }
 
 /// The root of receipts that name no block, by which their header can be found.

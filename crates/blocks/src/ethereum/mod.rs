@@ -11,6 +11,7 @@ mod formats;
 mod header;
 mod pairing;
 mod receipt;
+mod trie;
 mod value;
 
 pub use block::Block;

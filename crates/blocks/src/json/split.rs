@@ -3,6 +3,8 @@
 //! A record is a top-level value, or an element of a top-level array. Only quotes and brackets
 //! are looked at; whether a record is valid JSON is for its parser to say.
 
+use filterlab_lanes::json::{Marks, STRIDE};
+
 use super::Record;
 use crate::source::Stream;
 use crate::{Cause, Place, ReadError, Source, limits};
@@ -111,34 +113,43 @@ struct Nesting {
 impl Nesting {
     /// How many bytes of `buffer` complete the value, if it ends there.
     fn find_end(&mut self, buffer: &[u8]) -> Result<Option<usize>, Cause> {
-        const STRIDE: usize = 32;
-        for (index, chunk) in buffer.chunks(STRIDE).enumerate() {
-            if let Ok(whole) = <&[u8; STRIDE]>::try_from(chunk)
-                && self.skip_plain(whole)
-            {
-                continue;
-            }
-            for (at, &byte) in chunk.iter().enumerate() {
-                if self.ends_with(byte)? {
-                    return Ok(Some(index * STRIDE + at + 1));
+        for (start, chunk) in (0..).step_by(STRIDE).zip(buffer.chunks(STRIDE)) {
+            let marks = chunk.try_into().ok().map(Marks::of);
+            let end = match marks {
+                Some(marks) if marks.backslashes == 0 && !self.escaped && self.depth > 0 => {
+                    self.end_among_brackets(chunk, marks)?
                 }
+                _ => self.end_among_bytes(chunk)?,
+            };
+            if let Some(at) = end {
+                return Ok(Some(start + at + 1));
             }
         }
         Ok(None)
     }
 
-    /// Most chunks hold no bracket or backslash, and then only the parity of their quotes matters.
-    /// The loop has no branch, so it vectorises.
-    fn skip_plain<const N: usize>(&mut self, chunk: &[u8; N]) -> bool {
-        let (mut quotes, mut special) = (0u8, 0u8);
-        for &byte in chunk {
-            quotes ^= u8::from(byte == b'"');
-            // `[`, `\` and `]` are adjacent, and `{`, `|` and `}` differ from them by one bit.
-            special |= u8::from((byte | 0x20).wrapping_sub(b'{') < 3);
+    /// Without escapes, a bracket is in a string if an odd number of quotes come before it.
+    fn end_among_brackets(&mut self, chunk: &[u8], marks: Marks) -> Result<Option<usize>, Cause> {
+        let Marks { mut quotes, mut brackets, .. } = marks;
+        while brackets != 0 {
+            let (at, up_to_it) = (brackets.trailing_zeros() as usize, brackets ^ (brackets - 1));
+            self.in_string ^= (quotes & up_to_it).count_ones() % 2 == 1;
+            (quotes, brackets) = (quotes & !up_to_it, brackets & !up_to_it);
+            if self.ends_with(chunk[at])? {
+                return Ok(Some(at));
+            }
         }
-        let plain = special == 0 && self.depth > 0 && !self.escaped;
-        self.in_string ^= plain && quotes == 1;
-        plain
+        self.in_string ^= quotes.count_ones() % 2 == 1;
+        Ok(None)
+    }
+
+    fn end_among_bytes(&mut self, chunk: &[u8]) -> Result<Option<usize>, Cause> {
+        for (at, &byte) in chunk.iter().enumerate() {
+            if self.ends_with(byte)? {
+                return Ok(Some(at));
+            }
+        }
+        Ok(None)
     }
 
     fn ends_with(&mut self, byte: u8) -> Result<bool, Cause> {
@@ -175,7 +186,7 @@ mod tests {
         #![proptest_config(filterlab_testkit::seeded(128))]
 
         #[test]
-        fn records_survive_any_layout(texts in prop::collection::vec(r#"[a-c"\\{}\[\] ]{0,90}"#, 0..6)) {
+        fn records_survive_any_layout(texts in prop::collection::vec(r#"[a-c"\\{}\[\] ]{0,40}[a-c{}\[\]| ]{0,150}"#, 0..6)) {
             let values: Vec<_> = texts.iter().map(|text| json!({"a": [text, {text: 1}]})).collect();
             let concatenated = values.iter().map(Value::to_string).collect();
             prop_assert_eq!(&split(concatenated).unwrap(), &values);
