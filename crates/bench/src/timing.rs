@@ -57,7 +57,7 @@ fn nanoseconds<Case: Clone, T>(case: &Case, work: impl Fn(&Case) -> T) -> f64 {
     start.elapsed().as_nanos() as f64
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])

@@ -4,7 +4,7 @@ mod recordings;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use filterlab_testkit::repository;
@@ -14,11 +14,13 @@ use wait4::Wait4;
 pub use self::recordings::write_recordings;
 use self::recordings::{BITCOIN, ETHEREUM};
 use crate::markdown::{against_target, print_table};
+use crate::timing::median;
 use crate::{output_of, this_program};
 
-const RUNS: usize = 3;
-/// A run of this many seconds averages out its own noise, and is not repeated.
-const LONG: f64 = 20.0;
+const RUNS: usize = 7;
+/// A command whose runs have taken this long averages out its own noise, and gets fewer.
+const LONG: Duration = Duration::from_secs(100);
+const FEWEST_RUNS: usize = 2;
 
 /// A command, with a small input and one ten times as large.
 struct Job {
@@ -40,9 +42,8 @@ pub fn report() -> Result<()> {
     output_of(this_program()?.arg("recordings").arg(folder.path()))?;
     let (mut by_threads, mut by_size) = (Vec::new(), Vec::new());
     for Job { command, sizes, inputs } in jobs(folder.path()) {
-        let run = |input, threads| measure(&binary, command, input, threads);
-        let (small, large, serial) =
-            (run(&inputs[0], 2)?, run(&inputs[1], 2)?, run(&inputs[1], 1)?);
+        let runs = [(&inputs[0], 2), (&inputs[1], 2), (&inputs[1], 1)];
+        let [small, large, serial] = measure(&binary, command, runs)?;
         let (gain, growth) = (serial.seconds / large.seconds, large.seconds / small.seconds);
         by_threads.push(vec![
             format!("`{command}`"),
@@ -56,14 +57,21 @@ pub fn report() -> Result<()> {
             sizes.join(" to "),
             against_target(&format!("{growth:.1}x"), "11x at most", growth <= 11.0),
             format!("{:.0} MB to {:.0} MB", small.megabytes, large.megabytes),
-            format!("{:.1} MB to {:.1} MB", small.output_megabytes, large.output_megabytes),
+            memory_growth(&small, &large),
         ]);
     }
-    println!("Wall time, the best of {RUNS} runs, or one run if it takes {LONG} s:\n");
+    println!("Wall time, the best of {FEWEST_RUNS} to {RUNS} alternating runs:\n");
     print_table(&["Command", "Input", "1 thread", "2 threads", "Gain"], &by_threads);
     println!("Ten times the input, on 2 threads:\n");
-    print_table(&["Command", "Input", "Time", "Peak memory", "JSON output"], &by_size);
+    print_table(&["Command", "Input", "Time", "Peak memory", "Its growth"], &by_size);
     Ok(())
+}
+
+/// The result rows are sized by their JSON. A peak is not steady to within a megabyte.
+fn memory_growth(small: &Cost, large: &Cost) -> String {
+    let growth = (large.megabytes - small.megabytes).round().max(0.0);
+    let rows = (large.output_megabytes - small.output_megabytes).round();
+    against_target(&format!("{growth} MB"), &format!("{rows} MB, as the output"), growth <= rows)
 }
 
 fn jobs(folder: &Path) -> Vec<Job> {
@@ -92,25 +100,35 @@ fn release_binary() -> Result<PathBuf> {
     messages.lines().find_map(executable).context("cargo built no binary")
 }
 
-/// The least time and the most memory of several runs.
-fn measure(binary: &Path, command: &str, input: &str, threads: u32) -> Result<Cost> {
-    let mut cost = Cost { seconds: f64::INFINITY, megabytes: 0.0, output_megabytes: 0.0 };
-    let mut process = Command::new(binary);
-    process.args(command.split(' ')).args([
-        input,
-        "--format=json",
-        &format!("--threads={threads}"),
-    ]);
-    for _ in 0..RUNS {
-        let (output, start) = (tempfile::tempfile()?, Instant::now());
-        let usage = process.stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?.wait4()?;
-        ensure!(usage.status.success(), "{process:?} failed");
-        cost.seconds = cost.seconds.min(start.elapsed().as_secs_f64());
-        cost.megabytes = cost.megabytes.max(usage.rusage.maxrss as f64 / 1e6);
-        cost.output_megabytes = output.metadata()?.len() as f64 / 1e6;
-        if cost.seconds >= LONG {
-            break;
+/// For each input and number of threads, the least time and the median peak memory. They take
+/// turns, so that a noisy spell hits them all.
+fn measure<const N: usize>(
+    binary: &Path,
+    command: &str,
+    runs: [(&String, u32); N],
+) -> Result<[Cost; N]> {
+    let (mut costs, start) = (runs.map(|_| Vec::new()), Instant::now());
+    while costs[0].len() < RUNS && (costs[0].len() < FEWEST_RUNS || start.elapsed() < LONG) {
+        for ((input, threads), costs) in runs.iter().zip(&mut costs) {
+            let mut process = Command::new(binary);
+            process.args(command.split(' ')).args([input, "--format=json"]);
+            costs.push(run_once(process.arg(format!("--threads={threads}")))?);
         }
     }
-    Ok(cost)
+    Ok(costs.map(|costs| Cost {
+        seconds: costs.iter().map(|cost| cost.seconds).fold(f64::INFINITY, f64::min),
+        megabytes: median(costs.iter().map(|cost| cost.megabytes)),
+        ..costs[0]
+    }))
+}
+
+fn run_once(process: &mut Command) -> Result<Cost> {
+    let (output, start) = (tempfile::tempfile()?, Instant::now());
+    let usage = process.stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?.wait4()?;
+    ensure!(usage.status.success(), "{process:?} failed");
+    Ok(Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        megabytes: usage.rusage.maxrss as f64 / 1e6,
+        output_megabytes: output.metadata()?.len() as f64 / 1e6,
+    })
 }
