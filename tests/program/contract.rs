@@ -65,6 +65,21 @@ fn bombs_deep_nesting_and_huge_counts_are_refused_by_name() {
 }
 
 #[test]
+fn damage_in_a_line_of_the_other_chain_is_not_passed_over() {
+    let (scratch, both) = (Scratch::new(), [fixture("ethereum"), fixture("bitcoin")].concat());
+    let lines = zstd::decode_all(&both[..]).unwrap();
+    // Two lines that each lack a quote read as one, along with the blocks between them.
+    let swallowing = "{\"block\":\"00}\n{\"block\":{}}\n{\"block\":\"00}";
+    let bitcoin =
+        [r#"{"block":"00\q"}"#, "{\"block\":\"0\0\"}", r#"{"block":"00",zz}"#, swallowing];
+    let cases = bitcoin.map(|line| ("verify", line)).into_iter();
+    for (command, damaged) in cases.chain([("bip158 build", r#"{"block":{"a":zz}}"#)]) {
+        let path = scratch.write("mixed.jsonl", [&lines, damaged.as_bytes()].concat());
+        run(command, &[&path]).refuses(&["mixed.jsonl, line 2", "not valid JSON"]);
+    }
+}
+
+#[test]
 fn a_recording_of_both_chains_reads_from_a_pipe() {
     let both = [fixture("ethereum"), fixture("bitcoin")].concat();
     for (command, blocks) in [("verify", 14), ("bip158 build", 6)] {

@@ -8,13 +8,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::ScopeFifo;
 
-/// A batch is closed at this weight, which is about a millisecond of work.
+/// The weight of a full batch, which takes about a millisecond to parse.
 const BATCH_BYTES: usize = 256 << 10;
 /// What the smallest item weighs, since its work and its result may be far larger than it is.
 const LEAST_BYTES: usize = 16 << 10;
 /// For each thread, reading runs this far ahead of delivery.
 const AHEAD_BYTES: usize = 4 << 20;
-/// Or two batches ahead, if they fit in this.
+/// Or two batches ahead for each thread, if those weigh less than this.
 const MOST_AHEAD_BYTES: usize = 16 << 20;
 
 /// Runs `work` on each item in parallel and hands the results to `sink` in the items' order.
@@ -74,9 +74,13 @@ impl<'a, I: Send, T: Send, F: Send, E: From<F> + Send> Pipeline<'a, I, T, F, E> 
         while state.has_room()
             && let Some(items) = state.items.take()
         {
+            let number = state.first + state.batches.len();
             drop(state);
+            // The first batches are small, so that a few costly items are shared out too.
+            let rounds = number / (4 * rayon::current_num_threads());
+            let full = LEAST_BYTES.saturating_mul(1 + rounds).min(BATCH_BYTES);
             let (mut batch, mut weight, mut ended) = (Vec::new(), 0, false);
-            while !ended && weight < BATCH_BYTES {
+            while !ended && weight < full {
                 let item = items.next();
                 match &item {
                     Some(Ok(item)) => weight += (self.bytes)(item).max(LEAST_BYTES),
@@ -85,7 +89,6 @@ impl<'a, I: Send, T: Send, F: Send, E: From<F> + Send> Pipeline<'a, I, T, F, E> 
                 batch.extend(item);
             }
             state = self.state();
-            let number = state.first + state.batches.len();
             state.batches.push_back(Batch { weight, results: None });
             state.held += weight;
             state.items = (!ended).then_some(items);
@@ -144,6 +147,9 @@ impl<I, T, F, E> State<'_, I, T, F, E> {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+    use std::sync::Condvar;
+    use std::time::Duration;
+
     use proptest::prelude::*;
     use rayon::prelude::*;
 
@@ -180,15 +186,39 @@ mod tests {
     }
 
     #[test]
-    fn reading_waits_for_a_slow_sink() {
-        let (read, mut most_ahead) = (AtomicUsize::new(0), 0);
-        let items = (0..500).map(|_| Ok::<_, ()>(read.fetch_add(1, SeqCst)));
-        let sink = |at| {
-            std::thread::yield_now();
-            most_ahead = most_ahead.max(read.load(SeqCst) - at);
-            Ok::<_, ()>(())
+    fn even_a_few_small_items_are_worked_on_at_once() {
+        let (started, changed) = (Mutex::new(0), Condvar::new());
+        let meet_the_others = |_| {
+            let mut count = started.lock().unwrap();
+            *count += 1;
+            changed.notify_all();
+            // The limit only turns a deadlock into a failure.
+            let waited =
+                changed.wait_timeout_while(count, Duration::from_secs(60), |count| *count < 4);
+            if waited.unwrap().1.timed_out() { Err("alone") } else { Ok(()) }
         };
-        on_threads(3, || map_in_order(items, |_| 1 << 20, Ok, sink)).unwrap();
-        assert!((1..=(3 * AHEAD_BYTES) >> 20).contains(&most_ahead), "{most_ahead}");
+        let run = || map_in_order((0..4).map(Ok), |_| 1, meet_the_others, Ok::<_, &str>);
+        assert_eq!(on_threads(4, run), Ok(()));
+    }
+
+    #[test]
+    fn reading_runs_only_so_far_ahead() {
+        // Small items fill the usual room; large ones come two to a thread; giants, one.
+        for (megabytes, for_each_thread) in [(1, 4), (6, 2), (16, 1)] {
+            for threads in [1, 3] {
+                let (read, mut most_ahead) = (AtomicUsize::new(0), 0);
+                let items = (0..300).map(|_| Ok::<_, ()>(read.fetch_add(1, SeqCst)));
+                let sink = |at| {
+                    std::thread::yield_now();
+                    most_ahead = most_ahead.max(read.load(SeqCst) - at);
+                    Ok::<_, ()>(())
+                };
+                on_threads(threads, || map_in_order(items, |_| megabytes << 20, Ok, sink)).unwrap();
+                // The batch that is being delivered has left the queue, which may let in one more.
+                let allowed = for_each_thread..=threads * for_each_thread + 1;
+                assert!(most_ahead <= *allowed.end(), "{most_ahead} of {megabytes} MB");
+                assert!(threads > 1 || allowed.contains(&most_ahead));
+            }
+        }
     }
 }

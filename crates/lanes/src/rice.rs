@@ -2,7 +2,8 @@
 //!
 //! A code is a run of ones, a zero that ends it, and P more bits. Cut the stream into frames of
 //! P + 1 bits, and no frame holds two such zeros. Decoding is then one step for each frame, with no
-//! branch. Its state is the bit of the frame from which the search for a zero resumes.
+//! branch. Its state is the bit at which the search for a zero resumes: P for a frame's first bit,
+//! down to 0 for its last.
 //!
 //! Each lane takes a stretch of frames and guesses the state at its start. A wrong guess falls into
 //! step with the truth after a few dozen frames, so the lanes run again from their neighbours' last
@@ -114,7 +115,7 @@ impl Table {
             && self.tiles[at].sums.iter().fold(false, |found, sums| found | (sums[lane] == wanted))
     }
 
-    /// Visits every value and a few other numbers, in no order, sooner than it could list them.
+    /// Visits every value and a few other numbers, in no order. It is faster than listing.
     #[inline]
     pub fn visit_superset(&self, mut visit: impl FnMut(u64)) {
         for (at, tile) in self.tiles.iter().enumerate() {
@@ -191,7 +192,8 @@ fn read_tile<S: Simd>(
     tile: &mut Tile,
 ) -> u32x16<S> {
     let simd = resume.simd;
-    // A run is as long as the state falls, so `sum` counts a frame's ones only if it has no zero.
+    // The gaps so far always add up to `sum - (resume << p)`: each one of a run lowers `resume` by
+    // one, and a frame without a zero raises it by P + 1, which `sum` makes up for.
     let (mut sum, mut count) = (resume << p, u32x16::splat(simd, FRAMES as u32));
     for at in 0..FRAMES {
         let zero = highest_bit(zeros[at] & !(u32x16::splat(simd, !1) << resume));

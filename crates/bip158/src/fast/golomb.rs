@@ -64,8 +64,8 @@ impl Writer<'_> {
 /// Reads `n` values, which must fill `codes` exactly. The caller has checked that they can hold `n`.
 pub(crate) fn decode(params: Params, n: u32, codes: &[u8]) -> Result<Values, DecodeError> {
     let (backend, p, range) = (Backend::selected(), params.p().into(), params.range(n));
-    // The table takes memory for every bit, so it is not given more than `n` codes should need.
-    let likely_bytes = (n as usize).saturating_mul(p as usize + 1) / 4;
+    // The table takes memory for every bit, so it gets at most twice the least that `n` codes need.
+    let likely_bytes = 2 * ((n as usize).saturating_mul(p as usize + 1) / 8);
     let mut table = Table::decode(backend, p, &codes[..codes.len().min(likely_bytes)]);
     if table.count() >= n as usize || table.sum() >= range {
         // The filter is damaged, and reading it code by code finds the first fault.

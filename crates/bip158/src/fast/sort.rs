@@ -79,7 +79,8 @@ impl Buffers {
     }
 }
 
-/// `memcmp` branches on the length. Three overlapping pieces cover any standard script without.
+/// Compares scripts of the common lengths in three overlapping pieces, since `memcmp` would
+/// mispredict its branch on the length.
 fn are_equal(a: &[u8], b: &[u8]) -> bool {
     if a.len() != b.len() || !(16..=48).contains(&a.len()) {
         return a == b;
@@ -175,6 +176,19 @@ mod tests {
         };
         assert_eq!(sort(&[b"a", b"b", b"a"]), Some(vec![5, 9]));
         assert_eq!(sort(&[b"a", b"b", b"c"]), None);
+    }
+
+    #[test]
+    fn a_difference_anywhere_makes_elements_unequal() {
+        for length in 1..=50 {
+            let element = vec![7; length];
+            assert!(are_equal(&element, &element) && !are_equal(&element, &element[1..]));
+            for at in 0..length {
+                let mut other = element.clone();
+                other[at] = 8;
+                assert!(!are_equal(&element, &other), "byte {at} of {length}");
+            }
+        }
     }
 
     proptest! {

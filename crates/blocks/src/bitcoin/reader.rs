@@ -102,7 +102,7 @@ impl Unparsed {
                 serialized.parse().map_err(|cause| self.error(cause))?
             }
             Self::Json(record) => match family_of(record.bytes()).map_err(|e| self.error(e))? {
-                Some(Family::Ethereum) => return Ok(Parsed::Unrelated),
+                Some(Family::Ethereum) => return record.validate().map(|()| Parsed::Unrelated),
                 Some(Family::Bitcoin) => match record.parse::<Line>()? {
                     line if excluded(line.height()) => return Ok(Parsed::OutOfRange),
                     line => line.into_block().map_err(|cause| self.error(cause))?,

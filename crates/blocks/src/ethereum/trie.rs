@@ -58,7 +58,7 @@ mod tests {
         fn roots_equal_alloys(lengths in vec(prop_oneof![1..40usize, 1..600usize], 530)) {
             let items: Vec<Vec<u8>> =
                 lengths.iter().enumerate().map(|(at, &length)| vec![at as u8; length]).collect();
-            // The keys change their shape at 1, 16, 128 and 256 items.
+            // The keys change their shape at 1, 16, 128 and 256 items, and in the same way later.
             for count in (0..35).chain(125..147).chain(254..260).chain([272, 273, 513, 530]) {
                 let expected = ordered_trie_root_with_encoder(&items[..count], |item, out| out.extend(item));
                 prop_assert_eq!(ordered_root(count, |at, out| out.extend(&items[at])), expected.0, "{}", count);

@@ -35,6 +35,11 @@ impl Record {
         self.parse_part(&self.bytes)
     }
 
+    /// For a record that is passed over. Unless it is valid, it may have swallowed others.
+    pub(crate) fn validate(&self) -> Result<(), ReadError> {
+        self.parse::<&RawValue>().map(drop)
+    }
+
     /// The payload: a JSON-RPC reply's result, or else the record itself. A saved error is
     /// [`Cause::RpcError`], and a `null` is [`Cause::NullResult`].
     pub(crate) fn item(&self) -> Result<Item<'_>, ReadError> {

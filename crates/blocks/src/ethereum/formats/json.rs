@@ -127,7 +127,7 @@ fn strings_from(first: Record, records: &mut Peekable<Records>) -> Result<Chunk,
 
 fn read_record(record: &Record, radix: Radix, recorded: bool) -> Parsed {
     match recording::family_of(record.bytes()).map_err(|cause| record.error(cause))? {
-        Some(Family::Bitcoin) => return Ok(Vec::new()),
+        Some(Family::Bitcoin) => return record.validate().map(|()| Vec::new()),
         Some(Family::Ethereum) => {
             let block = read_line(record.bytes(), radix).or_else(|problem| {
                 // If it is not even JSON, this says so, and on which line.
