@@ -15,6 +15,9 @@ use crate::document::Present;
 use crate::output;
 use crate::render::{self, Format};
 
+/// Results state their seed, and many JSON readers would round a larger one.
+const LARGEST_SEED: u64 = (1 << 53) - 1;
+
 /// How a command that ran to its end came out. Bad usage and unreadable input are errors instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -36,6 +39,7 @@ pub struct GlobalArgs {
     output: Option<PathBuf>,
     /// The same seed gives the same output, at any thread count
     #[arg(long, global = true, default_value_t = Seed::DEFAULT.value(), allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u64).range(..=LARGEST_SEED))]
     seed: u64,
     /// Worker threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]

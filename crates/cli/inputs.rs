@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
+use anyhow::{Context as _, bail};
+use filterlab_blocks::bitcoin::wallet::refuse_secrets;
 use filterlab_blocks::{BlockRange, Input, Source};
 
 use crate::context::Context;
@@ -49,6 +50,10 @@ impl BlockArgs {
             let sources = BUILTIN.map(|(name, content)| Source::embedded(name, content));
             Input::builtin(sources, context.observer())?
         } else {
+            for path in self.paths.iter().filter(|path| !path.exists()) {
+                // The message for a missing file would repeat a secret typed in place of its name.
+                refuse_secrets(&path.to_string_lossy()).context("no file has the name given")?;
+            }
             self.paths.iter().try_for_each(|path| context.protect(path))?;
             Input::open(&self.paths, context.observer())?
         };

@@ -101,7 +101,7 @@ fn a_damaged_block_file_is_read_with_a_warning() {
     let damaged = found("blk-damaged");
     let swept = run("bip158 sweep --wallet-scripts 10 --format json", &[&damaged]).exits(0);
     assert!(swept.stderr.contains("belong to no block: 1\n"), "{}", swept.stderr);
-    assert_eq!([&swept.json()["blocks"], &swept.json()["approximate_blocks"]], [300, 3]);
+    assert_eq!([&swept.json()["block_count"], &swept.json()["approximate_blocks"]], [300, 3]);
     run("bip158 build", &[&damaged]).refuses(&["in 3 blocks"]);
     run("bip158 build --blocks 400:", &[&damaged]).refuses(&["height is unknown"]);
     let completed = json("bip158 build", &[&damaged, &found("blk-0-599/blk00000.dat")]);

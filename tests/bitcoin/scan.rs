@@ -129,6 +129,10 @@ fn a_secret_typed_in_place_of_any_file_is_not_repeated() {
             assert!(!refused.stderr.contains(&secret[..7]));
         }
     }
+    for secret in [key.to_wif(), "abandon ".repeat(12)] {
+        let refused = run("bip158 build", &[&secret]).refuses(&["never takes"]);
+        assert!(!refused.stderr.contains(&secret[..7]));
+    }
 }
 
 #[test]

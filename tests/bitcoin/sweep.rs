@@ -29,7 +29,7 @@ fn costs_agree_with_the_expected_filters_and_with_theory() {
         assert!((number(&cost["bits_per_element"]) - bits).abs() < 0.03, "{cost}");
         // 3.29 standard errors is 99.9%. One size keeps the number of comparisons small.
         let (chance, trials) =
-            (number(&cost["fp_predicted"]), number(&cost["fp_measured"]["trials"]));
+            (number(&cost["predicted_fp"]), number(&cost["fp_measured"]["trials"]));
         if cost["wallet_scripts"] == 100 && chance * trials > 100.0 {
             let error = (chance * (1.0 - chance) / trials).sqrt();
             assert!((number(&cost["fp_measured"]["rate"]) - chance).abs() < 3.29 * error, "{cost}");

@@ -47,7 +47,7 @@ fn one_flipped_bit_is_a_mismatch_that_names_its_side() {
     assert_eq!((&lacking["bloom"], &lacking["logs_only_bits"]), (&json!("mismatch"), &json!(1)));
     let culprit = &finding(&lacking, "logs_only_bits")["items"][0];
     assert!(text(&culprit["item"]).starts_with("0xddf252ad"));
-    assert_eq!((&culprit["topic"], &culprit["bits"]), (&json!(0), &json!([1443])));
+    assert_eq!((&culprit["topic"], &culprit["positions"]), (&json!(0), &json!([1443])));
     assert!(culprit["transaction_index"].is_u64() && culprit["log_index"].is_u64());
 }
 

@@ -13,7 +13,7 @@ fn items_set_their_known_bits() {
     let zeros = "00".repeat(32);
     let flags = format!("--address {HOLDER} --topic {zeros} --indexed {HOLDER} --event");
     let built = support::json(&format!("logs-bloom build {flags} {TRANSFER}"), &[]);
-    let bits: Vec<_> = list(&built["items"]).iter().map(|item| item["bits"].clone()).collect();
+    let bits: Vec<_> = list(&built["items"]).iter().map(|item| item["positions"].clone()).collect();
     let known = [[88, 1179, 1005], [1443, 481, 1060], [269, 1241, 1163], [333, 651, 992]];
     assert_eq!(Value::from(bits), json!(known));
     assert_eq!(built["bits_set"], 12);

@@ -56,7 +56,7 @@ fn a_second_copy_cannot_hide_behind_the_first() {
 
     logs[0]["logIndex"] = "0x9".into();
     let block = only_block(on_files("verify", &[&header, &receipts, &logs]), 1);
-    assert_eq!(finding(&block, "logs_outside_receipts")["logs"][0]["log_index"], 9);
+    assert_eq!(finding(&block, "logs_outside_receipts")["examples"][0]["log_index"], 9);
 }
 
 #[test]

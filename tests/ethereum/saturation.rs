@@ -86,13 +86,10 @@ fn headers_alone_give_an_estimate_unless_they_are_full() {
     let block = only_block(on_files("saturation", &[&header]), 0);
     assert_eq!((&block["bits_set"], &block["distinct_items"]), (&json!(1159), &Value::Null));
     // It has 583, and the estimate's standard error is about 10.
-    assert!((number(&block["estimated_distinct_items"]) - 583.0).abs() < 33.0);
+    assert!((number(&block["estimated_items"]) - 583.0).abs() < 33.0);
     header["logsBloom"] = "ff".repeat(256).into();
     let full = only_block(on_files("saturation", &[&header]), 0);
-    assert_eq!(
-        (&full["estimated_distinct_items"], &full["fp_from_fill"]),
-        (&Value::Null, &json!(1.0))
-    );
+    assert_eq!((&full["estimated_items"], &full["fp_from_fill"]), (&Value::Null, &json!(1.0)));
 }
 
 #[test]

@@ -83,11 +83,11 @@ fn spent_addresses_are_recovered_and_scored() {
 
 #[test]
 fn two_filters_give_away_what_one_hides() {
-    let (own, profile) = (keys_on_chain(), Profile::BREADWALLET.with_target_rate(0.03));
+    let (own, profile) = (keys_on_chain(), Profile::BREADWALLET.with_target_fp(0.03));
     let keys = [own.clone(), off_chain_keys(0, 215)].concat();
     let [first, second, third] = [1, 2, 3].map(|tweak| filter(profile, &keys, tweak));
     let alone = json(&format!("bip37 audit --builtin {first}"), &[]);
-    assert!(likely(&alone).is_empty() && number(&alone["matches"]) > 200.0);
+    assert!(likely(&alone).is_empty() && number(&alone["match_count"]) > 200.0);
     let together = json(&format!("bip37 audit --builtin {first} {second} {third}"), &[]);
     let named = likely(&together);
     assert!(
@@ -111,7 +111,7 @@ fn another_wallets_filter_is_not_linked_and_hides_nothing() {
 fn keys_that_are_not_on_chain_get_no_high_probability_and_are_not_called_safe() {
     let mut matches = 0.0;
     for (wallet, &profile) in (0..).zip(Profile::KNOWN) {
-        for profile in [profile, profile.with_target_rate(0.002)] {
+        for profile in [profile, profile.with_target_fp(0.002)] {
             let filter =
                 filter(profile, &off_chain_keys(wallet, profile.unused_keys() + 20), wallet);
             let audit = json(&format!("bip37 audit --builtin {filter}"), &[]);
@@ -123,7 +123,7 @@ fn keys_that_are_not_on_chain_get_no_high_probability_and_are_not_called_safe() 
                 audit["verdict"] != "covered" || number(&audit["expected_false_scan"]) > 20.0,
                 "{audit}"
             );
-            matches += number(&audit["matches"]);
+            matches += number(&audit["match_count"]);
         }
     }
     assert!(matches > 30.0);
@@ -139,7 +139,7 @@ fn a_list_adds_candidates_and_its_repeats_count_once() {
         &format!("bip37 audit --builtin {} --candidates", filter(Profile::BITCOINJ_0_11, &keys, 0)),
         &[&list],
     );
-    assert_eq!((likely(&audit), &audit["matches"]), (addresses(&keys), &5.into()));
+    assert_eq!((likely(&audit), &audit["match_count"]), (addresses(&keys), &5.into()));
     assert_eq!(audit["verdict"], "exposed");
 
     let recall = |flag| {

@@ -18,12 +18,12 @@ fn blocks_that_are_years_apart_give_only_bounds() {
 
 #[test]
 fn reuse_gives_a_wallet_away_and_defences_have_a_price() {
-    let leak = json("leak bip158 --block-entries 1000 --trials 5 --decoys 4 --peers 8", &[]);
+    let leak = json("leak bip158 --block-entries 1000 --trials 5 --decoy-fetches 4 --peers 8", &[]);
     assert_eq!(leak["fetches"]["origin"], "simulated");
     let row = |reuse: &str, decoys: u64, peers: u64| {
         let mut rows = each(&leak["fetches"]["rows"]).iter();
         rows.find(|row| {
-            row["address_reuse"] == reuse && row["decoys"] == decoys && row["peers"] == peers
+            row["address_reuse"] == reuse && row["decoy_fetches"] == decoys && row["peers"] == peers
         })
         .unwrap()
     };

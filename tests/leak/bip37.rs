@@ -65,8 +65,8 @@ fn countermeasures_go_through_the_same_attacks() {
     let score =
         |name, attack| named(&named(&sweep["points"], "name", name)["attacks"], "attack", attack);
     let returned = |name, attack| number(&score(name, attack)["returned"]["mean"]);
-    assert_eq!(score("hash only", "pair_test")["recall"]["hits"], 0);
-    assert_eq!(returned("fixed tweak", "intersection"), returned("fixed tweak", "scan"));
+    assert_eq!(score("hash_only", "pair_test")["recall"]["hits"], 0);
+    assert_eq!(returned("fixed_tweak", "intersection"), returned("fixed_tweak", "scan"));
     assert!(returned("none", "intersection") < 22.0);
     // Padding brings the rate up to the target of 0.05%.
     assert!(agrees(

@@ -34,7 +34,7 @@ fn alloy_bloom<'a>(items: impl IntoIterator<Item = &'a Value>) -> Vec<u8> {
 #[test]
 fn logs_bloom_vectors_equal_alloy() {
     let items = vectors("logs-bloom", "item");
-    assert_eq!(items[0]["bits"], serde_json::json!([1443, 481, 1060]));
+    assert_eq!(items[0]["positions"], serde_json::json!([1443, 481, 1060]));
     for vector in items {
         let mut from_masks = vec![0; 256];
         for (index, mask) in each(&vector["byte_indices"]).iter().zip(each(&vector["masks"])) {

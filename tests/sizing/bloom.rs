@@ -66,9 +66,12 @@ fn queries_and_the_drawing_are_those_of_the_librarys_filter() {
     assert_eq!(verdicts, ["member", "absent", "false_positive"]);
     assert_eq!(queries[2]["item"], result["search"]["false_positive"]);
     for query in queries {
-        let probed: Vec<u64> = filter.shape().indices(query["item"].as_str().unwrap()).collect();
+        let probed: Vec<u64> = filter.shape().positions(query["item"].as_str().unwrap()).collect();
         let clear: Vec<u64> = probed.iter().copied().filter(|&at| !filter.bit(at)).collect();
-        assert_eq!((&query["bits"], &query["clear_bits"]), (&probed.into(), &clear.into()));
+        assert_eq!(
+            (&query["positions"], &query["clear_positions"]),
+            (&probed.into(), &clear.into())
+        );
     }
 
     let text = run(command, &[]).exits(0).stdout.replace(' ', "");

@@ -27,7 +27,7 @@ fn a_bad_number_is_refused_by_its_flag() {
         ("measure cuckoo", &["--probes"], &["-p"]),
         ("measure count-min", &["--events", "--skew"], &["--epsilon", "--delta"]),
         ("measure hll", &["--sketches"], &["--error"]),
-        ("measure lsm", &["--tables", "--bits-per-key", "-k", "--lookups"], &[]),
+        ("measure lsm", &["--tables", "--bits-per-item", "-k", "--lookups"], &[]),
     ];
     for (command, count_flags, rate_flags) in cases {
         for (flags, values) in [(count_flags, &counts[..]), (rate_flags, &rates[..])] {

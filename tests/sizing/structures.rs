@@ -8,11 +8,11 @@ fn only_the_plain_filter_loses_members_to_a_removal() {
     let result = json("measure deletion -n 20k -p 1% --remove 2000", &[]);
     let [plain, counting, cuckoo] = rows(&result["structures"]) else { panic!("{result}") };
     let (bits, hashes) = (number(&result["bits"]), 7.0);
-    assert_agrees(&plain["false_negatives"], 1.0 - (-hashes * hashes * 2000.0 / bits).exp(), 0.1);
+    assert_agrees(&plain["fn_measured"], 1.0 - (-hashes * hashes * 2000.0 / bits).exp(), 0.1);
     assert_eq!(plain["still_present"]["hits"], 0);
     for safe in [counting, cuckoo] {
-        assert_eq!(safe["false_negatives"]["hits"], 0);
-        assert_eq!(safe["false_negatives"]["trials"], 18_000);
+        assert_eq!(safe["fn_measured"]["hits"], 0);
+        assert_eq!(safe["fn_measured"]["trials"], 18_000);
         assert!(number(&safe["still_present"]["high"]) < 0.02);
     }
     assert_eq!(number(&counting["bytes"]), (bits / 2.0).ceil());
@@ -25,7 +25,7 @@ fn one_removal_is_enough_to_lose_others() {
     let lost = &result["first_removal"]["false_negatives"];
     // Each of 20 bits is shared with ln 2 other items on average.
     assert!((3.0..=28.0).contains(&number(lost)), "{lost}");
-    assert_eq!(lost, &result["structures"][0]["false_negatives"]["hits"]);
+    assert_eq!(lost, &result["structures"][0]["fn_measured"]["hits"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::{BuildError, DecodeError, FilterHash, FilterHeader, Key, Params, fast
 
 /// A Golomb-coded set, known to be well formed.
 ///
-/// It holds its serialized bytes and, at up to 8 bytes an element, its decoded values. Like a served
+/// It holds its serialized bytes and, at about 8 bytes an element, its decoded values. Like a served
 /// filter, it does not hold its key.
 ///
 /// ```
@@ -117,14 +117,16 @@ impl Filter {
     }
 
     /// The double SHA-256 of the serialized filter.
-    pub fn hash(&self) -> FilterHash {
+    pub fn filter_hash(&self) -> FilterHash {
         FilterHash::hash(&self.bytes)
     }
 
     /// The filter's header: the double SHA-256 of its hash and the previous block's header.
     /// The genesis block's previous header is 32 zero bytes.
-    pub fn header(&self, previous: FilterHeader) -> FilterHeader {
-        FilterHeader::hash([self.hash().to_byte_array(), previous.to_byte_array()].as_flattened())
+    pub fn filter_header(&self, previous: FilterHeader) -> FilterHeader {
+        FilterHeader::hash(
+            [self.filter_hash().to_byte_array(), previous.to_byte_array()].as_flattened(),
+        )
     }
 }
 

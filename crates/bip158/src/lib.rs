@@ -10,6 +10,8 @@ mod plain;
 mod query;
 
 pub use basic::basic_elements;
+/// The version of `bitcoin` whose types this crate takes and gives.
+pub use bitcoin;
 pub use bitcoin::bip158::{FilterHash, FilterHeader};
 pub use error::{BuildError, DecodeError, ParamsError};
 pub use filter::Filter;

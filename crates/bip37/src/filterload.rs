@@ -23,7 +23,7 @@ pub enum FilterloadError {
     TrailingBytes(usize),
     /// The filter is over a protocol limit.
     #[error(transparent)]
-    OverLimit(#[from] SizeError),
+    OverLimit(SizeError),
 }
 
 impl Filter {
@@ -34,8 +34,10 @@ impl Filter {
                 encode::Error::NonMinimalVarInt => FilterloadError::Length,
                 _ => FilterloadError::Truncated,
             })?;
-        let bytes = u32::try_from(length).map_err(|_| SizeError::TooManyBytes(length))?;
-        Size::new(bytes, 0)?;
+        let too_long = FilterloadError::OverLimit(SizeError::TooManyBytes(length));
+        let bytes = u32::try_from(length).or(Err(too_long))?;
+        let size = |hashes| Size::new(bytes, hashes).map_err(FilterloadError::OverLimit);
+        size(0)?;
         let (data, rest) =
             payload[prefix..].split_at_checked(bytes as usize).ok_or(FilterloadError::Truncated)?;
         let (&[h0, h1, h2, h3, t0, t1, t2, t3, flags], extra) =
@@ -43,7 +45,7 @@ impl Filter {
         if !extra.is_empty() {
             return Err(FilterloadError::TrailingBytes(extra.len()));
         }
-        let size = Size::new(bytes, u32::from_le_bytes([h0, h1, h2, h3]))?;
+        let size = size(u32::from_le_bytes([h0, h1, h2, h3]))?;
         Ok(Self { data: data.into(), size, tweak: u32::from_le_bytes([t0, t1, t2, t3]), flags })
     }
 

@@ -12,6 +12,8 @@ mod scan;
 mod size;
 mod solver;
 
+/// The version of `bitcoin` whose types this crate takes and gives.
+pub use bitcoin;
 pub use filter::{ElementTooLong, Filter, Update};
 pub use filterload::FilterloadError;
 pub use merkleblock::{BlockMatch, MerkleblockError, verify_merkleblock};

@@ -47,13 +47,22 @@ pub enum MerkleblockError {
     NoTransactions,
     /// The txids given are not one for each transaction.
     #[error("the txids are not one for each transaction of the block")]
+    #[non_exhaustive]
     TxidCount,
     /// The payload does not decode.
-    #[error("not a merkleblock: {0}")]
-    Malformed(String),
+    #[error("not a merkleblock: {reason}")]
+    #[non_exhaustive]
+    Malformed {
+        /// For people to read.
+        reason: String,
+    },
     /// The partial tree is inconsistent, or does not lead to the header's merkle root.
-    #[error("the merkleblock's proof fails: {0}")]
-    Proof(String),
+    #[error("the merkleblock's proof fails: {reason}")]
+    #[non_exhaustive]
+    Proof {
+        /// For people to read.
+        reason: String,
+    },
 }
 
 impl Filter {
@@ -91,11 +100,11 @@ impl Filter {
 /// That proves that the transactions are in the block. It does not prove that the node sent every
 /// match, nor that the header is in the best chain.
 pub fn verify_merkleblock(payload: &[u8]) -> Result<BlockMatch, MerkleblockError> {
-    let message: MerkleBlock =
-        deserialize(payload).map_err(|error| MerkleblockError::Malformed(error.to_string()))?;
+    let message: MerkleBlock = deserialize(payload)
+        .map_err(|error| MerkleblockError::Malformed { reason: error.to_string() })?;
     let (mut txids, mut indices) = (Vec::new(), Vec::new());
     message
         .extract_matches(&mut txids, &mut indices)
-        .map_err(|error| MerkleblockError::Proof(error.to_string()))?;
+        .map_err(|error| MerkleblockError::Proof { reason: error.to_string() })?;
     Ok(BlockMatch { message, txids, indices })
 }

@@ -44,7 +44,7 @@ pub struct Profile {
     inserts_keys: bool,
     outpoints: Outpoints,
     unused_keys: u32,
-    target_rate: f64,
+    target_fp: f64,
     capacity: Capacity,
     tweak_policy: TweakPolicy,
     update: Update,
@@ -75,7 +75,7 @@ impl Profile {
         inserts_keys: true,
         outpoints: Outpoints::None,
         unused_keys: 0,
-        target_rate: 5e-4,
+        target_fp: 5e-4,
         capacity: Capacity::Headroom(100),
         tweak_policy: TweakPolicy::PerStart,
         update: Update::P2pubkeyOnly,
@@ -91,7 +91,7 @@ impl Profile {
         name: "bitcoinj-0.17",
         segwit: true,
         outpoints: Outpoints::ExceptP2pkh,
-        target_rate: 1e-5,
+        target_fp: 1e-5,
         update: Update::All,
         ..Self::BITCOINJ_0_12
     };
@@ -102,7 +102,7 @@ impl Profile {
         inserts_keys: false,
         outpoints: Outpoints::All,
         unused_keys: 110 + 105,
-        target_rate: 5e-5,
+        target_fp: 5e-5,
         tweak_policy: TweakPolicy::PerPeer,
         ..Self::BITCOINJ_0_17
     };
@@ -111,7 +111,7 @@ impl Profile {
     pub const BCOIN: Self = Self {
         name: "bcoin",
         unused_keys: 2 * 11,
-        target_rate: 1e-3,
+        target_fp: 1e-3,
         capacity: Capacity::Fixed(20_000),
         tweak_policy: TweakPolicy::PerStart,
         ..Self::BREADWALLET
@@ -141,7 +141,7 @@ impl Profile {
         /// Keys that are inserted before anyone has paid them.
         unused_keys, with_unused_keys: u32;
         /// The false-positive rate that the filter would have at capacity.
-        target_rate, with_target_rate: f64;
+        target_fp, with_target_fp: f64;
         /// The number of elements that the filter is sized for.
         capacity, with_capacity: Capacity;
         /// When the tweak changes.
@@ -162,7 +162,7 @@ impl Profile {
 
     /// The size of the filter of a wallet with `elements`.
     pub fn size_for(&self, elements: u32) -> Result<Size, SizeError> {
-        self.sizing.size(self.capacity_for(elements), self.target_rate)
+        self.sizing.size(self.capacity_for(elements), self.target_fp)
     }
 
     /// The filter that the wallet would send for these distinct elements.

@@ -39,7 +39,7 @@ fn each_profile_is_recognised_and_its_elements_estimated() {
         let alike = (profile == &Profile::BITCOINJ_0_12).then_some(Profile::BITCOINJ_0_11);
         assert_eq!(recognise(&filter), Vec::from_iter(alike.into_iter().chain([*profile])));
     }
-    assert_eq!(recognise(&wallet(&Profile::BREADWALLET.with_target_rate(0.01), 0, 30, 7)), []);
+    assert_eq!(recognise(&wallet(&Profile::BREADWALLET.with_target_fp(0.01), 0, 30, 7)), []);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn probabilities_follow_the_excess_over_chance() {
     let probability = |pairs| {
         let mut census = Census::default();
         census.add_tested(56_000_000, 0);
-        census.add_matches(Evidence::HashWithoutKey, (56e6 * rate) as u64);
+        census.add_matches(Evidence::HashButNotKey, (56e6 * rate) as u64);
         census.add_matches(Evidence::KeyAndHash, pairs);
         attacker.weigh(&census).probability(Evidence::KeyAndHash)
     };

@@ -40,9 +40,9 @@ fn a_real_nodes_merkleblock_is_reproduced_and_verified() {
     assert_eq!(matched.to_merkleblock(), served);
     assert_eq!(verify_merkleblock(&served).unwrap().txids(), matched.txids());
 
-    assert!(matches!(verify_merkleblock(&served[..100]), Err(MerkleblockError::Malformed(_))));
+    assert!(matches!(verify_merkleblock(&served[..100]), Err(MerkleblockError::Malformed { .. })));
     served[100] ^= 1;
-    assert!(matches!(verify_merkleblock(&served), Err(MerkleblockError::Proof(_))));
+    assert!(matches!(verify_merkleblock(&served), Err(MerkleblockError::Proof { .. })));
 }
 
 #[test]
@@ -52,8 +52,11 @@ fn bad_filterloads_are_named() {
     assert_eq!(read("0100010000000000"), Err(FilterloadError::Truncated));
     assert_eq!(read("fd010000010000000000000000"), Err(FilterloadError::Length));
     assert_eq!(read("0100010000000000000000ff"), Err(FilterloadError::TrailingBytes(1)));
-    assert_eq!(read("fda18c"), Err(SizeError::TooManyBytes(36_001).into()));
-    assert_eq!(read("0100330000000000000000"), Err(SizeError::TooManyHashes(51).into()));
+    assert_eq!(read("fda18c"), Err(FilterloadError::OverLimit(SizeError::TooManyBytes(36_001))));
+    assert_eq!(
+        read("0100330000000000000000"),
+        Err(FilterloadError::OverLimit(SizeError::TooManyHashes(51)))
+    );
     assert!(read("00050000000000000000").unwrap().contains(b"anything"));
     assert_eq!(read("0100010000000000000005").unwrap().update(), Update::All);
 }

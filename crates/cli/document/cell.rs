@@ -33,6 +33,11 @@ impl Cell {
         Self::Mean(Box::new(mean), unit)
     }
 
+    /// One of a fixed set of snake_case values, which reads as words.
+    pub fn name(name: &str) -> Self {
+        Self::from(name).worded(name.replace('_', " "))
+    }
+
     /// Changes how the cell reads, but not its value in CSV.
     pub fn worded(self, text: impl Into<String>) -> Self {
         Self::Worded(text.into(), Box::new(self))
@@ -83,7 +88,7 @@ impl From<u64> for Cell {
 
 impl From<bool> for Cell {
     fn from(answer: bool) -> Self {
-        Self::from(if answer { "yes" } else { "no" })
+        Self::from(answer.to_string()).worded(if answer { "yes" } else { "no" })
     }
 }
 

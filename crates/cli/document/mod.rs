@@ -60,10 +60,12 @@ impl Document {
 
     /// The table that `--table` names, alone and with every row.
     pub fn only_table(self, name: &str) -> anyhow::Result<Self> {
-        let names = self.tables().map(|table| table.name).collect::<Vec<_>>().join(", ");
+        let names = self.tables().map(|table| table.name).filter(|name| *name != Table::UNNAMED);
+        let names = names.collect::<Vec<_>>().join(", ");
         for part in self.parts {
             if let Part::Table(table) = part
                 && table.name == name
+                && name != Table::UNNAMED
             {
                 let whole = Table { rows_shown: usize::MAX, ..table };
                 return Ok(Self { parts: vec![Part::Table(whole)] });

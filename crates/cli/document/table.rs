@@ -37,6 +37,9 @@ impl Column {
 }
 
 impl Table {
+    /// The name of a table that only lays out others for reading, which `--table` cannot ask for.
+    pub const UNNAMED: &str = "";
+
     /// Starts a table with a line for each of `rows`. The title may be empty.
     pub fn of<'a, Row>(
         name: &'static str,

@@ -101,8 +101,8 @@ pub fn build(
         filterload: hex::encode(filter.to_filterload()),
         inserted: count.into(),
         capacity: profile.capacity_for(count).into(),
-        target_fp: profile.target_rate(),
-        misses_target: filter.false_positive_rate() > 2.0 * profile.target_rate(),
+        target_fp: profile.target_fp(),
+        misses_target: filter.false_positive_rate() > 2.0 * profile.target_fp(),
         missing_keys,
         filter: Description::of(&filter),
     })
@@ -114,7 +114,7 @@ pub struct Matched {
     pub origin: Origin,
     pub blocks: Vec<MatchedBlock>,
     pub matched_transactions: u64,
-    pub downloaded_bytes: u64,
+    pub download_bytes: u64,
     pub filter: Description,
     /// The node's copy after the last block, with every outpoint that it added.
     pub filter_after: Description,
@@ -129,7 +129,7 @@ pub struct MatchedBlock {
     pub txids: Vec<Txid>,
     pub merkleblock: String,
     /// The merkleblock and the matched transactions.
-    pub downloaded_bytes: u64,
+    pub download_bytes: u64,
 }
 
 /// Serves each block to the filter's owner as a node would, in the input's order.
@@ -143,7 +143,7 @@ pub fn match_blocks(input: &Input, loaded: &Filter) -> Result<Matched, Error> {
             height: block.height,
             hash: block.hash,
             txids: matched.txids().into(),
-            downloaded_bytes: merkleblock.len() as u64 + transactions,
+            download_bytes: merkleblock.len() as u64 + transactions,
             merkleblock: hex::encode(merkleblock),
         });
         Ok::<_, Error>(())
@@ -154,7 +154,7 @@ pub fn match_blocks(input: &Input, loaded: &Filter) -> Result<Matched, Error> {
     Ok(Matched {
         origin: Origin::of(input),
         matched_transactions: blocks.iter().map(|block| block.txids.len() as u64).sum(),
-        downloaded_bytes: blocks.iter().map(|block| block.downloaded_bytes).sum(),
+        download_bytes: blocks.iter().map(|block| block.download_bytes).sum(),
         blocks,
         filter: Description::of(loaded),
         filter_after: Description::of(&filter),

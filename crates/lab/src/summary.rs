@@ -38,6 +38,12 @@ impl Mean {
         Self { low: self.low.map(|low| low.max(least)), ..self }
     }
 
+    /// The mean of the same samples, with `constant` added to each.
+    pub fn plus(self, constant: f64) -> Self {
+        let [low, high] = [self.low, self.high].map(|end| end.map(|end| end + constant));
+        Self { mean: self.mean + constant, low, high, ..self }
+    }
+
     /// Whether `predicted` lies within the 99.9% interval. One sample can agree with nothing.
     pub fn agrees_with(&self, predicted: f64) -> bool {
         let freedom = self.samples as f64 - 1.0;

@@ -118,7 +118,7 @@ impl Bloom {
     }
 
     /// The textbook false-positive rate after this many items: the expected fill, cubed.
-    pub fn expected_false_positive_rate(distinct_items: u64) -> f64 {
+    pub fn predicted_fp(distinct_items: u64) -> f64 {
         Self::expected_fill(distinct_items).powi(Self::HASHES as i32)
     }
 

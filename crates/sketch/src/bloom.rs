@@ -39,14 +39,14 @@ impl BloomFilter {
 
     /// Sets the item's bits.
     pub fn insert(&mut self, item: impl Into<Key>) {
-        for index in self.shape.indices(item) {
+        for index in self.shape.positions(item) {
             self.words[(index / 64) as usize] |= 1 << (index % 64);
         }
     }
 
     /// `false` if the item was never inserted; `true` if it may have been.
     pub fn contains(&self, item: impl Into<Key>) -> bool {
-        self.shape.indices(item).all(|index| self.bit(index))
+        self.shape.positions(item).all(|index| self.bit(index))
     }
 
     /// [`Self::contains`] for each item, in order.

@@ -85,6 +85,6 @@ impl<Item: Into<Key>> Extend<Item> for CountMin {
 }
 
 fn cells(shape: CountMinShape, key: Key) -> impl Iterator<Item = usize> {
-    let columns = key.indices(shape.depth(), shape.width());
+    let columns = key.positions(shape.depth(), shape.width());
     columns.zip(0..).map(move |(column, row)| (row * shape.width() + column) as usize)
 }

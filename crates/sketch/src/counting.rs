@@ -44,12 +44,12 @@ impl CountingBloomFilter {
 
     /// Raises the counters at [`BloomShape::indices`]. An item may be inserted more than once.
     pub fn insert(&mut self, item: impl Into<Key>) {
-        self.shape.indices(item).for_each(|index| self.raise(index));
+        self.shape.positions(item).for_each(|index| self.raise(index));
     }
 
     /// `false` if the item is not held; `true` if it may be.
     pub fn contains(&self, item: impl Into<Key>) -> bool {
-        self.shape.indices(item).all(|index| self.counter(index) > 0)
+        self.shape.positions(item).all(|index| self.counter(index) > 0)
     }
 
     /// Undoes one insert. Removing a false positive succeeds too, and may make members absent.
@@ -59,10 +59,10 @@ impl CountingBloomFilter {
     pub fn remove(&mut self, item: impl Into<Key>) -> Result<(), Error> {
         let key = item.into();
         // An item's indices may repeat, so a counter above zero can still run out on the way.
-        for (lowered, index) in self.shape.indices(key).enumerate() {
+        for (lowered, index) in self.shape.positions(key).enumerate() {
             match self.counter(index) {
                 0 => {
-                    self.shape.indices(key).take(lowered).for_each(|index| self.raise(index));
+                    self.shape.positions(key).take(lowered).for_each(|index| self.raise(index));
                     return Err(Error::Absent);
                 }
                 Self::SATURATED => {}

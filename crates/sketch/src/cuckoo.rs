@@ -32,6 +32,8 @@ const EMPTY: u64 = 0;
 /// assert!(filter.is_empty());
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// Equality compares slots, so it depends on the order in which items were inserted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CuckooFilter {
     shape: CuckooShape,

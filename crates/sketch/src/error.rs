@@ -1,7 +1,7 @@
 //! Why a structure cannot be sized, built or changed.
 
 /// Why a structure cannot be sized, built or changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument is outside the range that has a meaning.

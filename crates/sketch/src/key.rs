@@ -39,7 +39,7 @@ impl Key {
     }
 
     /// `count` indices below `range`, by the rule documented on `BloomShape::indices`.
-    pub(crate) fn indices(self, count: u32, range: u64) -> impl Iterator<Item = u64> {
+    pub(crate) fn positions(self, count: u32, range: u64) -> impl Iterator<Item = u64> {
         (0..u64::from(count))
             .map(move |i| reduce(mix(self.h1.wrapping_add(i.wrapping_mul(self.h2))), range))
     }

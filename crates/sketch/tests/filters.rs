@@ -31,7 +31,7 @@ fn operations() -> impl Strategy<Value = Vec<(bool, u64)>> {
 #[test]
 fn indices_follow_the_documented_rule_past_32_bits() {
     // The rule evaluated with Python's hashlib and integers.
-    let indices = |bits| BloomShape::new(bits, 4).unwrap().indices("abc").collect::<Vec<_>>();
+    let indices = |bits| BloomShape::new(bits, 4).unwrap().positions("abc").collect::<Vec<_>>();
     assert_eq!(indices(1_000), [819, 722, 731, 462]);
     assert_eq!(
         indices(10_000_000_000_000),
@@ -79,7 +79,7 @@ fn a_saturated_counter_sticks() {
 #[test]
 fn a_removal_that_needs_one_counter_twice_is_refused() {
     let shape = BloomShape::new(2, 2).unwrap();
-    let distinct = |item: &u64| shape.indices(key(*item)).collect::<HashSet<_>>().len();
+    let distinct = |item: &u64| shape.positions(key(*item)).collect::<HashSet<_>>().len();
     let [doubled, spread] = [1, 2].map(|n| key((0..).find(|item| distinct(item) == n).unwrap()));
     let mut filter = CountingBloomFilter::new(shape).unwrap();
     filter.insert(spread);
@@ -120,7 +120,7 @@ proptest! {
         items in vec(any::<u64>(), 0..60),
     ) {
         let filter = bloom_of(shape, items.clone());
-        let bits: HashSet<u64> = items.iter().flat_map(|&item| shape.indices(key(item))).collect();
+        let bits: HashSet<u64> = items.iter().flat_map(|&item| shape.positions(key(item))).collect();
         prop_assert!((0..shape.bits() + 70).all(|bit| filter.bit(bit) == bits.contains(&bit)));
         prop_assert_eq!(filter.bits_set(), bits.len() as u64);
         prop_assert!(items.iter().all(|item| filter.contains(&item.to_le_bytes())));

@@ -43,7 +43,10 @@ fn the_official_vectors_are_reproduced() {
         let block: Block = deserialize_hex(text(&vector[2])).unwrap();
         let filter = Filter::basic(&block, &scripts(&vector[3])).unwrap();
         assert_eq!(hex::encode(filter.as_bytes()), text(&vector[5]), "{}", vector[7]);
-        assert_eq!(filter.header(text(&vector[4]).parse().unwrap()).to_string(), text(&vector[6]));
+        assert_eq!(
+            filter.filter_header(text(&vector[4]).parse().unwrap()).to_string(),
+            text(&vector[6])
+        );
         assert_eq!(Filter::decode(Params::BASIC, filter.as_bytes()), Ok(filter));
     }
 }

@@ -21,7 +21,7 @@ const GRID: f64 = 200.0;
 #[non_exhaustive]
 pub struct Beliefs {
     key_and_hash: f64,
-    hash_without_key: f64,
+    hash_but_not_key: f64,
     lone: f64,
 }
 
@@ -36,7 +36,7 @@ impl Beliefs {
     pub fn probability(&self, evidence: Evidence) -> f64 {
         match evidence {
             Evidence::KeyAndHash => self.key_and_hash,
-            Evidence::HashWithoutKey => self.hash_without_key,
+            Evidence::HashButNotKey => self.hash_but_not_key,
             Evidence::Hash | Evidence::Key => self.lone,
         }
     }
@@ -56,7 +56,7 @@ impl Beliefs {
         };
         Self {
             key_and_hash: average(Evidence::KeyAndHash),
-            hash_without_key: average(Evidence::HashWithoutKey),
+            hash_but_not_key: average(Evidence::HashButNotKey),
             lone: average(Evidence::Hash),
         }
     }
@@ -64,7 +64,7 @@ impl Beliefs {
 
 fn explain(hypothesis: &Hypothesis, census: &Census, rate: f64) -> Vec<Explanation> {
     let passed = census.matches(Evidence::KeyAndHash) as f64;
-    let failed = census.matches(Evidence::HashWithoutKey) as f64;
+    let failed = census.matches(Evidence::HashButNotKey) as f64;
     let lone = census.lone_matches() as f64;
     let keyed_mean = census.with_key as f64 * rate;
 
@@ -86,9 +86,9 @@ fn explain(hypothesis: &Hypothesis, census: &Census, rate: f64) -> Vec<Explanati
             let prior = hypothesis.weight * hypothesis.chance_of(own_keyed + own_lone);
             let log_weight = libm::log(prior) + log_keyed + log_lone + log_rest;
             let key_and_hash = own_keyed / keyed.max(1.0);
-            let hash_without_key = if hypothesis.inserts_keys { 0.0 } else { key_and_hash };
+            let hash_but_not_key = if hypothesis.inserts_keys { 0.0 } else { key_and_hash };
             let beliefs =
-                Beliefs { key_and_hash, hash_without_key, lone: own_lone / lone.max(1.0) };
+                Beliefs { key_and_hash, hash_but_not_key, lone: own_lone / lone.max(1.0) };
             if log_weight.is_finite() {
                 explanations.push(Explanation { log_weight, beliefs });
             }

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 /// How a candidate matched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Evidence {
     /// Both its key and its hash match: it passes the pair test.
@@ -11,14 +11,14 @@ pub enum Evidence {
     /// Its hash matches, and its key is not public.
     Hash,
     /// Its hash matches and its public key does not: it fails the pair test.
-    HashWithoutKey,
+    HashButNotKey,
     /// It is a bare key that matches while its hash does not.
     Key,
 }
 
 impl Evidence {
     /// Every kind of evidence.
-    pub const ALL: &[Self] = &[Self::KeyAndHash, Self::Hash, Self::HashWithoutKey, Self::Key];
+    pub const ALL: &[Self] = &[Self::KeyAndHash, Self::Hash, Self::HashButNotKey, Self::Key];
 }
 
 /// What a scan tested and found. Censuses of parts of a scan add up to the whole.
@@ -30,10 +30,11 @@ pub struct Census {
 }
 
 impl Census {
-    /// Counts candidates that were tested: those with a public key, and those without.
-    pub fn add_tested(&mut self, with_key: u64, without_key: u64) {
+    /// Counts tests made elsewhere, as by a bulk scan: of a hash whose key is public, and of an
+    /// element alone. A bare key gets both.
+    pub fn add_tested(&mut self, with_key: u64, alone: u64) {
         self.with_key = self.with_key.saturating_add(with_key);
-        self.alone = self.alone.saturating_add(without_key);
+        self.alone = self.alone.saturating_add(alone);
     }
 
     /// Counts matches among the tested candidates.

@@ -97,7 +97,7 @@ impl Attacker {
         match key {
             None => Evidence::Hash,
             Some(key) if self.contains(key) => Evidence::KeyAndHash,
-            Some(_) => Evidence::HashWithoutKey,
+            Some(_) => Evidence::HashButNotKey,
         }
     }
 

@@ -142,7 +142,7 @@ fn false_matches(scan: &Scanned) -> String {
     });
     format!(
         "A block with nothing of the wallet's matches with a derived chance of {}{}.",
-        words::percent(scan.fp_predicted),
+        words::percent(scan.predicted_fp),
         counted.unwrap_or_default()
     )
 }

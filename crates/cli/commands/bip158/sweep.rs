@@ -14,10 +14,10 @@ pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
     /// Low bits of each gap that are written in binary; repeat for more [default: 8 to 30]
-    #[arg(short = 'P', long, value_parser = numbers::narrow::<u8>)]
+    #[arg(short = 'P', long = "remainder-bits", value_parser = numbers::narrow::<u8>)]
     p: Vec<u8>,
     /// Inverse of the false-positive rate; repeat for more [default: 2^P and 1.497137 x 2^P]
-    #[arg(short = 'M', long, value_parser = numbers::count)]
+    #[arg(short = 'M', long = "inverse-rate", value_parser = numbers::count)]
     m: Vec<u64>,
     /// Scripts in a wallet; repeat for more [default: 10, 100, 1k, 10k and 100k]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
@@ -38,7 +38,7 @@ impl Present for Sweep {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} The mean block has {} and {} elements.",
-            words::origin(self.origin, &words::counted(self.blocks, "Bitcoin block")),
+            words::origin(self.origin, &words::counted(self.block_count, "Bitcoin block")),
             words::bytes(self.mean_block_bytes),
             words::number(self.mean_elements)
         ));
@@ -77,7 +77,7 @@ fn table<'a>(name: &'static str, title: &str, costs: impl IntoIterator<Item = &'
         .column("filter_bytes", "Filter", |cost| Cell::Bytes(cost.filter_bytes))
         .column("false_block_bytes", "False fetches", |cost| Cell::Bytes(cost.false_block_bytes))
         .column("total_bytes", "Total", |cost| Cell::Bytes(cost.total_bytes))
-        .column("fp_predicted", "Predicted rate", |cost| Cell::Percent(cost.fp_predicted))
+        .column("predicted_fp", "Predicted rate", |cost| Cell::Percent(cost.predicted_fp))
         .rate("fp_measured", "Measured rate", |cost| cost.fp_measured)
         .into()
 }

@@ -79,9 +79,9 @@ impl Present for Audit {
             .paragraph(format!(
                 "{} Tested {} real addresses and keys{listed}: {} matched every filter given. Of those that match any, {} at least as likely as \
                  not to be the wallet's. That is only what these few show; the verdict does not rest on it.",
-                words::origin(self.origin, &words::counted(self.blocks, "Bitcoin block")),
+                words::origin(self.origin, &words::counted(self.block_count, "Bitcoin block")),
                 words::count(self.tested.candidates),
-                words::count(self.matches),
+                words::count(self.match_count),
                 if self.likely == 1 { "1 is".into() } else { format!("{} are", words::count(self.likely)) },
             ))
             .table(verdict_table(&self.exposure))
@@ -92,7 +92,7 @@ impl Present for Audit {
             ))
             .table(
                 Table::of("links", "Does each belong to the same wallet as filter 1?", &self.links)
-                    .column("filter", "Filter", |link| link.filter)
+                    .column("filter_number", "Filter", |link| link.filter_number)
                     .column("same_wallet", "Linked", |link| link.same_wallet)
                     .column("shared", "Shared matches", |link| link.shared)
                     .column("expected_by_chance", "Expected by chance", |link| Cell::Number(link.expected_by_chance))

@@ -43,7 +43,7 @@ impl Present for Matched {
             .iter()
             .flat_map(|block| block.txids.iter().map(move |txid| (block, txid)))
             .collect();
-        let states = [("as sent", &self.filter), ("afterwards", &self.filter_after)];
+        let states = [("as_sent", &self.filter), ("afterwards", &self.filter_after)];
         let mut document = Document::default();
         document
             .paragraph(words::origin(
@@ -55,8 +55,8 @@ impl Present for Matched {
                     .column("height", "Height", |block| block.height.map(Cell::Id))
                     .column("hash", "Block", |block| block.hash.to_string())
                     .column("matched", "Matched", |block| block.txids.len() as u64)
-                    .column("downloaded_bytes", "Download", |block| {
-                        Cell::Bytes(block.downloaded_bytes as f64)
+                    .column("download_bytes", "Download", |block| {
+                        Cell::Bytes(block.download_bytes as f64)
                     })
                     .column("merkleblock", "", |block| &*block.merkleblock)
                     .csv_only(),
@@ -70,11 +70,12 @@ impl Present for Matched {
                     .showing(30),
             )
             .table(filters::describe(
-                Table::of("filter", "", &states).column("state", "Filter", |state| state.0),
+                Table::of("filter", "", &states)
+                    .column("state", "Filter", |state| Cell::name(state.0)),
                 |state| state.1,
             ));
         let matched = words::counted(self.matched_transactions, "transaction");
-        let bytes = words::bytes(self.downloaded_bytes as f64);
+        let bytes = words::bytes(self.download_bytes as f64);
         let summary = format!("The client would download {matched}, {bytes} with the proofs.");
         match &self.blocks[..] {
             [only] => document

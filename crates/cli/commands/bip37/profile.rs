@@ -40,13 +40,13 @@ impl ProfileArgs {
     pub const PLAIN: Profile = Profile::BCOIN
         .with_sizing(Sizing::Core)
         .with_capacity(Capacity::Headroom(0))
-        .with_target_rate(1e-4);
+        .with_target_fp(1e-4);
 
     pub fn or(&self, default: Profile) -> Profile {
         let base = self.profile.unwrap_or(default);
         let capacity = self.elements.map(Capacity::Fixed).or(self.headroom.map(Capacity::Headroom));
         base.with_capacity(capacity.unwrap_or(base.capacity()))
-            .with_target_rate(self.fp_rate.unwrap_or(base.target_rate()))
+            .with_target_fp(self.fp_rate.unwrap_or(base.target_fp()))
             .with_update(self.update.unwrap_or(base.update()))
             .with_sizing(self.sizing.unwrap_or(base.sizing()))
             .with_inserts_keys(self.insert_keys.unwrap_or(base.inserts_keys()))

@@ -16,7 +16,7 @@ pub fn basis(comparison: &Comparison) -> String {
             .ethereum
             .as_ref()
             .map(|summary| words::counted(summary.blocks, "Ethereum block")),
-        bitcoin.map(|leak| words::counted(leak.basis.blocks, "Bitcoin block")),
+        bitcoin.map(|leak| words::counted(leak.basis.block_count, "Bitcoin block")),
     ];
     let blocks = blocks.into_iter().flatten().collect::<Vec<_>>().join(" and ");
     let simulated = bitcoin.map_or(" The LSM table's keys are generated.".into(), |leak| {

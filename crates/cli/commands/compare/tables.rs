@@ -24,28 +24,28 @@ fn rows<'a>(name: &'static str, heading: &str, comparison: &'a Comparison) -> Ro
 
 pub fn everything(comparison: &Comparison) -> Rows<'_> {
     let table = with_size(rows("deployments", "Filter", comparison));
-    with_cost(with_rates(table, comparison)).showing(0)
+    with_cost(with_rates(table)).showing(0)
 }
 
 pub fn filters(comparison: &Comparison) -> Rows<'_> {
-    with_size(rows("filters", "FILTER", comparison))
+    with_size(rows(Table::UNNAMED, "FILTER", comparison))
 }
 
 pub fn accuracy(comparison: &Comparison) -> Rows<'_> {
-    with_rates(rows("rates", "FALSE POSITIVES", comparison), comparison)
+    with_trend(with_rates(rows(Table::UNNAMED, "FALSE POSITIVES", comparison)), comparison)
 }
 
 pub fn cost_and_privacy(comparison: &Comparison) -> Rows<'_> {
     let derived =
         if comparison.ethereum.is_some() { " logsBloom's bytes are derived." } else { "" };
-    with_cost(rows("costs", "BYTES A BLOCK", comparison)).titled(format!(
+    with_cost(rows(Table::UNNAMED, "BYTES A BLOCK", comparison)).titled(format!(
         "A block is idle if it holds nothing of the client's, and else active.{derived}"
     ))
 }
 
 fn with_size(table: Rows) -> Rows {
     table
-        .column("built_by", "Built by", |row| row.built_by)
+        .column("built_by", "Built by", |row| Cell::name(row.built_by))
         .column("parameters", "Parameters", |row| &*row.parameters)
         .column("items", "Items", |row| row.items.map(Cell::Number))
         .column("bytes", "Size", |row| row.bytes.map(Cell::Bytes))
@@ -53,7 +53,14 @@ fn with_size(table: Rows) -> Rows {
         .column("fill", "Fill", |row| row.fill.map(Cell::Percent))
 }
 
-fn with_rates<'a>(table: Rows<'a>, comparison: &Comparison) -> Rows<'a> {
+fn with_rates(table: Rows) -> Rows {
+    table
+        .column("rate_unit", "For each", |row| Cell::name(row.rate_unit))
+        .column("predicted_fp", "Predicted", |row| row.predicted_fp.map(Cell::Percent))
+        .rate("fp_measured", "Measured (95%)", |row| row.fp_measured)
+}
+
+fn with_trend<'a>(table: Rows<'a>, comparison: &Comparison) -> Rows<'a> {
     let polluted = |pollution: &Pollution| match pollution.blocks_to_saturate {
         Some(blocks) => format!("50% in {} blocks", number(blocks.round())),
         None => pollution.points.last().map_or("-".into(), |last| {
@@ -61,28 +68,24 @@ fn with_rates<'a>(table: Rows<'a>, comparison: &Comparison) -> Rows<'a> {
         }),
     };
     let bitcoin = comparison.bitcoin.as_ref();
-    table
-        .column("rate_unit", "For each", |row| row.rate_unit)
-        .column("predicted_fp", "Predicted", |row| row.predicted_fp.map(Cell::Percent))
-        .rate("fp_measured", "Measured (95%)", |row| row.fp_measured)
-        .column("saturation", "Over time", |row| match row.deployment {
-            Deployment::LogsBloom => Some("rises with traffic".into()),
-            Deployment::Bip37Bitcoinj => {
-                bitcoin.map(|bitcoin| polluted(&bitcoin.bitcoinj_pollution))
-            }
-            Deployment::Bip37Breadwallet => {
-                bitcoin.map(|bitcoin| polluted(&bitcoin.breadwallet_pollution))
-            }
-            _ => Some("constant".into()),
-        })
+    table.column("saturation", "Over time", |row| match row.deployment {
+        Deployment::LogsBloom => Some("rises with traffic".into()),
+        Deployment::Bip37Bitcoinj => bitcoin.map(|bitcoin| polluted(&bitcoin.bitcoinj_pollution)),
+        Deployment::Bip37Breadwallet => {
+            bitcoin.map(|bitcoin| polluted(&bitcoin.breadwallet_pollution))
+        }
+        _ => Some("constant".into()),
+    })
 }
 
 fn with_cost(table: Rows) -> Rows {
     table
-        .column("idle_block_bytes", "Idle", |row| row.idle_block_bytes.map(Cell::Bytes))
+        .mean("idle_block_bytes", "Idle", bytes, |row| row.idle_block_bytes)
+        .brief()
         .mean("wasted_bytes", "Of it wasted (95%)", bytes, |row| row.wasted_bytes)
-        .column("active_block_bytes", "Active", |row| row.active_block_bytes.map(Cell::Bytes))
-        .column("server_learns", "Server learns", |row| row.server_learns)
+        .mean("active_block_bytes", "Active", bytes, |row| row.active_block_bytes)
+        .brief()
+        .column("server_learns", "Server learns", |row| Cell::name(row.server_learns))
         .column("hidden_among", "Each hidden among", |row| {
             let (kind, among) = match row.deployment {
                 Deployment::LogsBloom => ("contracts", row.hidden_among?),
@@ -126,15 +129,10 @@ pub fn structures(comparison: &Comparison) -> TableBuilder<'_, Contest> {
 pub fn structures_side_by_side(comparison: &Comparison) -> TableBuilder<'_, Contest> {
     let contests = &comparison.structures;
     let first_chain = contests.iter().filter(|contest| contest.chain == contests[0].chain);
-    let mut table = Table::of("structures-brief", "", first_chain).column(
-        "structure",
-        "SAME ITEMS",
-        |contest| structure_name(contest.structure),
-    );
-    for (chain, name, keys) in [
-        ("ethereum", "Ethereum", ["ethereum_fp_at_256_bytes", "ethereum_bytes_at_equal_rate"]),
-        ("bitcoin", "Bitcoin", ["bitcoin_fp_at_256_bytes", "bitcoin_bytes_at_equal_rate"]),
-    ] {
+    let mut table =
+        Table::of(Table::UNNAMED, "", first_chain)
+            .column("structure", "SAME ITEMS", |contest| structure_name(contest.structure));
+    for (chain, name) in [("ethereum", "Ethereum"), ("bitcoin", "Bitcoin")] {
         if !contests.iter().any(|contest| contest.chain == chain) {
             continue;
         }
@@ -142,8 +140,10 @@ pub fn structures_side_by_side(comparison: &Comparison) -> TableBuilder<'_, Cont
             contests.iter().find(|one| one.chain == chain && one.structure == line.structure)
         };
         table = table
-            .column(keys[0], &format!("{name} in 256 B"), |line| in_budget(on_chain(line)?))
-            .column(keys[1], "Size for 1/256", |line| at_equal_rate(on_chain(line)?));
+            .column("fp_at_256_bytes", &format!("{name} in 256 B"), |line| {
+                in_budget(on_chain(line)?)
+            })
+            .column("bytes_at_equal_rate", "Size for 1/256", |line| at_equal_rate(on_chain(line)?));
     }
     table
 }

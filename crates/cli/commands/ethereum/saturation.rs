@@ -98,7 +98,7 @@ fn blocks_table(result: &Saturation) -> TableBuilder<'_, saturation::BlockSatura
     let distinct = |block: &saturation::BlockSaturation| match block.distinct_items {
         Some(count) => Some(Cell::Count(count)),
         None => block
-            .estimated_distinct_items
+            .estimated_items
             .map(|items| Cell::Missing.worded(format!("~{}", words::count(items.round() as u64)))),
     };
     by_block(Table::of("blocks", title, &result.blocks), |block| block.id)
@@ -108,9 +108,7 @@ fn blocks_table(result: &Saturation) -> TableBuilder<'_, saturation::BlockSatura
         .column("logs_hidden_by_bloom", "Hidden logs", |block| block.logs_hidden_by_bloom)
         .column("items", "Items", |block| block.items)
         .column("distinct_items", "Distinct items", distinct)
-        .column("estimated_distinct_items", "", |block| {
-            block.estimated_distinct_items.map(Cell::Number)
-        })
+        .column("estimated_items", "", |block| block.estimated_items.map(Cell::Number))
         .csv_only()
         .column("bits_set", "Bits of 2,048", |block| block.bits_set)
         .column("fp_from_items", "Formula, with repeats", |block| percent(block.fp_from_items))
@@ -221,7 +219,7 @@ fn add_sweep(document: &mut Document, blooms: u64, points: &[sweep::Point]) {
     document.table(
         Table::of("sweep", title, points)
             .column("distinct_items", "Distinct items", |point| point.distinct_items)
-            .column("predicted_fill", "Fill, formula", |point| Cell::Percent(point.predicted_fill))
+            .column("expected_fill", "Fill, formula", |point| Cell::Percent(point.expected_fill))
             .column("fill", "Fill, counted", |point| Cell::Percent(point.fill))
             .column("predicted_fp", "Rate, formula", |point| Cell::Percent(point.predicted_fp))
             .rate("fp_measured", "Rate, measured (95% interval)", |point| point.fp_measured),

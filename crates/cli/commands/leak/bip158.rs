@@ -18,7 +18,7 @@ use crate::words::{self, bytes, mean, number, percent};
 /// Needs consecutive blocks. Without a path it generates a chain; blocks that are not consecutive,
 /// such as the built-in ones, give only bounds.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab leak bip158 --decoys 2 --peers 4 --trials 3")]
+#[command(after_help = "Example:\n  filterlab leak bip158 --decoy-fetches 2 --peers 4 --trials 3")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
@@ -35,7 +35,7 @@ pub struct Args {
     trials: u64,
     /// Try fetching N random blocks for each needed one (repeat for more) [default: 1 and 4]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
-    decoys: Vec<u64>,
+    decoy_fetches: Vec<u64>,
     /// Try spreading fetches over N peers (repeat for more) [default: 2 and 8]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     peers: Vec<u64>,
@@ -53,13 +53,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let chosen = self
-            .decoys
+            .decoy_fetches
             .into_iter()
             .map(Defence::decoys)
             .chain(self.peers.into_iter().map(Defence::peers));
         let mut defences: Vec<_> = [Defence::NONE].into_iter().chain(chosen).collect();
         let any_chosen = defences.len() > 1;
-        defences.sort_by_key(|defence| (defence.peers, defence.decoys));
+        defences.sort_by_key(|defence| (defence.peers, defence.decoy_fetches));
         defences.dedup();
         let settings = Settings {
             wallet: self.wallet.open(context)?.map(Arc::new),
@@ -153,7 +153,7 @@ fn reuse_name(reuse: Reuse) -> Cell {
 fn setting<Line>(table: TableBuilder<Line>, row: fn(&Line) -> &Row) -> TableBuilder<Line> {
     table
         .column("address_reuse", "Blocks an address is in", |line| reuse_name(row(line).reuse))
-        .column("decoys", "Decoys a fetch", |line| row(line).defence.decoys)
+        .column("decoy_fetches", "Decoys a fetch", |line| row(line).defence.decoy_fetches)
         .column("peers", "Peers", |line| row(line).defence.peers)
 }
 
@@ -167,7 +167,7 @@ fn summary(fetches: &FetchLeak) -> Table {
         .brief()
         .rate("elimination_recall", "Seen", |row| row.score(Attack::Elimination)?.recall)
         .brief()
-        .mean("elimination_anonymity", "Left for each", number, |row| {
+        .mean("elimination_anonymity_set", "Left for each", number, |row| {
             row.score(Attack::Elimination)?.anonymity_set
         })
         .brief()
@@ -221,7 +221,7 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
     let bought = |row: &Row| {
         let plain =
             most_reused.filter(|plain| plain.reuse == row.reuse && row.defence != Defence::NONE)?;
-        let defence = match row.defence.decoys {
+        let defence = match row.defence.decoy_fetches {
             0 => words::counted(row.defence.peers, "peer"),
             decoys => format!("{} a fetch", words::counted(decoys, "decoy")),
         };

@@ -30,7 +30,7 @@ impl Present for Leak {
 }
 
 pub(super) fn blocks(basis: &Basis) -> String {
-    let origin = words::origin(basis.origin, &words::counted(basis.blocks, "Bitcoin block"));
+    let origin = words::origin(basis.origin, &words::counted(basis.block_count, "Bitcoin block"));
     let caveat =
         if basis.approximate { " Approximate: some spent scripts are unknown." } else { "" };
     format!("{origin}{caveat}")
@@ -128,9 +128,9 @@ fn downloads(outcome: &Outcome) -> Table {
     Table::of(
         "download",
         title,
-        &[("BIP37", outcome.download), ("BIP158", outcome.bip158.download)],
+        &[("bip37", outcome.download), ("bip158", outcome.bip158.download)],
     )
-    .column("protocol", "", |row| row.0)
+    .column("protocol", "", |row| Cell::from(row.0).worded(row.0.to_uppercase()))
     .mean("idle_block_bytes", "Idle block", bytes, |row| row.1.idle_block_bytes)
     .mean("wasted_bytes", "Of it wasted", bytes, |row| row.1.wasted_bytes)
     .brief()

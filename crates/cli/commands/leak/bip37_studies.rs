@@ -59,7 +59,7 @@ fn position(axis: Axis, point: &Point) -> Cell {
     match (axis, point.value) {
         (Axis::Rate, Some(rate)) => Cell::Percent(rate),
         (_, Some(count)) => Cell::Count(count as u64),
-        (_, None) => point.name.into(),
+        (_, None) => point.name.map(Cell::name).into(),
     }
 }
 
@@ -176,14 +176,14 @@ impl Present for Pollution {
 .column("fp_from_fill", "Its rate", |point| Cell::Percent(point.fp_from_fill))
 .column("fp_p5", "5th percentile", |point| Cell::Percent(point.fp_p5))
 .column("fp_p95", "95th", |point| Cell::Percent(point.fp_p95))
-.column("false_bytes_a_block", "Wasted a block, derived", |point| Cell::Bytes(point.false_bytes_a_block))
+.column("wasted_bytes", "Wasted a block, derived", |point| Cell::Bytes(point.wasted_bytes))
                     .column("bip158_fp", "BIP158 rate", |_| Cell::Percent(self.bip158_fp)),
             )
             .list([ending].into_iter().chain(self.check.iter().map(|check| format!(
                 "A check of the draw: over the {} given, filters with a rate of {} gain {} bits when really \
                  served, and {} when drawn.",
-                words::counted(self.basis.blocks, "block"),
-                percent(check.target_rate),
+                words::counted(self.basis.block_count, "block"),
+                percent(check.target_fp),
                 gained(check.bits_gained_counted),
                 gained(check.bits_gained_drawn),
             ))));

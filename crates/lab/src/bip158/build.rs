@@ -133,7 +133,7 @@ fn build_one(block: Block) -> Result<(BuiltFilter, Link), Error> {
         proof_of_work: block.has_proof_of_work(),
     };
     let parent = block.block.header.prev_blockhash;
-    Ok((row, Link { block: hash, parent, height, filter: filter.hash(), served: None }))
+    Ok((row, Link { block: hash, parent, height, filter: filter.filter_hash(), served: None }))
 }
 
 pub(super) fn bits_per_element(bytes: u64, n: u64) -> Option<f64> {

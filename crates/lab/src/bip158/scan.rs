@@ -38,7 +38,7 @@ pub struct Scanned {
     pub last_index_matched: bool,
     /// Among the blocks that are known to hold nothing of the wallet's.
     pub fp_measured: Option<Rate>,
-    pub fp_predicted: f64,
+    pub predicted_fp: f64,
     pub filter_bytes: u64,
     /// Of the matching blocks that are at hand.
     pub matched_block_bytes: u64,
@@ -137,7 +137,7 @@ impl Scanned {
             reversed_hashes: 0,
             last_index_matched: false,
             fp_measured: None,
-            fp_predicted: false_match_chance(Params::BASIC, wallet_scripts),
+            predicted_fp: false_match_chance(Params::BASIC, wallet_scripts),
             filter_bytes: 0,
             matched_block_bytes: 0,
             false_block_bytes: 0,

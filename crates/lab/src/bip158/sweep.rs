@@ -37,7 +37,7 @@ pub struct Settings {
 pub struct Sweep {
     pub origin: Origin,
     pub seed: Seed,
-    pub blocks: u64,
+    pub block_count: u64,
     /// Blocks whose filters lack spent scripts that are unknown.
     pub approximate_blocks: u64,
     pub mean_elements: f64,
@@ -68,11 +68,11 @@ pub struct Cost {
     pub m: u64,
     pub bits_per_element: Option<f64>,
     pub filter_bytes: f64,
-    /// Derived from `fp_predicted` and the sizes of the blocks.
+    /// Derived from `predicted_fp` and the sizes of the blocks.
     pub false_block_bytes: f64,
     pub total_bytes: f64,
     /// The chance that the wallet fetches a block for nothing.
-    pub fp_predicted: f64,
+    pub predicted_fp: f64,
     pub fp_measured: Option<Rate>,
 }
 
@@ -109,7 +109,7 @@ pub fn sweep(input: &Input, settings: &Settings, seed: Seed) -> Result<Sweep, Er
     Ok(Sweep {
         origin: Origin::of(input),
         seed,
-        blocks: counted.len() as u64,
+        block_count: counted.len() as u64,
         approximate_blocks: counted.iter().filter(|block| block.approximate).count() as u64,
         mean_elements: mean(&counted, |block| block.elements),
         mean_block_bytes: mean(&counted, |block| block.block_bytes),
@@ -187,7 +187,7 @@ fn cost(
         filter_bytes,
         false_block_bytes,
         total_bytes: filter_bytes + false_block_bytes,
-        fp_predicted: chance * mean(counted, |block| block.elements.min(1)),
+        predicted_fp: chance * mean(counted, |block| block.elements.min(1)),
         fp_measured: Rate::across(counted.iter().map(|block| block.fetches[setting][size])),
     }
 }

@@ -126,7 +126,7 @@ fn contests(
         contests.extend(structures::on_ethereum(input, summary.blocks_with_logs, seed)?);
     }
     if let Some(bitcoin) = bitcoin {
-        contests.extend(structures::on_bitcoin(input, bitcoin.bitcoinj.basis.blocks, seed)?);
+        contests.extend(structures::on_bitcoin(input, bitcoin.bitcoinj.basis.block_count, seed)?);
     }
     Ok(contests)
 }
@@ -153,7 +153,7 @@ impl Bitcoin {
             ..bip158::Settings::default()
         };
         let long_run =
-            leaks[0].basis.blocks >= BLOCKS_A_DAY && bip158::Bounds::of(input)?.consecutive;
+            leaks[0].basis.block_count >= BLOCKS_A_DAY && bip158::Bounds::of(input)?.consecutive;
         let bip158_fetches = match long_run.then(|| bip158::on_recorded(input, &fetching, seed)) {
             None
             | Some(Err(leak::Error::TooFewAddresses { .. } | leak::Error::OverLimit { .. })) => {

@@ -42,9 +42,9 @@ pub struct Row {
     pub rate_unit: &'static str,
     pub predicted_fp: Option<f64>,
     pub fp_measured: Option<Rate>,
-    pub idle_block_bytes: Option<f64>,
+    pub idle_block_bytes: Option<Mean>,
     pub wasted_bytes: Option<Mean>,
-    pub active_block_bytes: Option<f64>,
+    pub active_block_bytes: Option<Mean>,
     pub server_learns: &'static str,
     /// For BIP37, the anonymity set that one filter leaves. For the others it is only a bound: the
     /// contracts or scripts of one fetched block.
@@ -78,7 +78,7 @@ impl Row {
             idle_block_bytes: None,
             wasted_bytes: None,
             active_block_bytes: None,
-            server_learns: "no server",
+            server_learns: "no_server",
             hidden_among: None,
             hidden_among_is_bound: false,
         }
@@ -86,9 +86,9 @@ impl Row {
 
     fn downloading(self, download: &Download) -> Self {
         Self {
-            idle_block_bytes: value(download.idle_block_bytes),
+            idle_block_bytes: download.idle_block_bytes,
             wasted_bytes: download.wasted_bytes,
-            active_block_bytes: value(download.active_block_bytes),
+            active_block_bytes: download.active_block_bytes,
             ..self
         }
     }
@@ -114,13 +114,13 @@ impl Row {
                 .filter(|_| summary.blocks_with_logs == summary.blocks)
                 .or(Some(summary.fp_from_fill.mean)),
             fp_measured: Some(summary.fp_measured),
-            idle_block_bytes: wasted_bytes.map(|wasted| BLOOM_BYTES + wasted.mean),
+            idle_block_bytes: wasted_bytes.map(|wasted| wasted.plus(BLOOM_BYTES)),
             wasted_bytes,
-            active_block_bytes: value(summary.download_bytes).map(|logs| BLOOM_BYTES + logs),
-            server_learns: "blocks fetched",
+            active_block_bytes: summary.download_bytes.map(|logs| logs.plus(BLOOM_BYTES)),
+            server_learns: "blocks_fetched",
             hidden_among: value(summary.contracts),
             hidden_among_is_bound: true,
-            ..Self::new(Deployment::LogsBloom, "block producer", parameters, "contract watched")
+            ..Self::new(Deployment::LogsBloom, "block_producer", parameters, "contract_watched")
         })
     }
 
@@ -128,15 +128,15 @@ impl Row {
         let cost = &bitcoin.bitcoinj.outcome.bip158;
         let parameters = format!("P={} M={}", Params::BASIC.p(), Params::BASIC.m());
         let bip158 = Self {
-            items: value(cost.items),
+            items: value(cost.elements),
             bytes: value(cost.filter_bytes),
-            bits_per_item: cost.bits_per_item,
+            bits_per_item: cost.bits_per_element,
             predicted_fp: Some(cost.predicted_fp),
             fp_measured: cost.fp_measured,
-            server_learns: "blocks fetched",
-            hidden_among: value(cost.items),
+            server_learns: "blocks_fetched",
+            hidden_among: value(cost.elements),
             hidden_among_is_bound: true,
-            ..Self::new(Deployment::Bip158, "full node", parameters, "wallet script")
+            ..Self::new(Deployment::Bip158, "full_node", parameters, "wallet_script")
         };
         [
             Self::bip37(Deployment::Bip37Bitcoinj, &bitcoin.bitcoinj.outcome),
@@ -159,12 +159,12 @@ impl Row {
             predicted_fp: value(filter.predicted_fp),
             fp_measured: filter.fp_measured,
             server_learns: if outcome.profile.inserts_keys {
-                "spent addresses"
+                "spent_addresses"
             } else {
-                "a shortlist"
+                "shortlist"
             },
             hidden_among: value(outcome.anonymity_with_one_filter()),
-            ..Self::new(deployment, "wallet", parameters, "block element")
+            ..Self::new(deployment, "wallet", parameters, "block_element")
         }
         .downloading(&outcome.download)
     }
@@ -179,7 +179,7 @@ impl Row {
             fill: Some(table.fill),
             predicted_fp: Some(table.predicted_fp),
             fp_measured: table.fp_measured,
-            ..Self::new(Deployment::Lsm, "database", parameters, "look-up")
+            ..Self::new(Deployment::Lsm, "database", parameters, "lookup")
         }
     }
 }

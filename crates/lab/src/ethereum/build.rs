@@ -28,7 +28,7 @@ pub struct Built {
 #[non_exhaustive]
 pub struct Item {
     pub item: Bytes,
-    pub bits: [u16; 3],
+    pub positions: [u16; 3],
 }
 
 #[derive(Debug, Serialize)]
@@ -47,7 +47,7 @@ pub fn run(items: &[&[u8]], input: Option<&Input>) -> Result<Built, ReadError> {
     let bloom = items.iter().collect::<Bloom>() | blocks.iter().map(|block| block.bloom).collect();
     let item = |item: &&[u8]| Item {
         item: Bytes::copy_from_slice(item),
-        bits: ItemBits::of(item).positions(),
+        positions: ItemBits::of(item).positions(),
     };
     Ok(Built {
         bloom,

@@ -115,7 +115,7 @@ pub struct Summary {
     pub real_maybes: u64,
     pub false_maybes: u64,
     /// Blocks that answer "no" and yet have a matching log: their header does not cover their logs.
-    pub missed: u64,
+    pub missed_count: u64,
     /// Among the blocks whose logs show that nothing matches.
     pub fp_measured: Option<Rate>,
 }
@@ -151,7 +151,7 @@ impl Answers {
             built_from_logs: those(|block| block.bloom_source == Some(BloomSource::Logs)),
             real_maybes: those(|block| block.real == Some(true)),
             false_maybes: those(|block| block.real == Some(false)),
-            missed: those(|block| {
+            missed_count: those(|block| {
                 block.answer == Some(Answer::No) && block.matching_logs > Some(0)
             }),
             fp_measured: without_match.map(|block| block.real.is_some()).collect::<Tally>().rate(),

@@ -22,7 +22,7 @@ const LISTED: u64 = 100_000;
 #[non_exhaustive]
 pub struct Audit {
     pub origin: Origin,
-    pub blocks: u64,
+    pub block_count: u64,
     /// Real candidates only. The verdict stands in for the rest of the chain.
     pub tested: UniverseSize,
     pub filters: Vec<Description>,
@@ -31,7 +31,7 @@ pub struct Audit {
     #[serde(flatten)]
     pub exposure: Exposure,
     /// Candidates in every filter, and how many of those are at least as likely as not.
-    pub matches: u64,
+    pub match_count: u64,
     pub likely: u64,
     pub prior: &'static str,
     pub recovered: Vec<Recovered>,
@@ -42,7 +42,7 @@ pub struct Audit {
 #[non_exhaustive]
 pub struct Linked {
     /// Counted from 1, in the order given.
-    pub filter: u64,
+    pub filter_number: u64,
     pub same_wallet: bool,
     pub shared: u64,
     pub expected_by_chance: f64,
@@ -110,7 +110,7 @@ pub fn run(
     let likely: Vec<_> = recovered.iter().filter(|one| one.probability >= LIKELY).collect();
     let pair_passed = likely.iter().any(|one| one.evidence == evidence_name(Evidence::KeyAndHash));
     let pair_failed =
-        likely.iter().any(|one| one.evidence == evidence_name(Evidence::HashWithoutKey));
+        likely.iter().any(|one| one.evidence == evidence_name(Evidence::HashButNotKey));
     let inserts_keys = (pair_passed || pair_failed).then_some(!pair_failed);
 
     let links: Vec<Linked> = (2..)
@@ -120,12 +120,12 @@ pub fn run(
         .collect();
     Ok(Audit {
         origin: survey.origin(),
-        blocks: survey.blocks,
+        block_count: survey.blocks,
         tested: UniverseSize::new(survey.sightings.len() as u64, listed, None),
         filters: filters.iter().map(Description::of).collect(),
         links,
         exposure: Exposure::of(filters, all.attacker.false_positive_rate(), inserts_keys, universe),
-        matches: all.census.total_matches(),
+        match_count: all.census.total_matches(),
         likely: likely.len() as u64,
         prior: super::PRIOR,
         score: scorer.map(|scorer| Score::of(&scorer, &recovered)),
@@ -158,9 +158,9 @@ fn weighed<'a>(
 }
 
 impl Linked {
-    fn new(filter: u64, link: Link) -> Self {
+    fn new(filter_number: u64, link: Link) -> Self {
         let (same_wallet, shared, chance) = (link.same_wallet(), link.shared(), link.chance());
-        Self { filter, same_wallet, shared, expected_by_chance: link.expected(), chance }
+        Self { filter_number, same_wallet, shared, expected_by_chance: link.expected(), chance }
     }
 }
 

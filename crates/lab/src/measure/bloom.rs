@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::items::Population;
 use super::trial::{self, Plan};
-use super::{Error, ItemOrigin, List, Point, Setup, probes};
+use super::{Error, ItemSource, List, Point, Setup, probes};
 use crate::Seed;
 
 /// The largest filter whose bits are given one by one.
@@ -28,7 +28,7 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Bloom {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub filters: u64,
     pub bytes: u64,
     #[serde(flatten)]
@@ -61,8 +61,8 @@ pub struct FirstFilter {
 #[non_exhaustive]
 pub struct Query {
     pub item: String,
-    pub bits: Vec<u64>,
-    pub clear_bits: Vec<u64>,
+    pub positions: Vec<u64>,
+    pub clear_positions: Vec<u64>,
     pub verdict: Verdict,
 }
 
@@ -93,7 +93,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<B
     let point = points.remove(0);
     let exact_fp = sizing::exact_fp(point.items, point.bits, point.hashes);
     Ok(Bloom {
-        origin: population.origin(),
+        item_source: population.source(),
         filters: plan.filters,
         bytes: load.shape.bytes(),
         exact_fp,
@@ -130,14 +130,14 @@ fn inspect(
 }
 
 fn query(filter: &BloomFilter, item: &str, inserted: bool) -> Query {
-    let bits: Vec<u64> = filter.shape().indices(item).collect();
-    let clear_bits = bits.iter().copied().filter(|&index| !filter.bit(index)).collect();
+    let positions: Vec<u64> = filter.shape().positions(item).collect();
+    let clear_positions = positions.iter().copied().filter(|&index| !filter.bit(index)).collect();
     let verdict = match (filter.contains(item), inserted) {
         (false, _) => Verdict::Absent,
         (true, true) => Verdict::Member,
         (true, false) => Verdict::FalsePositive,
     };
-    Query { item: item.into(), bits, clear_bits, verdict }
+    Query { item: item.into(), positions, clear_positions, verdict }
 }
 
 fn search(filter: &BloomFilter, population: Population, limit: u64) -> Search {

@@ -10,7 +10,7 @@ use rand_distr::Zipf;
 use serde::Serialize;
 
 use super::probes::observed;
-use super::{Error, ItemOrigin, Items, limits};
+use super::{Error, ItemSource, Items, limits};
 use crate::{Rate, Seed, Tally, quantile, size};
 
 const DEFAULT_ITEMS: u64 = 100_000;
@@ -37,7 +37,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Overestimates {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     /// The distinct items that occur.
     pub items: u64,
     pub events: u64,
@@ -115,7 +115,7 @@ pub fn run(
         estimate,
     };
     Ok(Overestimates {
-        origin: population.origin(),
+        item_source: population.source(),
         items: answers.len() as u64,
         events: sketch.total(),
         skew,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::probes::{self, false_positives, observed};
-use super::{Error, ItemOrigin, Items, limits};
+use super::{Error, ItemSource, Items, limits};
 use crate::{Rate, Seed, size};
 
 const DEFAULT_ITEMS: u64 = 100_000;
@@ -29,7 +29,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Cuckoo {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub items: u64,
     pub target_fp: f64,
     pub fingerprint_bits: u32,
@@ -88,7 +88,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<C
         }
     };
     Ok(Cuckoo {
-        origin: population.origin(),
+        item_source: population.source(),
         items,
         target_fp: settings.fp_rate,
         fingerprint_bits: shape.fingerprint_bits(),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::items::Population;
 use super::probes::observed;
-use super::{Error, ItemOrigin, Items, Setup, limits};
+use super::{Error, ItemSource, Items, Setup, limits};
 use crate::{Rate, Seed, Tally, size};
 
 const NAMED_VICTIMS: usize = 5;
@@ -31,7 +31,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Deletion {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub items: u64,
     pub removals: u64,
     pub target_fp: f64,
@@ -60,9 +60,9 @@ pub struct Outcome {
     pub structure: &'static str,
     pub bytes: u64,
     pub bits_per_item: f64,
-    pub predicted_false_negatives: f64,
+    pub predicted_fn: f64,
     /// Among the items that were kept.
-    pub false_negatives: Rate,
+    pub fn_measured: Rate,
     /// Among the items that were removed.
     pub still_present: Rate,
 }
@@ -117,7 +117,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<D
     let (plain, first_removal) = cast.plain(shape)?;
     let (counting, saturation) = cast.counting(shape)?;
     Ok(Deletion {
-        origin: cast.population.origin(),
+        item_source: cast.population.source(),
         items,
         removals,
         target_fp: settings.fp_rate,
@@ -139,7 +139,7 @@ impl Cast<'_> {
         let (mut filter, mut cleared) = (BloomFilter::new(shape)?, BloomFilter::new(shape)?);
         filter.extend(self.keys(0..self.items));
         let contains = |cleared: &BloomFilter, key: Key| {
-            shape.indices(key).all(|index| filter.bit(index) && !cleared.bit(index))
+            shape.positions(key).all(|index| filter.bit(index) && !cleared.bit(index))
         };
         cleared.insert(self.population.key(0));
         let others = observed(1..self.items, self.observer);
@@ -153,9 +153,9 @@ impl Cast<'_> {
         };
         cleared.extend(self.keys(0..self.removals));
         let untouched = 1.0 - sizing::expected_fill(self.removals, shape.bits(), shape.hashes());
-        let predicted_false_negatives = 1.0 - sizing::fp_from_fill(untouched, shape.hashes());
+        let predicted_fn = 1.0 - sizing::fp_from_fill(untouched, shape.hashes());
         let outcome = self.outcome("bloom", shape.bytes(), |key| contains(&cleared, key));
-        Ok((Outcome { predicted_false_negatives, ..outcome }, first))
+        Ok((Outcome { predicted_fn, ..outcome }, first))
     }
 
     fn counting(&self, shape: BloomShape) -> Result<(Outcome, Saturation), Error> {
@@ -168,7 +168,7 @@ impl Cast<'_> {
 
     fn saturate(&self, mut filter: CountingBloomFilter) -> Result<Saturation, Error> {
         let key = self.population.key(0);
-        let counter = filter.shape().indices(key).next().expect("a shape has at least one hash");
+        let counter = filter.shape().positions(key).next().expect("a shape has at least one hash");
         let mut steps = Vec::new();
         for done in 0..=2 * COPIES {
             let (inserts, removals) = (done.min(COPIES), done.saturating_sub(COPIES));
@@ -200,10 +200,8 @@ impl Cast<'_> {
             structure,
             bytes,
             bits_per_item: bytes as f64 * 8.0 / self.items as f64,
-            predicted_false_negatives: 0.0,
-            false_negatives: rate(
-                self.keys(self.removals..self.items).map(|key| !has(key)).collect(),
-            ),
+            predicted_fn: 0.0,
+            fn_measured: rate(self.keys(self.removals..self.items).map(|key| !has(key)).collect()),
             still_present: rate(self.keys(0..self.removals).map(&has).collect()),
         }
     }

@@ -5,7 +5,7 @@ use filterlab_sketch::HyperLogLog;
 use serde::Serialize;
 
 use super::probes::observed;
-use super::{Error, ItemOrigin, Items, limits};
+use super::{Error, ItemSource, Items, limits};
 use crate::{Mean, Rate, Seed, Tally, size};
 
 const DEFAULT_ITEMS: u64 = 2_000_000;
@@ -30,7 +30,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Errors {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub items: u64,
     pub precision: u32,
     pub registers: u64,
@@ -88,7 +88,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<E
         Spread::of(count, &errors, shape.standard_error())
     };
     Ok(Errors {
-        origin: population.origin(),
+        item_source: population.source(),
         items,
         precision: shape.precision(),
         registers: shape.registers(),

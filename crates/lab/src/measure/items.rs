@@ -21,7 +21,7 @@ pub enum Items {
 /// What a result says about its items.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum ItemOrigin {
+pub enum ItemSource {
     /// Named `prefix` and then a number from 0.
     Generated { prefix: String },
     /// `lines` leaves out the blank ones.
@@ -39,7 +39,7 @@ impl Items {
 
     /// The flag that set the count, for a message.
     pub(super) fn flag(&self) -> &'static str {
-        if matches!(self, Self::Listed(_)) { "--items" } else { "-n" }
+        if matches!(self, Self::Listed(_)) { "--items-file" } else { "-n" }
     }
 
     pub(super) fn population(&self, seed: Seed) -> Population<'_> {
@@ -100,10 +100,10 @@ impl Population<'_> {
         }
     }
 
-    pub(super) fn origin(&self) -> ItemOrigin {
+    pub(super) fn source(&self) -> ItemSource {
         match self.list {
-            None => ItemOrigin::Generated { prefix: self.prefix() },
-            Some(list) => ItemOrigin::Supplied {
+            None => ItemSource::Generated { prefix: self.prefix() },
+            Some(list) => ItemSource::Supplied {
                 file: list.file.clone(),
                 lines: list.counts.iter().sum(),
                 distinct: list.len(),

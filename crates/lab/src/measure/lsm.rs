@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::items::Population;
 use super::probes::observed;
-use super::{Error, ItemOrigin, Items, limits};
+use super::{Error, ItemSource, Items, limits};
 use crate::{Rate, Seed, Tally};
 
 const DEFAULT_KEYS: u64 = 200_000;
@@ -21,8 +21,8 @@ pub struct Settings {
     /// The distinct keys of the whole store.
     pub items: Items,
     pub tables: Option<u64>,
-    pub bits_per_key: f64,
-    /// The best for `bits_per_key` by default.
+    pub bits_per_item: f64,
+    /// The best for `bits_per_item` by default.
     pub hashes: Option<u32>,
     /// Alternately for a stored key and for an absent one.
     pub lookups: u64,
@@ -33,7 +33,7 @@ impl Default for Settings {
         Self {
             items: Items::Default,
             tables: None,
-            bits_per_key: 10.0,
+            bits_per_item: 10.0,
             hashes: None,
             lookups: 100_000,
         }
@@ -43,7 +43,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Lsm {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub keys: u64,
     pub tables: u64,
     /// From here to `predicted_fp`, of the newest table. The others differ by at most one key.
@@ -93,7 +93,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<L
     let newest = &tables[tables.len() - 1];
     let (items, shape) = (newest.keys.len() as u64, newest.filter.shape());
     Ok(Lsm {
-        origin: population.origin(),
+        item_source: population.source(),
         keys,
         tables: count,
         items,
@@ -113,8 +113,8 @@ fn check(settings: &Settings, keys: u64, tables: u64) -> Result<(), Error> {
     limits::check("--tables", tables, "tables", limits::STRUCTURES)?;
     limits::check("--lookups", settings.lookups, "look-ups", limits::STREAMED)?;
     limits::check("-k", settings.hashes.unwrap_or(1).into(), "hashes", limits::HASHES)?;
-    let bits = (keys + keys / REWRITE_ONE_IN) as f64 * settings.bits_per_key;
-    limits::check_memory("-n, --bits-per-key", (bits / 8.0) as u64)?;
+    let bits = (keys + keys / REWRITE_ONE_IN) as f64 * settings.bits_per_item;
+    limits::check_memory("-n, --bits-per-item", (bits / 8.0) as u64)?;
     if (1..=keys).contains(&tables) {
         return Ok(());
     }
@@ -140,7 +140,7 @@ impl Table {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let items = keys.len() as u64;
-        let bits = (items as f64 * settings.bits_per_key).ceil() as u64;
+        let bits = (items as f64 * settings.bits_per_item).ceil() as u64;
         let mut filter = BloomFilter::new(match settings.hashes {
             Some(hashes) => BloomShape::new(bits, hashes)?,
             None => BloomShape::for_bits(items, bits)?,

@@ -15,7 +15,7 @@ mod list;
 mod probes;
 mod trial;
 
-pub use items::{ItemOrigin, Items};
+pub use items::{ItemSource, Items};
 pub use list::List;
 pub use trial::{Point, Setup};
 

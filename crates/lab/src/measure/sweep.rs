@@ -5,7 +5,7 @@ use filterlab_sketch::sizing::BloomShape;
 use serde::Serialize;
 
 use super::trial::{self, Load, Plan};
-use super::{Error, ItemOrigin, Point, Setup, limits, probes};
+use super::{Error, ItemSource, Point, Setup, limits, probes};
 use crate::Seed;
 
 /// The loads of a sweep over items, in quarters of the load that the filter was sized for.
@@ -38,7 +38,7 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Sweep {
-    pub origin: ItemOrigin,
+    pub item_source: ItemSource,
     pub axis: Axis,
     /// For each point.
     pub filters: u64,
@@ -76,7 +76,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<S
     let population = settings.filter.items.population(seed);
     let (points, ()) = trial::run(&loads, plan, population, |_| (), observer)?;
     Ok(Sweep {
-        origin: population.origin(),
+        item_source: population.source(),
         axis: settings.axis,
         filters: plan.filters,
         items: start.items,

@@ -170,7 +170,7 @@ fn blocks(scripts: &[&[u8]], generator: &mut Generator) -> Result<Vec<Vector<Bod
 
 fn basic(block: &Block, spent: &[&[u8]], previous: &mut FilterHeader) -> Result<Body, Error> {
     let (filter, block_hash) = (Filter::basic(block, spent)?, block.block_hash());
-    let previous_header = std::mem::replace(previous, filter.header(*previous));
+    let previous_header = std::mem::replace(previous, filter.filter_header(*previous));
     Ok(Body::Block {
         block: serialize_hex(block),
         block_hash,
@@ -180,7 +180,7 @@ fn basic(block: &Block, spent: &[&[u8]], previous: &mut FilterHeader) -> Result<
             &Key::from_block_hash(block_hash),
             &basic_elements(block, spent)?,
         )?,
-        filter_hash: filter.hash(),
+        filter_hash: filter.filter_hash(),
         previous_header,
         header: *previous,
     })

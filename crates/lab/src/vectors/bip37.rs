@@ -55,7 +55,7 @@ pub struct Shape {
 pub struct Element {
     element: String,
     murmur3: Vec<u32>,
-    bits: Vec<u32>,
+    positions: Vec<u32>,
 }
 
 pub fn generate(seed: Seed) -> Result<Vectors<Body>, Error> {
@@ -130,7 +130,7 @@ fn filter(tweak: u32, elements: &[&[u8]]) -> Result<Body, Error> {
     let element = |element: &&[u8]| Element {
         element: hex::encode(element),
         murmur3: filter.seeds().map(|seed| murmur3(seed, element)).collect(),
-        bits: filter.positions(element).collect(),
+        positions: filter.positions(element).collect(),
     };
     Ok(Body::Filter {
         bytes: size.bytes(),

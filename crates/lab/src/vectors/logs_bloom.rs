@@ -21,7 +21,7 @@ pub enum Body {
     Item {
         item: String,
         keccak256: String,
-        bits: [u16; 3],
+        positions: [u16; 3],
         byte_indices: [u16; 3],
         masks: [u8; 3],
         bloom: String,
@@ -137,13 +137,13 @@ pub fn generate(seed: Seed) -> Result<Vectors<Body>, Error> {
 }
 
 fn item(item: &[u8]) -> Body {
-    let bits = ItemBits::of(item).positions();
+    let positions = ItemBits::of(item).positions();
     Body::Item {
         item: hex::encode(item),
         keccak256: hex::encode(keccak256(item)),
-        bits,
-        byte_indices: bits.map(|bit| 255 - bit / 8),
-        masks: bits.map(|bit| 1 << (bit % 8)),
+        positions,
+        byte_indices: positions.map(|bit| 255 - bit / 8),
+        masks: positions.map(|bit| 1 << (bit % 8)),
         bloom: hex::encode([item].into_iter().collect::<Bloom>().as_bytes()),
     }
 }

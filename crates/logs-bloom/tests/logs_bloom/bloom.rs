@@ -34,7 +34,7 @@ fn leading_zeros_and_padding_change_the_bits() {
 
 #[test]
 fn the_formula_and_the_estimate_invert_each_other() {
-    assert!((Bloom::expected_false_positive_rate(1_500) - 0.702).abs() < 5e-4);
+    assert!((Bloom::predicted_fp(1_500) - 0.702).abs() < 5e-4);
     let bloom: Bloom = (0..600u32).map(u32::to_be_bytes).collect();
     let estimate = bloom.estimate_items().unwrap();
     // The estimate's standard deviation is about 12 here.

@@ -114,8 +114,8 @@ impl BloomShape {
     /// Mitzenmacher's sequence, and `mix` is the finaliser of SplitMix64. Reducing the sequence
     /// modulo `m` directly would leave only `m^2` patterns, and so a rate of at least about
     /// `n / m^2` however many hashes are used.
-    pub fn indices(self, item: impl Into<Key>) -> impl Iterator<Item = u64> {
-        item.into().indices(self.hashes, self.bits)
+    pub fn positions(self, item: impl Into<Key>) -> impl Iterator<Item = u64> {
+        item.into().positions(self.hashes, self.bits)
     }
 }
 

@@ -21,13 +21,13 @@ pub struct Args {
     /// A contract that emits a log (repeatable, as are the flags below)
     #[arg(long, value_name = "HEX", value_parser = address)]
     address: Vec<Address>,
-    /// A topic of 32 bytes
+    /// A topic of 32 bytes, or an address to pad to that
     #[arg(long, value_name = "HEX", value_parser = topic)]
     topic: Vec<Topic>,
     /// An event, by its signature or its Solidity declaration
     #[arg(long, value_name = "SIGNATURE", value_parser = event)]
     event: Vec<Topic>,
-    /// An address as an indexed argument, which sets other bits than it does as an emitter
+    /// An indexed argument. An address is padded, so it sets other bits than as an emitter
     #[arg(long, value_name = "HEX", value_parser = topic)]
     indexed: Vec<Topic>,
     #[command(flatten)]
@@ -72,7 +72,9 @@ impl Present for Built {
         document.table(
             Table::of("items", "", &self.items)
                 .column("item", "Item", |item| item.item.to_string())
-                .column("bits", "Bits", |item| item.bits.map(|bit| bit.to_string()).join(" ")),
+                .column("positions", "Bits", |item| {
+                    item.positions.map(|bit| bit.to_string()).join(" ")
+                }),
         );
         document.table(
             by_block(Table::of("blocks", "", &self.blocks), |block| block.id)

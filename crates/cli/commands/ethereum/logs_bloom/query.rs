@@ -168,8 +168,8 @@ fn conclusions(answers: &Answers) -> Vec<String> {
             "Over the {blocks} without a matching log, the measured rate of false maybes is {rate}."
         ));
     }
-    if summary.missed > 0 {
-        let missed = count(summary.missed);
+    if summary.missed_count > 0 {
+        let missed = count(summary.missed_count);
         said.push(format!(
             "In {missed} a log matches although the header says \"no\": run `verify`."
         ));

@@ -31,13 +31,13 @@ pub(super) fn sentences(finding: &Finding) -> Vec<String> {
             counted(*count, "transaction"),
             listed(" By index: ", transaction_indexes.iter().map(u64::to_string), *count)
         ),
-        Finding::GasUsedDiffers { header, receipts } => {
-            format!("The receipts account for {receipts} gas, and the header for {header}.")
+        Finding::GasUsedDiffers { header_gas, receipts_gas } => {
+            format!("The receipts account for {receipts_gas} gas, and the header for {header_gas}.")
         }
         Finding::HiddenFromBloom => "The bloom matches and the receipts root does not: a log or \
             receipt that the bloom hides is missing or extra, or data, a status or gas was changed."
             .into(),
-        Finding::LogsOutsideReceipts { count, logs } => format!(
+        Finding::LogsOutsideReceipts { count, examples: logs } => format!(
             "No receipt holds {} given beside the receipts.{}",
             counted(*count, "log"),
             listed(" See ", logs.iter().map(log), *count)
@@ -139,4 +139,9 @@ fn listed(opening: &str, examples: impl Iterator<Item = String>, total: u64) -> 
         0 => format!("{opening}{}.", named.join(", ")),
         more => format!("{opening}{} and {more} more.", named.join(", ")),
     }
+}
+
+/// The `kind` that the finding has in JSON.
+pub fn kind(finding: &Finding) -> Option<String> {
+    Some(serde_json::to_value(finding).ok()?["kind"].as_str()?.into())
 }

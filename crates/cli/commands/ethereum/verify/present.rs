@@ -75,24 +75,30 @@ fn blocks_table(blocks: &[BlockVerdict]) -> TableBuilder<'_, BlockVerdict> {
 /// Those of failed blocks come first, as the list may be cut.
 fn add_findings(document: &mut Document, blocks: &[BlockVerdict]) {
     let (failed, others): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block.failed());
-    let of_block = |block: &BlockVerdict| -> Vec<(BlockId, String)> {
-        block.findings.iter().flat_map(findings::sentences).map(|text| (block.id, text)).collect()
+    let of_block = |block: &BlockVerdict| -> Vec<(BlockId, String, Option<String>)> {
+        let rows_of = |finding| {
+            let kind = findings::kind(finding);
+            findings::sentences(finding).into_iter().map(move |text| (block.id, text, kind.clone()))
+        };
+        block.findings.iter().flat_map(rows_of).collect()
     };
     let rows: Vec<_> = failed.into_iter().chain(others).flat_map(of_block).collect();
     let shown = &rows[..rows.len().min(FINDINGS_SHOWN)];
-    for of_one in shown.chunk_by(|(a, _), (b, _)| a == b) {
+    for of_one in shown.chunk_by(|a, b| a.0 == b.0) {
         let BlockId { number, hash, .. } = of_one[0].0;
         let number = number.map_or("of unknown height".into(), |number| number.to_string());
         let hash = hash.map(|hash| format!(" ({hash})")).unwrap_or_default();
         document.paragraph(format!("Block {number}{hash}:"));
-        document.list(of_one.iter().map(|(_, text)| text.clone()));
+        document.list(of_one.iter().map(|(_, text, _)| text.clone()));
     }
     if rows.len() > shown.len() {
         let more = words::counted((rows.len() - shown.len()) as u64, "more finding");
         document.paragraph(format!("... and {more}: `--table findings` shows them all."));
     }
-    let table = by_block(Table::of("findings", "", &rows), |(id, _)| *id);
-    document.table(table.column("finding", "Finding", |(_, text)| text.clone()).showing(0));
+    let table = by_block(Table::of("findings", "", &rows), |(id, ..)| *id)
+        .column("kind", "", |(.., kind)| kind.clone())
+        .csv_only();
+    document.table(table.column("finding", "Finding", |(_, text, _)| text.clone()).showing(0));
 }
 
 fn conclusion(result: &Verification) -> String {

@@ -35,7 +35,7 @@ pub fn sections(results: &Bitcoin, pollution: &Pollution, invocation: &Invocatio
 }
 
 fn simulated(basis: &Basis, what: &str) -> String {
-    let blocks = words::origin(basis.origin, &words::counted(basis.blocks, "Bitcoin block"));
+    let blocks = words::origin(basis.origin, &words::counted(basis.block_count, "Bitcoin block"));
     let caveat =
         if basis.approximate { " Approximate: some spent scripts are unknown." } else { "" };
     format!("{blocks}{caveat} Simulated: {what}.")
@@ -135,7 +135,7 @@ fn trade(sweep: &Sweep, invocation: &Invocation) -> Option<Figure> {
             ],
         }),
         data: Table::of("bip37-privacy-and-bandwidth", "", &sweep.points)
-            .column("target_rate", "", |point| point.value.map(Cell::Percent))
+            .column("target_fp", "", |point| point.value.map(Cell::Percent))
             .column("idle_bytes_a_day", "", |point| point.idle_bytes_a_day.map(Cell::Bytes))
             .mean("pair_test_anonymity_set", "", number, |point| anonymity(point, Attack::PairTest))
             .mean("scan_anonymity_set", "", number, |point| anonymity(point, Attack::Scan))
@@ -201,7 +201,7 @@ fn bip158_cost(sweep: &bip158::sweep::Sweep, invocation: &Invocation) -> Option<
             Some(Mark::at(wallet.wallet_scripts as f64, cost(wallet)))
         })
     };
-    let blocks = words::origin(sweep.origin, &words::counted(sweep.blocks, "Bitcoin block"));
+    let blocks = words::origin(sweep.origin, &words::counted(sweep.block_count, "Bitcoin block"));
     Some(Figure {
         title: "Cost by wallet size",
         chart: Some(Chart::Plot {

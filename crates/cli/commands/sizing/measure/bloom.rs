@@ -48,7 +48,9 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Sweep {
+    #[value(alias = "hashes")]
     K,
+    #[value(alias = "items")]
     N,
 }
 
@@ -79,7 +81,7 @@ impl Present for Bloom {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} Built: {} of {} ({}) with {}.",
-            origin(&self.origin, point.items, point.items),
+            origin(&self.item_source, point.items, point.items),
             counted(self.filters, "filter"),
             counted(point.bits, "bit"),
             memory(self.bytes as f64),
@@ -119,8 +121,8 @@ fn queries(queries: &[Query]) -> Table {
     Table::of("queries", "", &marked)
         .column("mark", "Mark", |(mark, _)| mark.to_string())
         .column("item", "Query", |(_, query)| query.item.clone())
-        .column("bits", "Bits probed", |(_, query)| spaced(&query.bits))
-        .column("clear_bits", "Clear", |(_, query)| spaced(&query.clear_bits))
+        .column("positions", "Bits probed", |(_, query)| spaced(&query.positions))
+        .column("clear_positions", "Clear", |(_, query)| spaced(&query.clear_positions))
         .column("verdict", "Verdict", |(_, query)| match query.verdict {
             Verdict::Absent => Cell::from("absent").worded("certainly absent"),
             Verdict::Member => Cell::from("member").worded("maybe: a member"),

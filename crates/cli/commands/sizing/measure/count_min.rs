@@ -14,7 +14,7 @@ use crate::words::{count, counted, number};
 /// Count a skewed stream with Count-Min, and compare its overestimates with the bound
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure count-min --epsilon 0.1% --delta 1%\n\n\
-    With --items, the file is the stream: each line is an event, and repeats count.")]
+    With --items-file, the file is the stream: each line is an event, and repeats count.")]
 pub struct Args {
     #[command(flatten)]
     items: ItemArgs,
@@ -28,12 +28,12 @@ pub struct Args {
     delta: f64,
     /// The length of the generated stream
     #[arg(long, value_name = "N", default_value_t = Settings::default().events)]
-    #[arg(value_parser = numbers::count, allow_hyphen_values = true, conflicts_with = "items")]
+    #[arg(value_parser = numbers::count, allow_hyphen_values = true, conflicts_with = "items_file")]
     events: u64,
     /// Its Zipf exponent: the item of rank r occurs in proportion to 1 / r^S
     #[arg(long, value_name = "S", default_value_t = Settings::default().skew)]
     #[arg(value_parser = flags::positive::<10>, allow_hyphen_values = true)]
-    #[arg(conflicts_with = "items")]
+    #[arg(conflicts_with = "items_file")]
     skew: f64,
 }
 
@@ -54,7 +54,7 @@ impl Present for Overestimates {
                 counted(self.events, "event"),
                 counted(self.items, "distinct item"),
             ),
-            None => origin(&self.origin, self.items, self.items),
+            None => origin(&self.item_source, self.items, self.items),
         };
         let heaviest = Table::of("heaviest", "", &self.heaviest)
             .column("item", "Most frequent", |heavy| heavy.item.clone())

@@ -38,7 +38,7 @@ impl Present for Cuckoo {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} Built for {}: {} of four {}-bit fingerprints ({}).",
-            origin(&self.origin, full.items, full.items),
+            origin(&self.item_source, full.items, full.items),
             fine_percent(self.target_fp),
             counted(self.buckets, "bucket"),
             self.fingerprint_bits,

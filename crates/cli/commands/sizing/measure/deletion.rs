@@ -37,7 +37,7 @@ impl Present for Deletion {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} Each filter is sized for {}; the Bloom filters have {} and {}.",
-            origin(&self.origin, self.items, self.items),
+            origin(&self.item_source, self.items, self.items),
             fine_percent(self.target_fp),
             counted(self.bits, "cell"),
             hashes(self.hashes),
@@ -58,11 +58,9 @@ fn structures(deletion: &Deletion) -> Table {
         .column("structure", "Filter", |outcome| outcome.structure)
         .column("bytes", "Memory", |outcome| memory_cell(outcome.bytes))
         .column("bits_per_item", "Bits an item", |outcome| Cell::Number(outcome.bits_per_item))
-        .column("lost", "Kept items lost", |outcome| outcome.false_negatives.hits)
-        .column("predicted_false_negatives", "Predicted", |outcome| {
-            Cell::Percent(outcome.predicted_false_negatives)
-        })
-        .rate("false_negatives", "Measured", |outcome| Some(outcome.false_negatives))
+        .column("false_negatives", "Kept items lost", |outcome| outcome.fn_measured.hits)
+        .column("predicted_fn", "Predicted", |outcome| Cell::Percent(outcome.predicted_fn))
+        .rate("fn_measured", "Measured", |outcome| Some(outcome.fn_measured))
         .brief()
         .rate("still_present", "Removed yet present", |outcome| Some(outcome.still_present))
         .brief()
@@ -96,7 +94,7 @@ fn first_removal(first: &FirstRemoval) -> String {
 }
 
 fn all_removals(deletion: &Deletion) -> String {
-    let [plain, counting, cuckoo] = deletion.structures.each_ref().map(|o| o.false_negatives);
+    let [plain, counting, cuckoo] = deletion.structures.each_ref().map(|o| o.fn_measured);
     format!(
         "After all the removals, the plain filter denies {} of the {} kept. The counting filter \
          denies {}, and the cuckoo filter {}.",

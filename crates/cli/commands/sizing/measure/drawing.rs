@@ -27,7 +27,7 @@ pub fn bit_array(bits: &str, queries: &[Query]) -> String {
     let cells: Vec<char> = bits.chars().map(|bit| if bit == '1' { '#' } else { '.' }).collect();
     let mut probed = vec![' '; cells.len()];
     for (mark, query) in marks().zip(queries) {
-        for &bit in &query.bits {
+        for &bit in &query.positions {
             let under = &mut probed[bit as usize];
             *under = if [' ', mark].contains(under) { mark } else { SEVERAL };
         }

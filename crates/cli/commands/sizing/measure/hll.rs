@@ -37,7 +37,7 @@ impl Present for Errors {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} Each sketch has {} ({}), so the standard error is 1.04 / sqrt({}) = {}.",
-            origin(&self.origin, self.items, self.items),
+            origin(&self.item_source, self.items, self.items),
             counted(self.registers, "register"),
             memory(self.registers as f64),
             self.registers,

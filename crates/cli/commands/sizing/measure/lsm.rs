@@ -12,7 +12,7 @@ use crate::words::{self, count, counted, percent};
 
 /// Look up keys in many immutable tables, and count the reads that their Bloom filters save
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab measure lsm -n 200k --tables 20 --bits-per-key 10")]
+#[command(after_help = "Example:\n  filterlab measure lsm -n 200k --tables 20 --bits-per-item 10")]
 pub struct Args {
     #[command(flatten)]
     items: ItemArgs,
@@ -20,9 +20,9 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     tables: Option<u64>,
     /// The size of each table's filter
-    #[arg(long, value_name = "BITS", default_value_t = Settings::default().bits_per_key)]
+    #[arg(long, value_name = "BITS", default_value_t = Settings::default().bits_per_item)]
     #[arg(value_parser = flags::positive::<256>, allow_hyphen_values = true)]
-    bits_per_key: f64,
+    bits_per_item: f64,
     /// Hashes [default: the best number]
     #[arg(short = 'k', value_parser = flags::small_count, allow_hyphen_values = true)]
     hashes: Option<u32>,
@@ -34,9 +34,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let Self { tables, bits_per_key, hashes, lookups, .. } = self;
+        let Self { tables, bits_per_item, hashes, lookups, .. } = self;
         let items = self.items.open(context)?;
-        let settings = Settings { items, tables, bits_per_key, hashes, lookups };
+        let settings = Settings { items, tables, bits_per_item, hashes, lookups };
         context.emit(&lsm::run(&settings, context.seed(), &*context.observer())?)
     }
 }
@@ -47,7 +47,7 @@ impl Present for Lsm {
         document.paragraph(format!(
             "{} Built: {} of {}, rewrites of older keys included. Each has a filter of {} with {}, \
              at {} bits a key.",
-            origin(&self.origin, self.keys, self.keys),
+            origin(&self.item_source, self.keys, self.keys),
             counted(self.tables, "table"),
             counted(self.items, "key"),
             memory(self.bytes as f64),

@@ -12,7 +12,7 @@ mod sweep;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use filterlab_lab::measure::{ItemOrigin, Items, List};
+use filterlab_lab::measure::{ItemSource, Items, List};
 
 use crate::context::Context;
 use crate::{numbers, words};
@@ -49,12 +49,12 @@ struct ItemArgs {
     count: Option<u64>,
     /// Use your own items instead: a text file with one a line, or - for stdin
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
-    items: Option<PathBuf>,
+    items_file: Option<PathBuf>,
 }
 
 impl ItemArgs {
     fn open(&self, context: &Context) -> anyhow::Result<Items> {
-        let Some(path) = &self.items else {
+        let Some(path) = &self.items_file else {
             return Ok(self.count.map_or(Items::Default, Items::Generated));
         };
         Ok(Items::Listed(Arc::new(List::read(&context.open_source(path)?, &*context.observer())?)))
@@ -62,15 +62,15 @@ impl ItemArgs {
 }
 
 /// The sentence that says where `count` items came from, and what followed them up to `used`.
-fn origin(origin: &ItemOrigin, count: u64, used: u64) -> String {
+fn origin(origin: &ItemSource, count: u64, used: u64) -> String {
     match origin {
-        ItemOrigin::Generated { prefix } => {
+        ItemSource::Generated { prefix } => {
             format!(
                 "Generated from the seed: {}, named from {prefix}0.",
                 words::counted(count, "item")
             )
         }
-        ItemOrigin::Supplied { file, lines, distinct, first } => {
+        ItemSource::Supplied { file, lines, distinct, first } => {
             // A heading is an item like any other line, and this lets the user see it.
             let shown: String = first.chars().take(FIRST_ITEM_CHARS).collect();
             let cut = if shown.len() < first.len() { "..." } else { "" };

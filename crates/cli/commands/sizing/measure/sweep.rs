@@ -16,7 +16,7 @@ impl Present for Sweep {
         let mut document = Document::default();
         document.paragraph(format!(
             "{} Built for each row: {} of {}.",
-            origin(&self.origin, most_items, most_items),
+            origin(&self.item_source, most_items, most_items),
             counted(self.filters, "filter"),
             counted(self.bits, "bit"),
         ));

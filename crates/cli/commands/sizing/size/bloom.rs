@@ -52,7 +52,8 @@ impl Args {
 
 impl Present for BloomSize {
     fn document(&self) -> Document {
-        let table = parameters(self, "Bloom filter").column("bits", "Bits (m)", |size| size.bits);
+        let table =
+            parameters(self, "bloom", "Bloom filter").column("bits", "Bits (m)", |size| size.bits);
         let table = with_solution(table, &self.solution)
             .column("bits_to_meet_target", "", |size| size.bits_to_meet_target)
             .csv_only();
@@ -65,7 +66,7 @@ impl Present for BloomSize {
 
 impl Present for CountingSize {
     fn document(&self) -> Document {
-        let table = parameters(self, "Counting Bloom filter").column(
+        let table = parameters(self, "counting", "Counting Bloom filter").column(
             "counters",
             "4-bit counters (m)",
             |size| size.counters,

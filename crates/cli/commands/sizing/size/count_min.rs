@@ -42,7 +42,7 @@ pub fn note_confidence(delta: f64, context: &Context) {
 
 impl Present for CountMinSize {
     fn document(&self) -> Document {
-        let table = parameters(self, "Count-Min sketch")
+        let table = parameters(self, "count_min", "Count-Min sketch")
             .column("width", "32-bit counters a row (w)", |size| size.width)
             .column("depth", "Rows (d)", |size| u64::from(size.depth))
             .column("target_epsilon", "Target epsilon", |size| fine_cell(size.target_epsilon))

@@ -32,7 +32,7 @@ impl Args {
 
 impl Present for CuckooSize {
     fn document(&self) -> Document {
-        let table = parameters(self, "Cuckoo filter")
+        let table = parameters(self, "cuckoo", "Cuckoo filter")
             .column("fingerprint_bits", "Fingerprint bits (f)", |s| u64::from(s.fingerprint_bits))
             .column("buckets", "Buckets (B) of 4 slots (b)", |size| size.buckets)
             .column("capacity", "Capacity", |size| size.capacity)
@@ -70,7 +70,10 @@ fn layouts(size: &CuckooSize) -> Table {
     Table::of("layouts", title, &size.layouts)
         .column("layout", "Buckets", |layout| layout.layout)
         .column("bits_per_item", "Bits an item", |layout| Cell::Fixed(layout.bits_per_item, 2))
-        .column("smaller", "Smaller here", |layout| name(layout.smaller))
+        .column("smaller", "Smaller here", |layout| {
+            let name = name(layout.smaller);
+            Cell::from(name.to_lowercase()).worded(name)
+        })
         .column("first_wins_below", "Cuckoo first wins below", |layout| {
             Cell::Percent(layout.first_wins_below)
         })

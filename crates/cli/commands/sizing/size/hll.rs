@@ -31,7 +31,7 @@ impl Args {
 
 impl Present for HllSize {
     fn document(&self) -> Document {
-        let table = parameters(self, "HyperLogLog")
+        let table = parameters(self, "hll", "HyperLogLog")
             .column("precision", "Precision", |size| u64::from(size.precision))
             .column("registers", "6-bit registers (m)", |size| size.registers)
             .column("target_error", "Target standard error", |size| fine_cell(size.target_error))

@@ -47,8 +47,10 @@ struct ExactSet {
 }
 
 /// Starts the one-row table of a structure's parameters.
-fn parameters<'a, Size>(size: &'a Size, structure: &'static str) -> TableBuilder<'a, Size> {
-    Table::of("size", "", [size]).transposed().column("structure", "Structure", |_| structure)
+fn parameters<'a, Size>(size: &'a Size, key: &str, name: &str) -> TableBuilder<'a, Size> {
+    Table::of("size", "", [size])
+        .transposed()
+        .column("structure", "Structure", |_| Cell::from(key).worded(name))
 }
 
 /// Lays out the tables that every size has. `cell` names what a packed layout packs.
@@ -68,13 +70,16 @@ fn memory_table(memory: &Memory, cell: &str) -> Table {
     let packed = (packed_bytes as f64, memory.packed_bits_per_item, memory.packed_times_smaller);
     let whole = (whole_bytes as f64, memory.whole_bits_per_item, memory.whole_times_smaller);
     let mut rows = if whole_bytes == packed_bytes {
-        vec![("as sized".to_owned(), packed)]
+        vec![(Cell::from("packed").worded("as sized"), packed)]
     } else {
-        vec![("packed".into(), packed), (format!("whole bytes for each {cell}"), whole)]
+        vec![
+            ("packed".into(), packed),
+            (Cell::from("whole").worded(format!("whole bytes for each {cell}")), whole),
+        ]
     };
     rows.extend(memory.exact_set_bytes.map(|bytes| {
         (
-            format!("exact set of {key_bytes}-byte keys"),
+            Cell::from("exact_set").worded(format!("exact set of {key_bytes}-byte keys")),
             (bytes, memory.exact_set_bits_per_item, None),
         )
     }));

@@ -68,7 +68,7 @@ pub struct BlockSaturation {
     pub bits_set: Option<u64>,
     pub fill: Option<f64>,
     /// From the fill alone. `None` when every bit is set.
-    pub estimated_distinct_items: Option<f64>,
+    pub estimated_items: Option<f64>,
     pub fp_from_fill: Option<f64>,
     pub fp_from_distinct: Option<f64>,
     /// The formula as it is often misapplied, with repeats counted.
@@ -138,7 +138,7 @@ impl BlockSaturation {
     fn describe_bloom(&mut self, bloom: &Bloom) {
         self.bits_set = Some(bloom.bits_set().into());
         self.fill = Some(bloom.fill());
-        self.estimated_distinct_items = sizing::items_from_fill(bloom.fill(), BITS, HASHES);
+        self.estimated_items = sizing::items_from_fill(bloom.fill(), BITS, HASHES);
         self.fp_from_fill = Some(sizing::fp_from_fill(bloom.fill(), HASHES));
     }
 }

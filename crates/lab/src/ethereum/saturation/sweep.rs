@@ -27,7 +27,7 @@ pub struct Point {
     pub distinct_items: u64,
     /// The mean of the blooms.
     pub fill: f64,
-    pub predicted_fill: f64,
+    pub expected_fill: f64,
     pub predicted_fp: f64,
     pub fp_measured: Option<Rate>,
 }
@@ -38,7 +38,7 @@ pub fn run(settings: &Settings, seed: Seed) -> Sweep {
     let point = |(step, items): (usize, u64)| Point {
         distinct_items: items,
         fill: blooms.iter().map(|bloom| bloom[step].0).sum::<f64>() / BLOOMS as f64,
-        predicted_fill: sizing::expected_fill(items, BITS, HASHES),
+        expected_fill: sizing::expected_fill(items, BITS, HASHES),
         predicted_fp: sizing::predicted_fp(items, BITS, HASHES),
         fp_measured: Rate::across(blooms.iter().map(|bloom| bloom[step].1)),
     };

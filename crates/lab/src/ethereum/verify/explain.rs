@@ -81,7 +81,7 @@ fn culprits(block: &Block, chain: Chain, header: &Bloom) -> Vec<Culprit> {
                     log: LogId::of(log),
                     topic: at.checked_sub(1),
                     item: Bytes::copy_from_slice(item),
-                    bits: lacking.positions().collect(),
+                    positions: lacking.positions().collect(),
                 });
             }
         }
@@ -153,7 +153,7 @@ fn log_index_gaps(block: &Block) -> Option<Finding> {
 fn logs_outside_receipts(block: &Block, chain: Chain) -> Option<Finding> {
     block.receipts.as_ref()?;
     let (count, logs) = examples(chain.loose_logs(block).map(LogId::of));
-    (count > 0).then_some(Finding::LogsOutsideReceipts { count, logs })
+    (count > 0).then_some(Finding::LogsOutsideReceipts { count, examples: logs })
 }
 
 /// The root does not cover a receipt's transaction hash, so only the block's list can gainsay it.
@@ -177,7 +177,7 @@ fn of_root(block: &Block, chain: Chain, checks: &Checks) -> Vec<Finding> {
     }
     let gas = chain.receipts(block).filter_map(|receipt| receipt.cumulative_gas_used).max();
     if let Some((header, receipts)) = block.header.gas_used().zip(gas).filter(|(a, b)| a != b) {
-        found.push(Finding::GasUsedDiffers { header, receipts });
+        found.push(Finding::GasUsedDiffers { header_gas: header, receipts_gas: receipts });
     }
     found
 }

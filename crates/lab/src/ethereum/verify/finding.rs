@@ -37,15 +37,15 @@ pub enum Finding {
     },
     /// The last receipt's cumulative gas is not the header's.
     GasUsedDiffers {
-        header: u64,
-        receipts: u64,
+        header_gas: u64,
+        receipts_gas: u64,
     },
     /// The bloom matches and the root does not.
     HiddenFromBloom,
     /// Logs given beside the receipts that none of them holds.
     LogsOutsideReceipts {
         count: u64,
-        logs: Vec<LogId>,
+        examples: Vec<LogId>,
     },
     /// Logs of the receipts that the logs given beside them lack.
     LogsOnlyInReceipts {
@@ -139,7 +139,7 @@ pub struct Culprit {
     pub topic: Option<u64>,
     pub item: Bytes,
     /// Those of its bits that the header lacks.
-    pub bits: Vec<u16>,
+    pub positions: Vec<u16>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -37,16 +37,16 @@ impl Reuse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Defence {
     /// Random blocks fetched for each one that a filter matched.
-    pub decoys: u64,
+    pub decoy_fetches: u64,
     /// Each fetch goes to one of this many peers at random. The server is one of them.
     pub peers: u64,
 }
 
 impl Defence {
-    pub const NONE: Self = Self { decoys: 0, peers: 1 };
+    pub const NONE: Self = Self { decoy_fetches: 0, peers: 1 };
 
-    pub const fn decoys(decoys: u64) -> Self {
-        Self { decoys, ..Self::NONE }
+    pub const fn decoys(decoy_fetches: u64) -> Self {
+        Self { decoy_fetches, ..Self::NONE }
     }
 
     pub const fn peers(peers: u64) -> Self {
@@ -62,7 +62,8 @@ impl Defence {
     ) -> (Vec<usize>, Vec<usize>) {
         let others: Vec<usize> =
             (0..blocks).filter(|block| matched.binary_search(block).is_err()).collect();
-        let decoys = (matched.len() as u64).saturating_mul(self.decoys).min(others.len() as u64);
+        let decoys =
+            (matched.len() as u64).saturating_mul(self.decoy_fetches).min(others.len() as u64);
         let fetched: Vec<usize> =
             matched.iter().chain(others.sample(generator, decoys as usize)).copied().collect();
         let seen = fetched

@@ -19,10 +19,10 @@ const PROBES_AT_ONCE: u64 = 1 << 16;
 #[non_exhaustive]
 pub struct CompactCost {
     /// Means across the blocks.
-    pub items: Option<Mean>,
-    pub fewest_items: u64,
+    pub elements: Option<Mean>,
+    pub fewest_elements: u64,
     pub filter_bytes: Option<Mean>,
-    pub bits_per_item: Option<f64>,
+    pub bits_per_element: Option<f64>,
     /// For each script of a wallet.
     pub predicted_fp: f64,
     pub fp_measured: Option<Rate>,
@@ -33,7 +33,7 @@ pub struct CompactCost {
 pub(super) struct Served(Vec<ServedBlock>);
 
 struct ServedBlock {
-    items: u64,
+    elements: u64,
     filter_bytes: u64,
     block_bytes: u64,
     probes: u64,
@@ -59,7 +59,7 @@ impl Served {
                 (own as u64, own > 0 && filter.matches_any(&key, query))
             };
             Ok(ServedBlock {
-                items: filter.n().into(),
+                elements: filter.n().into(),
                 filter_bytes: filter.as_bytes().len() as u64,
                 block_bytes: block.size as u64,
                 probes,
@@ -90,15 +90,15 @@ impl Served {
                 .map(|bytes| bytes.mean)
         }));
         let outcomes = || self.0.iter().flat_map(|block| &block.wallets[wallets.clone()]);
-        let items: u64 = self.0.iter().map(|block| block.items).sum();
+        let elements: u64 = self.0.iter().map(|block| block.elements).sum();
         let bytes: u64 = self.0.iter().map(|block| block.filter_bytes).sum();
         let tallies =
             self.0.iter().map(|block| Tally::new(block.false_hits.len() as u64, block.probes));
         CompactCost {
-            items: across_blocks(&|block| block.items as f64),
-            fewest_items: self.0.iter().map(|block| block.items).min().unwrap_or(0),
+            elements: across_blocks(&|block| block.elements as f64),
+            fewest_elements: self.0.iter().map(|block| block.elements).min().unwrap_or(0),
             filter_bytes: across_blocks(&|block| block.filter_bytes as f64),
-            bits_per_item: (items > 0).then(|| bytes as f64 * 8.0 / items as f64),
+            bits_per_element: (elements > 0).then(|| bytes as f64 * 8.0 / elements as f64),
             predicted_fp: Params::BASIC.false_positive_rate(),
             fp_measured: Rate::across(tallies),
             download: Download {

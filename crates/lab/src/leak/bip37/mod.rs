@@ -33,7 +33,7 @@ use crate::{Origin, Seed};
 #[non_exhaustive]
 pub struct Basis {
     pub origin: Origin,
-    pub blocks: u64,
+    pub block_count: u64,
     /// Some spent scripts are unknown, so addresses and BIP158 elements may be missing.
     pub approximate: bool,
     pub seed: Seed,
@@ -42,8 +42,9 @@ pub struct Basis {
 
 impl Basis {
     fn new(survey: &Survey, settings: &Settings, seed: Seed) -> Self {
-        let (origin, blocks, approximate) = (survey.origin(), survey.blocks, survey.approximate);
-        Self { origin, blocks, approximate, seed, trials: settings.trials }
+        let (origin, block_count, approximate) =
+            (survey.origin(), survey.blocks, survey.approximate);
+        Self { origin, block_count, approximate, seed, trials: settings.trials }
     }
 }
 

@@ -51,14 +51,14 @@ pub struct Point {
     pub fp_p5: f64,
     pub fp_p95: f64,
     /// Derived: the falsely matched transactions of an average block.
-    pub false_bytes_a_block: f64,
+    pub wasted_bytes: f64,
 }
 
 /// The bits that filters of a high rate gain over the given blocks: counted by serving those, and drawn.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Check {
-    pub target_rate: f64,
+    pub target_fp: f64,
     pub bits_gained_counted: Option<Mean>,
     pub bits_gained_drawn: Option<Mean>,
 }
@@ -72,7 +72,7 @@ pub fn run(survey: &Survey, settings: &Settings, seed: Seed) -> Result<Pollution
 
 fn check(survey: &Survey, settings: &Settings, seed: Seed) -> Result<Check, Error> {
     let profile =
-        Profile::BREADWALLET.with_target_rate(CHECK_RATE).with_capacity(Capacity::Headroom(0));
+        Profile::BREADWALLET.with_target_fp(CHECK_RATE).with_capacity(Capacity::Headroom(0));
     let raised =
         Settings { profile, addresses: 0, trials: settings.trials.max(20), ..Settings::default() };
     let (wallets, filters) = prepare(survey, &[raised], 0, seed)?.remove(0);
@@ -86,7 +86,7 @@ fn check(survey: &Survey, settings: &Settings, seed: Seed) -> Result<Check, Erro
     let histories = History::of_each(&filters, survey, seed);
     let drawn = histories.iter().map(|history| history.set_after(survey.blocks) - history.at_start);
     Ok(Check {
-        target_rate: CHECK_RATE,
+        target_fp: CHECK_RATE,
         bits_gained_counted: Mean::of(counted.map(f64::from)),
         bits_gained_drawn: Mean::of(drawn.map(f64::from)),
     })
@@ -108,7 +108,7 @@ pub(crate) fn unchecked(
             fp_from_fill: rate(0.5)?,
             fp_p5: rate(0.05)?,
             fp_p95: rate(0.95)?,
-            false_bytes_a_block: false_bytes(survey, rate(0.5)?),
+            wasted_bytes: false_bytes(survey, rate(0.5)?),
         })
     };
     let median = quantile(histories.iter().map(History::blocks_to_saturate), 0.5);

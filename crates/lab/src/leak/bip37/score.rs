@@ -42,7 +42,7 @@ impl Attack {
 pub(in crate::leak) fn evidence_name(evidence: Evidence) -> &'static str {
     match evidence {
         Evidence::KeyAndHash => "key_and_hash",
-        Evidence::HashWithoutKey => "hash_without_key",
+        Evidence::HashButNotKey => "hash_but_not_key",
         Evidence::Key => "key",
         _ => "hash",
     }

@@ -106,7 +106,7 @@ fn scenarios(survey: &Survey, base: &Settings, axis: Axis) -> Vec<(Label, Settin
                 .collect()
         }
         Axis::Rate => {
-            RATES.map(|rate| at(rate, with_profile(base.profile.with_target_rate(rate)))).into()
+            RATES.map(|rate| at(rate, with_profile(base.profile.with_target_fp(rate)))).into()
         }
         Axis::Filters => {
             FILTERS.map(|filters| at(filters as f64, Settings { filters, ..base.clone() })).into()
@@ -133,9 +133,9 @@ fn countermeasures(base: &Settings) -> [(&'static str, Settings); 5] {
     let fixed_tweak = base.profile.with_tweak_policy(TweakPolicy::Fixed);
     [
         ("none", base.clone()),
-        ("hash only", Settings { profile: hash_only(base.profile), ..base.clone() }),
-        ("fixed tweak", Settings { profile: fixed_tweak, ..base.clone() }),
+        ("hash_only", Settings { profile: hash_only(base.profile), ..base.clone() }),
+        ("fixed_tweak", Settings { profile: fixed_tweak, ..base.clone() }),
         ("padded", Settings { padded: true, ..base.clone() }),
-        ("all three", Settings { profile: hash_only(fixed_tweak), padded: true, ..base.clone() }),
+        ("all_three", Settings { profile: hash_only(fixed_tweak), padded: true, ..base.clone() }),
     ]
 }
