@@ -147,7 +147,7 @@ impl hash::Hash for Filter {
 
 impl fmt::Debug for Filter {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bytes = format_args!("{}", self.bytes.as_hex());
+        let bytes = self.bytes.as_hex();
         formatter
             .debug_struct("Filter")
             .field("params", &self.params)
