@@ -1,4 +1,4 @@
-//! Hashes of many inputs at once, one input in each lane of a vector. Internal to filterlab.
+//! Kernels that work on many inputs at once, one in each lane of a vector. Internal to filterlab.
 //!
 //! Each kernel is written once, over `fearless_simd`'s vectors, and compiled for every
 //! [`Backend`]. Everything below a kernel's entry point is `#[inline(always)]`, because only

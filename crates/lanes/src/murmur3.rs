@@ -43,7 +43,7 @@ impl Column {
 /// A filter laid out for scanning.
 #[derive(Clone, Debug)]
 pub struct Sieve {
-    /// A byte for each bit, so that a look-up is one load. Padded to a power of two.
+    /// A byte for each bit, so that a lookup is one load. Padded to a power of two.
     bits: Vec<u8>,
     bit_count: u32,
     seeds: Vec<u32>,

@@ -6,7 +6,7 @@ use crate::{Error, Key};
 
 /// A Count-Min sketch (Cormode and Muthukrishnan, 2005) with 32-bit counters that do not wrap.
 ///
-/// An item's column in row `i` is index `i` of [`crate::sizing::BloomShape::indices`], with the
+/// An item's column in row `i` is index `i` of [`crate::sizing::BloomShape::positions`], with the
 /// width for `m`. [`Extend`] adds one for each item.
 ///
 /// ```

@@ -42,7 +42,7 @@ impl CountingBloomFilter {
         self.shape
     }
 
-    /// Raises the counters at [`BloomShape::indices`]. An item may be inserted more than once.
+    /// Raises the counters at [`BloomShape::positions`]. An item may be inserted more than once.
     pub fn insert(&mut self, item: impl Into<Key>) {
         self.shape.positions(item).for_each(|index| self.raise(index));
     }

@@ -38,7 +38,7 @@ impl Key {
         Self { h1: word(0), h2: word(8) }
     }
 
-    /// `count` indices below `range`, by the rule documented on `BloomShape::indices`.
+    /// `count` indices below `range`, by the rule documented on `BloomShape::positions`.
     pub(crate) fn positions(self, count: u32, range: u64) -> impl Iterator<Item = u64> {
         (0..u64::from(count))
             .map(move |i| reduce(mix(self.h1.wrapping_add(i.wrapping_mul(self.h2))), range))

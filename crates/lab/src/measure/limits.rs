@@ -6,7 +6,7 @@ use super::Error;
 
 /// The structures that an experiment holds at one time.
 pub const MEMORY_BYTES: u64 = 1 << 30;
-/// Generated items, probes, look-ups, events, or lines of a file.
+/// Generated items, probes, lookups, events, or lines of a file.
 pub const STREAMED: u64 = 1_000_000_000;
 /// Distinct items that are held exactly, to compare with: a file's, a stream's or a store's.
 pub const HELD_ITEMS: u64 = 10_000_000;

@@ -111,7 +111,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<L
 fn check(settings: &Settings, keys: u64, tables: u64) -> Result<(), Error> {
     limits::check("-n", keys, "distinct items", limits::HELD_ITEMS)?;
     limits::check("--tables", tables, "tables", limits::STRUCTURES)?;
-    limits::check("--lookups", settings.lookups, "look-ups", limits::STREAMED)?;
+    limits::check("--lookups", settings.lookups, "lookups", limits::STREAMED)?;
     limits::check("-k", settings.hashes.unwrap_or(1).into(), "hashes", limits::HASHES)?;
     let bits = (keys + keys / REWRITE_ONE_IN) as f64 * settings.bits_per_item;
     limits::check_memory("-n, --bits-per-item", (bits / 8.0) as u64)?;
