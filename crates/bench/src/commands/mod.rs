@@ -2,8 +2,10 @@
 
 mod recordings;
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -19,7 +21,7 @@ use crate::{output_of, this_program};
 
 const RUNS: usize = 7;
 /// A command whose runs have taken this long averages out its own noise, and gets fewer.
-const LONG: Duration = Duration::from_secs(100);
+const LONG: Duration = Duration::from_secs(150);
 const FEWEST_RUNS: usize = 2;
 
 /// A command, with a small input and one ten times as large.
@@ -27,6 +29,15 @@ struct Job {
     command: &'static str,
     sizes: [String; 2],
     inputs: [String; 2],
+}
+
+/// How a command is given the cores.
+#[derive(Clone, Copy)]
+enum Cores {
+    OneThread,
+    TwoThreads,
+    /// Two one-thread processes at once share nothing, so they show what the machine itself gains.
+    TwoCopies,
 }
 
 struct Cost {
@@ -42,8 +53,14 @@ pub fn report() -> Result<()> {
     output_of(this_program()?.arg("recordings").arg(folder.path()))?;
     let (mut by_threads, mut by_size) = (Vec::new(), Vec::new());
     for Job { command, sizes, inputs } in jobs(folder.path()) {
-        let runs = [(&inputs[0], 2), (&inputs[1], 2), (&inputs[1], 1)];
-        let [small, large, serial] = measure(&binary, command, runs)?;
+        let runs = [
+            (&inputs[0], Cores::OneThread),
+            (&inputs[0], Cores::TwoThreads),
+            (&inputs[1], Cores::OneThread),
+            (&inputs[1], Cores::TwoThreads),
+            (&inputs[1], Cores::TwoCopies),
+        ];
+        let [small_serial, small, serial, large, copies] = measure(&binary, command, runs)?;
         let (gain, growth) = (serial.seconds / large.seconds, large.seconds / small.seconds);
         by_threads.push(vec![
             format!("`{command}`"),
@@ -51,23 +68,28 @@ pub fn report() -> Result<()> {
             format!("{:.2} s", serial.seconds),
             format!("{:.2} s", large.seconds),
             against_target(&format!("{gain:.2}x"), "1.7x", gain >= 1.7),
+            format!("{:.2}x", 2.0 * serial.seconds / copies.seconds),
         ]);
         by_size.push(vec![
             format!("`{command}`"),
             sizes.join(" to "),
             against_target(&format!("{growth:.1}x"), "11x at most", growth <= 11.0),
             format!("{:.0} MB to {:.0} MB", small.megabytes, large.megabytes),
-            memory_growth(&small, &large),
+            memory_growth(&small_serial, &serial),
         ]);
     }
     println!("Wall time, the best of {FEWEST_RUNS} to {RUNS} alternating runs:\n");
-    print_table(&["Command", "Input", "1 thread", "2 threads", "Gain"], &by_threads);
+    print_table(
+        &["Command", "Input", "1 thread", "2 threads", "Gain", "Gain of 2 copies"],
+        &by_threads,
+    );
     println!("Ten times the input, on 2 threads:\n");
-    print_table(&["Command", "Input", "Time", "Peak memory", "Its growth"], &by_size);
+    print_table(&["Command", "Input", "Time", "Peak memory", "Its growth on 1 thread"], &by_size);
     Ok(())
 }
 
-/// The result rows are sized by their JSON. A peak is not steady to within a megabyte.
+/// The result rows are sized by their JSON. A peak is steady to about a megabyte on one thread. On
+/// more, it depends on which blocks happen to be worked on together.
 fn memory_growth(small: &Cost, large: &Cost) -> String {
     let growth = (large.megabytes - small.megabytes).round().max(0.0);
     let rows = (large.output_megabytes - small.output_megabytes).round();
@@ -100,19 +122,25 @@ fn release_binary() -> Result<PathBuf> {
     messages.lines().find_map(executable).context("cargo built no binary")
 }
 
-/// For each input and number of threads, the least time and the median peak memory. They take
+/// For each input and use of the cores, the least time and the median peak memory. They take
 /// turns, so that a noisy spell hits them all.
 fn measure<const N: usize>(
     binary: &Path,
     command: &str,
-    runs: [(&String, u32); N],
+    runs: [(&String, Cores); N],
 ) -> Result<[Cost; N]> {
     let (mut costs, start) = (runs.map(|_| Vec::new()), Instant::now());
     while costs[0].len() < RUNS && (costs[0].len() < FEWEST_RUNS || start.elapsed() < LONG) {
-        for ((input, threads), costs) in runs.iter().zip(&mut costs) {
-            let mut process = Command::new(binary);
-            process.args(command.split(' ')).args([input, "--format=json"]);
-            costs.push(run_once(process.arg(format!("--threads={threads}")))?);
+        for ((input, cores), costs) in runs.iter().zip(&mut costs) {
+            let run = |threads| {
+                let mut process = Command::new(binary);
+                run_once(process.args(command.split(' ')).args([input, "--format=json", threads]))
+            };
+            costs.push(match cores {
+                Cores::OneThread => run("--threads=1")?,
+                Cores::TwoThreads => run("--threads=2")?,
+                Cores::TwoCopies => slower_of_two(|| run("--threads=1"))?,
+            });
         }
     }
     Ok(costs.map(|costs| Cost {
@@ -120,6 +148,15 @@ fn measure<const N: usize>(
         megabytes: median(costs.iter().map(|cost| cost.megabytes)),
         ..costs[0]
     }))
+}
+
+fn slower_of_two(run: impl Fn() -> Result<Cost> + Sync) -> Result<Cost> {
+    let (first, second) = thread::scope(|scope| {
+        let other = scope.spawn(&run);
+        (run(), other.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    });
+    let (first, second) = (first?, second?);
+    Ok(Cost { seconds: first.seconds.max(second.seconds), ..first })
 }
 
 fn run_once(process: &mut Command) -> Result<Cost> {
