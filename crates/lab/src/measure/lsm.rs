@@ -1,4 +1,4 @@
-//! Look-ups over the immutable tables of an LSM store, each guarded by its own Bloom filter.
+//! Lookups over the immutable tables of an LSM store, each guarded by its own Bloom filter.
 
 use filterlab_blocks::{Observer, Unit};
 use filterlab_sketch::sizing::BloomShape;

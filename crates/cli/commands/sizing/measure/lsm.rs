@@ -26,7 +26,7 @@ pub struct Args {
     /// Hashes [default: the best number]
     #[arg(short = 'k', value_parser = flags::small_count, allow_hyphen_values = true)]
     hashes: Option<u32>,
-    /// Look-ups, half for stored keys and half for absent ones
+    /// Lookups, half for stored keys and half for absent ones
     #[arg(long, value_name = "N", default_value_t = Settings::default().lookups)]
     #[arg(value_parser = numbers::count, allow_hyphen_values = true)]
     lookups: u64,
@@ -56,7 +56,7 @@ impl Present for Lsm {
         ));
         let table = Table::of("lookups", "", &self.lookups)
             .column("kind", "Keys", |row| row.kind)
-            .column("lookups", "Look-ups", |row| row.lookups)
+            .column("lookups", "Lookups", |row| row.lookups)
             .column("reads_without_filters", "Reads unfiltered", |row| row.reads_without_filters)
             .column("reads", "Reads filtered", |row| row.reads)
             .column("reads_avoided", "Avoided", |row| row.reads_avoided)
