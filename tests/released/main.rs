@@ -5,6 +5,7 @@
 mod support;
 
 mod api;
+mod changelog;
 mod commands;
 mod json_shape;
 mod outputs;

@@ -16,7 +16,7 @@ macro_rules! guard {
     )*};
 }
 
-guard!(bip158, bip37, compare, ethereum, leak, report, sizing, vectors);
+guard!(bip158, bip37, compare, ethereum, leak, report, sizing, successors, vectors);
 
 fn guard(name: &str) {
     let observe = |(line, released): (String, Facts)| {

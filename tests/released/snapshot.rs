@@ -1,10 +1,12 @@
-//! The files in `interface/`, and the rule that they may gain words but never lose one.
+//! The files in `interface/`, and the rule that they may gain words but lose only those
+//! that the changelog lists.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use filterlab_testkit::{read_text, repository};
 
+use crate::changelog::Removals;
 use crate::program;
 
 /// Lines of the form `subject: word word`.
@@ -54,16 +56,28 @@ impl Snapshot {
         snapshot
     }
 
-    /// Fails on whatever `present` lacks. For a new release, then adds the rest to the file.
+    /// Fails on whatever `present` lacks and the changelog does not list. For a new release, then
+    /// brings the file up to date.
     pub fn guard(name: &str, present: &Self) {
         let mut released = Self::read(name);
-        let missing = released.missing_from(present);
-        assert!(missing.is_empty(), "released, and now gone:\n{}", missing.join("\n"));
+        let unguarded = released.0.iter().find(|(_, facts)| facts.0.is_empty()).cloned();
+        released.forget(&Removals::listed());
+        let missing = released.missing_from(present).join("\n");
+        assert!(missing.is_empty(), "released, now gone, and not in CHANGELOG.md:\n{missing}");
         if program::is_new_release() {
             released.extend(present);
             std::fs::write(repository(&path(name)), released.to_string()).unwrap();
-        } else if let Some((line, _)) = released.0.iter().find(|(_, facts)| facts.0.is_empty()) {
+        } else if let Some((line, _)) = unguarded {
             panic!("`{line}` guards nothing until a release has been run on it");
+        }
+    }
+
+    fn forget(&mut self, removals: &Removals) {
+        for (line, facts) in &mut self.0 {
+            facts.0.retain(|subject, words| {
+                words.retain(|word| !removals.cover(line, subject, word));
+                !words.is_empty()
+            });
         }
     }
 
@@ -133,4 +147,12 @@ fn a_loss_is_named_and_a_gain_is_kept() {
     assert_eq!(old.missing_from(&renamed), ["`size` flags: --seed"]);
     old.extend(&grown);
     assert_eq!(old.to_string(), new);
+}
+
+#[test]
+fn a_listed_loss_passes_and_another_beside_it_does_not() {
+    let mut old = Snapshot::parse("$ filterlab size\nflags: -n --seed= --bits=\n");
+    old.forget(&Removals::parse("\n## Unreleased\n| `size` | `--seed` | Leave it out. |"));
+    let new = Snapshot::parse("$ filterlab size\nflags: -n\n");
+    assert_eq!(old.missing_from(&new), ["`size` flags: --bits="]);
 }

@@ -3,3 +3,5 @@
 
 #[rustfmt::skip]
 mod v0_1_0;
+#[rustfmt::skip]
+mod bb05a93;
