@@ -70,6 +70,7 @@ fn mistakes_in_counting_and_coding_are_named() {
         (encoded(&1_000_u64.to_be_bytes(), right.clone()), "count_in_eight_bytes"),
         (encoded(&1_000_u32.to_le_bytes(), right.clone()), "count_in_four_bytes"),
         (encoded(&[0xfd, 3, 0xe8], right.clone()), "count_in_other_varint"),
+        (encoded(&[0xe8], right.clone()), "count_in_one_byte"),
         (encoded(&[0xe8, 7], right), "count_in_other_varint"),
     ] {
         let result =

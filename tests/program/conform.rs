@@ -26,7 +26,7 @@ fn the_exit_status_tells_agreement_from_failure_and_from_no_check() {
     assert_eq!(agreed["kinds"][0]["compared"], json!(["positions"]));
 
     let weak = shell("logs-bloom", &answering("no logs", r#"{"bits_set": 0}"#)).exits(0).prose();
-    assert!(weak.contains("do not rule out") && weak.contains("`hex_text_hashed`"), "{weak}");
+    assert!(weak.contains("do not rule out") && weak.contains("`hashed_as_text`"), "{weak}");
 
     let with_blank_lines = answering("no logs", r#"{"bits_set": 0}\r\n"#);
     shell("logs-bloom", &with_blank_lines).exits(0);

@@ -77,7 +77,7 @@ fn assert_caught(filter: &str, mistakes: &str) {
 fn mistakes_planted_in_logs_bloom_are_caught() {
     assert_caught(
         "logs-bloom",
-        "leading_zeros_stripped hex_text_hashed bit_order_reversed byte_order_reversed \
+        "leading_zeros_stripped hashed_as_text bit_order_reversed byte_order_reversed \
          topic_not_padded or_for_and last_receipt_only",
     );
 }
@@ -98,7 +98,7 @@ fn mistakes_planted_in_bip158_are_caught() {
     assert_caught(
         "bip158",
         "key_byte_order duplicates_kept collisions_dropped modulo_for_product quotient_cut_short \
-         count_not_compact_size op_return_kept coinbase_left_out malformed_count_read_as_zero \
+         count_in_one_byte op_return_kept coinbase_left_out malformed_count_read_as_zero \
          empty_query_matches",
     );
 }

@@ -20,7 +20,7 @@ def bloom_bits(text):
     item = unhex(text)
     if MISTAKE == "leading_zeros_stripped":
         item = item.lstrip(b"\0")
-    if MISTAKE == "hex_text_hashed":
+    if MISTAKE == "hashed_as_text":
         item = b"0x" + text.encode()
     if MISTAKE == "topic_not_padded" and len(item) == 32:
         item = item.removeprefix(bytes(12))
@@ -155,7 +155,7 @@ def golomb_set(key, elements, p=19, m=784931):
         bits += "1" * ones + format(remainder, f"0{p + 1}b")
     bits += "0" * (-len(bits) % 8)
     n = len(values)
-    count = bytes([n % 256]) if MISTAKE == "count_not_compact_size" else VarIntSerializer.serialize(n)
+    count = bytes([n % 256]) if MISTAKE == "count_in_one_byte" else VarIntSerializer.serialize(n)
     return count + int("0" + bits, 2).to_bytes(len(bits) // 8, "big")
 
 

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use filterlab_mistakes::Label;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::case::Case;
 use crate::compare::{Difference, compare};
-use crate::mistake::{Made, Mistake};
+use crate::mistake::Made;
 use crate::vectors::Vector;
 
 /// Shrinking one example stops when its cases add up to this many bytes of JSON.
@@ -39,11 +40,11 @@ pub struct Finding {
     /// Whether `field` was not in the reply, but decoded from its result.
     pub decoded: bool,
     /// Each gives this reply, and the replies to the fixed cases of this kind that passed.
-    pub mistakes: Vec<Mistake>,
+    pub mistakes: Vec<Label>,
 }
 
 pub(crate) struct Findings {
-    mistakes: &'static [Mistake],
+    mistakes: Vec<Made>,
     /// Replies that agreed. A mistake that would have spoiled one of them is not the cause.
     witnesses: Vec<Exchange>,
     groups: Vec<Group>,
@@ -80,7 +81,7 @@ impl Exchange {
 }
 
 impl Findings {
-    pub fn new(mistakes: &'static [Mistake], witnesses: Vec<Exchange>) -> Self {
+    pub fn new(mistakes: Vec<Made>, witnesses: Vec<Exchange>) -> Self {
         Self { mistakes, witnesses, groups: Vec::new() }
     }
 
@@ -115,17 +116,18 @@ impl Findings {
     }
 
     fn causes(&self, exchange: &Exchange) -> Vec<Made> {
-        let every = Vec::from_iter(self.mistakes.iter().flat_map(|mistake| mistake.each_way()));
         let kind = exchange.case().kind().name;
         let witnesses = self.witnesses.iter().filter(|witness| witness.case().kind().name == kind);
-        let causes = exchange.reproduced_by(&every);
+        let causes = exchange.reproduced_by(&self.mistakes);
         witnesses.fold(causes, |causes, witness| witness.reproduced_by(&causes))
     }
 
     pub fn not_ruled_out(&self) -> Vec<&'static str> {
-        let spoils = |made| self.witnesses.iter().any(|witness| witness.difference(made).is_some());
-        let open = self.mistakes.iter().filter(|mistake| !mistake.each_way().any(spoils));
-        open.map(|mistake| mistake.name).collect()
+        let spoils =
+            |&made: &Made| self.witnesses.iter().any(|witness| witness.difference(made).is_some());
+        let forms = self.mistakes.chunk_by(|one, next| one.label() == next.label());
+        let open = forms.filter(|forms| !forms.iter().any(spoils));
+        open.filter_map(|forms| Some(forms[0].label()?.name)).collect()
     }
 
     pub fn shrink<E>(
@@ -175,7 +177,7 @@ impl Group {
     }
 
     fn is_shown_by(&self, tried: &Exchange) -> bool {
-        let Some(difference) = tried.difference(Made::NONE) else { return false };
+        let Some(difference) = tried.difference(Made::Nothing) else { return false };
         tried.is_like(&self.smallest)
             && match &self.causes[..] {
                 [] => difference.step == self.step,
@@ -186,13 +188,13 @@ impl Group {
 
 impl Finding {
     fn of(example: &Exchange, cases: u64, shrunk: bool, causes: &[Made]) -> Option<Self> {
-        let (case, given) = (example.case(), example.difference(Made::NONE)?);
+        let (case, given) = (example.case(), example.difference(Made::Nothing)?);
         let place = |step| case.kind().steps.iter().position(|own| *own == step);
         let decoded = case
             .decode(&example.reply)
-            .and_then(|steps| compare(case.kind(), &case.answer(Made::NONE), &steps).difference)
+            .and_then(|steps| compare(case.kind(), &case.answer(Made::Nothing), &steps).difference)
             .filter(|decoded| place(decoded.step) < place(given.step));
-        let mut mistakes = Vec::from_iter(causes.iter().map(|made| made.mistake));
+        let mut mistakes = Vec::from_iter(causes.iter().filter_map(|made| made.label()));
         mistakes.dedup();
         let mut question = example.vector.question();
         if let Some(fields) = question.as_object_mut() {

@@ -1,51 +1,41 @@
-//! Known mistakes, which a case can be asked to make on purpose.
+//! The mistake that a case is asked to make on purpose, from whichever filter's catalogue.
 
-use serde::Serialize;
+use filterlab_mistakes::{Label, bip37, bip158, log_index, logs_bloom};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Mistake {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// The number of forms in which it is made.
-    #[serde(skip)]
-    pub(crate) ways: usize,
-}
-
-/// A mistake in one of its forms.
+/// A mistake in one of its forms, or none. A case heeds only those of its own filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Made {
-    pub mistake: Mistake,
-    pub way: usize,
-}
-
-impl Mistake {
-    pub(crate) const fn new(name: &'static str, description: &'static str) -> Self {
-        Self { name, description, ways: 1 }
-    }
-
-    pub(crate) const fn in_ways(self, ways: usize) -> Self {
-        Self { ways, ..self }
-    }
-
-    pub(crate) fn each_way(self) -> impl Iterator<Item = Made> {
-        (0..self.ways).map(move |way| Made { mistake: self, way })
-    }
+pub(crate) enum Made {
+    Nothing,
+    LogsBloom(logs_bloom::Mistake),
+    Bip37(bip37::Mistake),
+    Bip158(bip158::Mistake),
+    LogIndex(log_index::Mistake),
 }
 
 impl Made {
-    pub const NONE: Self = Self { mistake: Mistake::new("none", "no mistake"), way: 0 };
+    pub fn label(self) -> Option<Label> {
+        match self {
+            Self::Nothing => None,
+            Self::LogsBloom(mistake) => Some(mistake.label()),
+            Self::Bip37(mistake) => Some(mistake.label()),
+            Self::Bip158(mistake) => Some(mistake.label()),
+            Self::LogIndex(mistake) => Some(mistake.label()),
+        }
+    }
 
-    pub fn is(self, mistake: Mistake) -> bool {
-        self.mistake == mistake
+    pub fn in_logs_bloom(self) -> Option<logs_bloom::Mistake> {
+        if let Self::LogsBloom(mistake) = self { Some(mistake) } else { None }
+    }
+
+    pub fn in_bip37(self) -> Option<bip37::Mistake> {
+        if let Self::Bip37(mistake) = self { Some(mistake) } else { None }
+    }
+
+    pub fn in_bip158(self) -> Option<bip158::Mistake> {
+        if let Self::Bip158(mistake) = self { Some(mistake) } else { None }
+    }
+
+    pub fn in_log_index(self) -> Option<log_index::Mistake> {
+        if let Self::LogIndex(mistake) = self { Some(mistake) } else { None }
     }
 }
-
-/// Declares a constant for each of a family's mistakes, and `ALL`, which lists them.
-macro_rules! mistakes {
-    ($($constant:ident = $name:literal $(* $ways:expr)?, $description:literal;)*) => {
-        $(pub const $constant: $crate::mistake::Mistake =
-            $crate::mistake::Mistake::new($name, $description)$(.in_ways($ways))?;)*
-        pub const ALL: &[$crate::mistake::Mistake] = &[$($constant),*];
-    };
-}
-pub(crate) use mistakes;

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::FAMILIES;
 use crate::compare::compare;
-use crate::mistake::{Made, Mistake};
-use crate::vectors::{Family, Vector};
+use crate::mistake::Made;
+use crate::vectors::Vector;
 
 /// What BIP37 and BIP158 leave open, so that only `--strict` fails it.
 const HABITS: [&str; 7] = [
@@ -36,12 +36,12 @@ fn results(vector: &Vector, made: Made) -> Value {
 /// Whether the vector catches the mistake, and as a failure or as a habit.
 fn verdict(vector: &Vector, made: Made) -> Option<bool> {
     let reply = results(vector, made);
-    compare(vector.case.kind(), &vector.case.answer(Made::NONE), &reply).difference?;
+    compare(vector.case.kind(), &vector.case.answer(Made::Nothing), &reply).difference?;
     Some(vector.case.habit(&reply).is_some())
 }
 
-fn each_way(family: &Family) -> impl Iterator<Item = Made> {
-    family.mistakes.iter().flat_map(|mistake| mistake.each_way())
+fn is_habit(made: Made) -> bool {
+    made.label().is_some_and(|label| HABITS.contains(&label.name))
 }
 
 #[test]
@@ -50,10 +50,9 @@ fn every_known_mistake_is_caught_by_a_fixed_case_at_any_seed() {
     {
         let mut fixed = family.fixed(Seed::new(seed));
         fixed.sort_by_key(|vector| vector.is_long);
-        for made in each_way(family) {
-            let is_habit = HABITS.contains(&made.mistake.name);
+        for made in (family.mistakes)() {
             let mut verdicts = fixed.iter().filter_map(|vector| verdict(vector, made));
-            assert!(verdicts.any(|habit| habit == is_habit), "{made:?} at seed {seed}");
+            assert!(verdicts.any(|habit| habit == is_habit(made)), "{made:?} at seed {seed}");
         }
     }
 }
@@ -61,14 +60,15 @@ fn every_known_mistake_is_caught_by_a_fixed_case_at_any_seed() {
 /// So a planted implementation is wrong by its mistake alone, and a habit never fails.
 #[test]
 fn without_a_mistake_or_with_only_a_habit_nothing_fails() {
-    let harmless = Made { mistake: Mistake::new("harmless", ""), way: 0 };
-    for family in FAMILIES {
+    for (family, other) in FAMILIES.iter().zip(FAMILIES.iter().cycle().skip(1)) {
+        // Another filter's mistake takes a case down the path of a wrong one, and changes nothing.
+        let harmless = (other.mistakes)()[0];
         let random = (1..=60).map(|index| family.random(Seed::DEFAULT, index));
         let vectors = family.fixed(Seed::DEFAULT).into_iter().chain(random);
         for vector in vectors.filter(|vector| !vector.is_long) {
-            assert_eq!(vector.case.answer(harmless), vector.case.answer(Made::NONE));
-            assert_ne!(results(&vector, Made::NONE), json!({}), "{}", vector.name);
-            for made in each_way(family).filter(|made| HABITS.contains(&made.mistake.name)) {
+            assert_eq!(vector.case.answer(harmless), vector.case.answer(Made::Nothing));
+            assert_ne!(results(&vector, Made::Nothing), json!({}), "{}", vector.name);
+            for made in (family.mistakes)().into_iter().filter(|&made| is_habit(made)) {
                 assert_ne!(verdict(&vector, made), Some(false), "{made:?} on {}", vector.name);
             }
         }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::case::{Case, merged};
-use crate::mistake::{Made, Mistake};
+use crate::mistake::Made;
 
 /// All that `vectors` and `conform` know of one filter.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Family {
     /// the invalid, so that refusing everything does not pass.
     pub(crate) unlisted: fn(Seed) -> Vec<Vector>,
     pub(crate) random: fn(&mut Generator) -> Rc<dyn Case>,
-    pub(crate) mistakes: &'static [Mistake],
+    pub(crate) mistakes: fn() -> Vec<Made>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +73,7 @@ impl Vector {
 impl Serialize for Vector {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const LABELS: [&str; 4] = ["name", "catches", "habit", "kind"];
-        let mut answer = self.case.answer(Made::NONE);
+        let mut answer = self.case.answer(Made::Nothing);
         if let Some(habit) = self.case.habit(&answer) {
             answer["habit"] = habit.into();
         }

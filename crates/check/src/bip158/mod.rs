@@ -12,7 +12,6 @@ mod accounts;
 mod error;
 mod headers;
 mod input;
-mod mistakes;
 mod saved;
 mod script;
 

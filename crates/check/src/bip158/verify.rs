@@ -10,15 +10,14 @@ use filterlab_chain::bitcoin::{
 };
 use filterlab_chain::{Blocks, Needs, Origin};
 use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_mistakes::bip158::{Mistake, Scripts, explain};
 use serde::Serialize;
 
 use super::accounts::Accounts;
 use super::headers::{HeaderChain, Link};
 use super::saved::{Copies, Done};
-use super::{Error, NamedScript, mistakes};
+use super::{Error, NamedScript};
 use crate::Verdict;
-
-pub use super::mistakes::Mistake;
 
 /// A filter with the wrong key lacks every script, and a row should stay small.
 pub const MISSING_LISTED: usize = 1_000;
@@ -204,7 +203,9 @@ fn check(block: &Block, served: &SavedFilter) -> Result<FilterVerdict, Error> {
         ));
         return Ok(row);
     }
-    row.causes = mistakes::explain(block, &served.filter);
+    let spent = Vec::from_iter(block.prevouts.known());
+    let scripts = Scripts { transactions: &block.block.txdata, spent: &spent };
+    row.causes = explain(block.hash, scripts, &served.filter);
     // Any other mistake that gives the same bytes bears the derivations out. A filter of the
     // outputs alone is also what a block has that spends just the scripts that it pays.
     if could_be_right && matches!(row.causes[..], [] | [Mistake::SpentScriptsLeftOut]) {

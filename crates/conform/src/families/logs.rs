@@ -1,15 +1,13 @@
 //! Ethereum logs, as the cases of both log filters give them.
 
 use filterlab_experiment::{Generator, random_bytes};
-use filterlab_logs_bloom::{Address, Topic};
+pub(super) use filterlab_mistakes::logs_bloom::Log;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
 use super::samples::some;
 use crate::case::{each_in_hex, shorter, simpler};
-
-pub(super) type Log = (Address, Vec<Topic>);
 
 /// An object with the key `logs`.
 pub(super) fn spelled(logs: &[Log]) -> Value {

@@ -109,7 +109,7 @@ pub fn run(
         }
         Ok(())
     });
-    let mut findings = Findings::new(family.mistakes, agreed);
+    let mut findings = Findings::new((family.mistakes)(), agreed);
     differed.into_iter().for_each(|(exchange, step)| findings.add(exchange, step));
     let asked = asked.and_then(|()| result.ask_rest(family, long, &mut findings, implementation));
     result.stopped = asked.err().map(|stopped| stopped.to_string());
@@ -169,7 +169,7 @@ impl Conformance {
     fn count(&mut self, exchange: &Exchange) -> Comparison {
         let (kind, reply) = (exchange.case().kind(), &exchange.reply);
         let is_supported = reply["unsupported"] != true;
-        let answer = is_supported.then(|| exchange.case().answer(Made::NONE));
+        let answer = is_supported.then(|| exchange.case().answer(Made::Nothing));
         let comparison = answer.map(|answer| compare(kind, &answer, reply)).unwrap_or_default();
         let allowed = || !self.settings.strict && exchange.habit().is_some();
         let count: fn(&mut Counts) = match comparison.difference {

@@ -6,7 +6,7 @@ use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
 use filterlab_chain::bitcoin::PrevoutSource;
 use filterlab_check::Verdict;
-use filterlab_check::bip158::verify::{FilterVerdict, Mistake, Verified};
+use filterlab_check::bip158::verify::{FilterVerdict, Verified};
 
 const EXPLAINED: usize = 10;
 const MISSING_SHOWN: usize = 20;
@@ -100,8 +100,8 @@ pub fn explanation(row: &FilterVerdict) -> String {
                 .into(),
             ([], _) => "no known mistake explains it".into(),
             (causes, _) => {
-                let causes: Vec<_> = causes.iter().map(|&cause| mistake(cause)).collect();
-                format!("it is exactly the filter that results with {}", causes.join(" and "))
+                let causes: Vec<_> = causes.iter().map(|cause| cause.label().description).collect();
+                format!("it is exactly the filter that results if {}", causes.join(", and if "))
             }
         });
     }
@@ -111,24 +111,4 @@ pub fn explanation(row: &FilterVerdict) -> String {
         );
     }
     format!("Block {}: {}.", phrases::block_name(row.height, row.hash), faults.join("; "))
-}
-
-fn mistake(mistake: Mistake) -> &'static str {
-    match mistake {
-        Mistake::KeyByteOrder => "the key in the wrong byte order",
-        Mistake::CoinbaseLeftOut => "the coinbase left out",
-        Mistake::OpReturnKept => "OP_RETURN outputs kept",
-        Mistake::SpentScriptsLeftOut => "the spent scripts left out",
-        Mistake::EmptyScriptKept => "the empty script kept",
-        Mistake::CountLeftOut => "the leading count N left out",
-        Mistake::DuplicatesKept => "duplicate scripts kept, and counted in N",
-        Mistake::ModuloForProduct => "hashes reduced modulo N x M, in place of the 128-bit product",
-        Mistake::CollisionsDropped => "colliding values dropped",
-        Mistake::CountInTwoBytes => "the count N in 2 bytes, not as a CompactSize",
-        Mistake::CountInFourBytes => "the count N in 4 bytes, not as a CompactSize",
-        Mistake::CountInEightBytes => "the count N in 8 bytes, not as a CompactSize",
-        Mistake::CountInOtherVarint => {
-            "the count N as another varint than the shortest CompactSize"
-        }
-    }
 }

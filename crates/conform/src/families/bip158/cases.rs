@@ -6,16 +6,15 @@ use bitcoin::consensus::encode::serialize_hex;
 use bitcoin::hashes::Hash;
 use bitcoin::{FilterHash, FilterHeader, OutPoint, Script};
 use filterlab_bip158::{DecodeError, Filter, Key, Params};
+use filterlab_mistakes::bip158::Mistake::{self, *};
+use filterlab_mistakes::bip158::{Counted, HeaderParts, Scripts, key_of_block, misread_key, value};
 use serde_json::{Value, json};
 
-use super::mistakes::*;
-use super::steps::{self, Working, misread};
+use super::working::{self, Working};
 use crate::case::{Case, Cases, INVALID, Kind, cases, each_in_hex, merged, shorter};
 use crate::compare::bare_hex;
 use crate::families::samples::{simpler_blocks, simpler_elements};
 use crate::mistake::Made;
-
-const LONGEST_SPENDABLE_SCRIPT: usize = 10_000;
 
 /// The elements are distinct, and none is empty.
 #[derive(Clone)]
@@ -67,7 +66,9 @@ impl Case for Set {
     }
 
     fn answer(&self, made: Made) -> Value {
-        Working::of(self.params, &misread(&self.key, made), &self.elements, made).fields()
+        let made = made.in_bip158();
+        Working::of(self.params, &misread_key(&self.key, made.as_slice()), &self.elements, made)
+            .fields()
     }
 
     fn smaller(&self) -> Cases<'_> {
@@ -75,7 +76,7 @@ impl Case for Set {
     }
 
     fn decode(&self, reply: &Value) -> Option<Value> {
-        steps::decode(self.params, reply)
+        working::decode(self.params, reply)
     }
 }
 
@@ -85,50 +86,29 @@ impl Block {
         inputs.map(|input| &self.coins[&input.previous_output][..])
     }
 
-    fn set(&self, made: Made) -> Set {
-        let is_left_out = |script: &Script| match (made.mistake, made.way) {
-            (OP_RETURN_KEPT, 0) => false,
-            (OP_RETURN_KEPT, _) => script.is_op_return() && script[1..].is_push_only(),
-            (UNSPENDABLE_DROPPED, 0) if script.instructions().any(|step| step.is_err()) => true,
-            (UNSPENDABLE_DROPPED, 1) if script.len() > LONGEST_SPENDABLE_SCRIPT => true,
-            _ => script.is_op_return(),
-        };
-        let transactions = self.block.txdata.iter().skip(made.is(COINBASE_LEFT_OUT).into());
-        let outputs = transactions.flat_map(|transaction| &transaction.output);
-        let created =
-            outputs.map(|output| &output.script_pubkey).filter(|script| !is_left_out(script));
-        let mut elements: Vec<Vec<u8>> = created
-            .map(|script| script.as_bytes())
-            .chain(self.spent().filter(|_| !made.is(SPENT_LEFT_OUT)))
-            .filter(|script| !script.is_empty() || made.is(EMPTY_KEPT))
-            .map(Vec::from)
-            .collect();
-        elements.sort_unstable();
-        if !made.is(DUPLICATES_KEPT) {
-            elements.dedup();
-        }
-        let mut hash = self.block.block_hash().to_byte_array();
-        if made.is(KEY_ORDER) && made.way == 0 {
-            hash.reverse();
-        }
-        let key = misread(&Key::from_block_hash(Hash::from_byte_array(hash)), made);
+    fn set(&self, made: Option<Mistake>) -> Set {
+        let spent = Vec::from_iter(self.spent().map(Script::from_bytes));
+        let scripts = Scripts { transactions: &self.block.txdata, spent: &spent };
+        let elements =
+            scripts.elements(made.as_slice()).into_iter().map(Script::to_bytes).collect();
+        let key = key_of_block(self.block.block_hash(), made.as_slice());
         Set { params: Params::BASIC, key, elements }
     }
 
-    fn hash_and_header(&self, filter: &[u8], made: Made) -> (FilterHash, FilterHeader) {
+    fn hash_and_header(&self, filter: &[u8], made: Option<Mistake>) -> (FilterHash, FilterHeader) {
         let hash = FilterHash::hash(filter);
         let mut parts = [hash.to_byte_array(), self.previous.to_byte_array()];
-        match (made.mistake, made.way) {
-            (HEADER_ORDER, 0) => parts.reverse(),
-            (HEADER_ORDER, _) => parts[1].reverse(),
+        match made {
+            Some(HeaderOrder(HeaderParts::Swapped)) => parts.reverse(),
+            Some(HeaderOrder(HeaderParts::PreviousAsDisplayed)) => parts[1].reverse(),
             _ => {}
         }
         (hash, FilterHeader::hash(parts.as_flattened()))
     }
 
     pub fn header(&self) -> FilterHeader {
-        let Set { params, key, elements } = self.set(Made::NONE);
-        self.hash_and_header(&Working::of(params, &key, &elements, Made::NONE).filter, Made::NONE).1
+        let Set { params, key, elements } = self.set(None);
+        self.hash_and_header(&Working::of(params, &key, &elements, None).filter, None).1
     }
 }
 
@@ -164,6 +144,7 @@ impl Case for Block {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_bip158();
         let set = self.set(made);
         let working = Working::of(set.params, &set.key, &set.elements, made);
         let (filter_hash, header) = self.hash_and_header(&working.filter, made);
@@ -186,7 +167,7 @@ impl Case for Block {
     }
 
     fn decode(&self, reply: &Value) -> Option<Value> {
-        steps::decode(Params::BASIC, reply)
+        working::decode(Params::BASIC, reply)
     }
 }
 
@@ -210,17 +191,18 @@ impl Case for Query {
     }
 
     fn answer(&self, made: Made) -> Value {
-        let (key, mut values) = (misread(&self.key, made), self.filter().values());
-        if made.is(COLLISIONS_DROPPED) && made.way == 0 {
+        let made = made.in_bip158();
+        let (key, mut values) = (misread_key(&self.key, made.as_slice()), self.filter().values());
+        if made == Some(CollisionsDropped(Counted::Afterwards)) {
             values.dedup();
         }
         let is_found = |element: &Vec<u8>| {
-            let value = steps::value(Params::BASIC, key.hash(element), values.len(), made);
-            values.binary_search(&value).is_ok() || (made.is(ZERO_MATCHES) && value == 0)
+            let value = value(Params::BASIC, key.hash(element), values.len(), made.as_slice());
+            values.binary_search(&value).is_ok() || (made == Some(ZeroAlwaysMatches) && value == 0)
         };
-        let matches = match made.mistake {
-            _ if self.query.is_empty() => made.is(EMPTY_QUERY),
-            AND_FOR_OR => self.query.iter().all(is_found),
+        let matches = match made {
+            _ if self.query.is_empty() => made == Some(EmptyQueryMatches),
+            Some(AndForOr) => self.query.iter().all(is_found),
             _ => self.query.iter().any(is_found),
         };
         json!({"matches": matches})
@@ -249,9 +231,10 @@ impl Case for Invalid {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_bip158();
         let refused = self.error().is_some_and(|error| match error {
-            DecodeError::BadCount => !made.is(COUNT_READ_AS_ZERO),
-            _ => !made.is(CODES_UNCHECKED),
+            DecodeError::BadCount => made != Some(MalformedCountReadAsZero),
+            _ => made != Some(CodesUnchecked),
         });
         json!({"refused": refused})
     }

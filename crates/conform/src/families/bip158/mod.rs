@@ -2,11 +2,13 @@
 
 mod cases;
 mod crafted;
-mod mistakes;
 mod random;
-mod steps;
 mod vectors;
+mod working;
 
+use filterlab_mistakes::bip158::Mistake;
+
+use crate::mistake::Made;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -14,5 +16,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: vectors::unlisted,
     random: random::case,
-    mistakes: mistakes::ALL,
+    mistakes: || Mistake::all().map(Made::Bip158).collect(),
 };

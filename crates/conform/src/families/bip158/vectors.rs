@@ -7,9 +7,8 @@ use filterlab_experiment::{Generator, Seed, random_bytes};
 
 use super::cases::{Block, Invalid, Query, Set};
 use super::crafted::{colliding, counted, of_value_zero, script, with_quotient, without_padding};
-use super::steps::Working;
+use super::working::Working;
 use crate::families::samples::{block, coin, transaction};
-use crate::mistake::Made;
 use crate::vectors::{Vector, vector};
 
 const DATA: &[u8] = &[0x6a, 1, 7];
@@ -43,7 +42,7 @@ pub fn unlisted(seed: Seed) -> Vec<Vector> {
 }
 
 fn basic_filter(key: Key, elements: &[Vec<u8>]) -> Vec<u8> {
-    Working::of(Params::BASIC, &key, elements, Made::NONE).filter
+    Working::of(Params::BASIC, &key, elements, None).filter
 }
 
 fn sets_and_queries(key: Key, scripts: &[Vec<u8>]) -> Vec<Vector> {

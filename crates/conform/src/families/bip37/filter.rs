@@ -2,9 +2,10 @@
 
 use bitcoin::consensus::encode::serialize;
 use filterlab_bip37::{FilterloadError, SizeError, murmur3};
+use filterlab_mistakes::bip37::Mistake::{self, *};
+use filterlab_mistakes::bip37::{Limits, Negative, Tail};
 use serde_json::{Value, json};
 
-use super::mistakes::*;
 use crate::case::{Case, Cases, INVALID, Kind, cases};
 use crate::families::samples::simpler_elements;
 use crate::mistake::Made;
@@ -28,7 +29,7 @@ pub struct Invalid(pub Vec<u8>);
 
 /// Murmur3 as it comes out where integers do not wrap by themselves. The seed's excess bits spoil
 /// the first rotation alone, so a wrong seed or tail is a change to the input of the right hash.
-fn hash(seed: i64, data: &[u8], made: Made) -> u32 {
+fn hash(seed: i64, data: &[u8], made: Option<Mistake>) -> u32 {
     let scramble =
         |word: u32| word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
     let (words, tail) = data.as_chunks::<4>();
@@ -38,15 +39,13 @@ fn hash(seed: i64, data: &[u8], made: Made) -> u32 {
         let mixed = seed ^ i64::from(first);
         seed_used = ((mixed << 13 | mixed >> 19) as u32).rotate_right(13) ^ first;
     }
-    if !made.is(TAIL) {
-        return murmur3(seed_used, data);
-    }
+    let Some(Murmur3Tail(fate)) = made else { return murmur3(seed_used, data) };
     let signed =
         |word, (at, &byte): (usize, &u8)| word ^ (i32::from(byte as i8) << (8 * at)) as u32;
-    let last = match made.way {
-        0 => 0,
-        1 => tail.iter().enumerate().fold(0, signed),
-        _ => tail.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)),
+    let last = match fate {
+        Tail::Dropped => 0,
+        Tail::Signed => tail.iter().enumerate().fold(0, signed),
+        Tail::Reversed => tail.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)),
     };
     let round = |hash: u32, word: &[u8; 4]| {
         let hash = (hash ^ scramble(u32::from_le_bytes(*word))).rotate_left(13);
@@ -57,46 +56,47 @@ fn hash(seed: i64, data: &[u8], made: Made) -> u32 {
 }
 
 impl Filter {
-    fn seeds(&self, made: Made) -> impl Iterator<Item = i64> {
+    fn seeds(&self, made: Option<Mistake>) -> impl Iterator<Item = i64> {
         let hashes = if self.bytes == 0 { 0 } else { self.hashes };
         let seeds = (0..hashes).map(|index| i64::from(index) * 0xfba4_c795 + i64::from(self.tweak));
-        seeds.map(move |seed| match made.mistake {
-            SEED_UNWRAPPED => seed,
-            SEED_SIGNED => (seed as i32).into(),
+        seeds.map(move |seed| match made {
+            Some(SeedNotWrapped) => seed,
+            Some(SeedSigned) => (seed as i32).into(),
             _ => (seed as u32).into(),
         })
     }
 
-    fn murmur3(&self, element: &[u8], made: Made) -> impl Iterator<Item = i64> {
+    fn murmur3(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = i64> {
         self.seeds(made).map(move |seed| match hash(seed, element, made) {
-            hash if made.is(HASH_SIGNED) => (hash as i32).into(),
+            hash if matches!(made, Some(HashSigned(_))) => (hash as i32).into(),
             hash => hash.into(),
         })
     }
 
-    fn positions(&self, element: &[u8], made: Made) -> impl Iterator<Item = usize> {
+    fn positions(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = usize> {
         self.murmur3(element, made).map(move |hash| {
-            let hash = if made.way == 1 { hash.abs() } else { hash };
+            let hash =
+                if made == Some(HashSigned(Negative::SignDropped)) { hash.abs() } else { hash };
             hash.rem_euclid(i64::from(self.bytes) * 8) as usize
         })
     }
 
     /// The byte and the mask of each of an element's bits.
-    fn places(&self, element: &[u8], made: Made) -> impl Iterator<Item = (usize, u8)> {
-        let flip = if made.is(BITS_REVERSED) { 7 } else { 0 };
+    fn places(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = (usize, u8)> {
+        let flip = if made == Some(BitOrderReversed) { 7 } else { 0 };
         self.positions(element, made).map(move |bit| (bit / 8, 1 << ((bit % 8) ^ flip)))
     }
 
-    fn data(&self, made: Made) -> Vec<u8> {
+    fn data(&self, made: Option<Mistake>) -> Vec<u8> {
         let mut data = vec![0; self.bytes as usize];
         let places = self.elements.iter().flat_map(|element| self.places(element, made));
         places.for_each(|(at, mask)| data[at] |= mask);
         data
     }
 
-    pub fn filterload(&self, made: Made) -> Vec<u8> {
+    pub fn filterload(&self, made: Option<Mistake>) -> Vec<u8> {
         let data = match self.data(made) {
-            data if made.is(LENGTH) => [vec![data.len() as u8], data].concat(),
+            data if made == Some(LengthInOneByte) => [vec![data.len() as u8], data].concat(),
             data => serialize(&data),
         };
         [&data[..], &self.hashes.to_le_bytes(), &self.tweak.to_le_bytes(), &[self.flags]].concat()
@@ -132,6 +132,7 @@ impl Case for Filter {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_bip37();
         let element = |element: &Vec<u8>| {
             json!({
                 "murmur3": Value::from_iter(self.murmur3(element, made)),
@@ -156,15 +157,16 @@ impl Case for Query {
     }
 
     fn given(&self) -> Value {
-        let filterload = hex::encode(self.filter.filterload(Made::NONE));
+        let filterload = hex::encode(self.filter.filterload(None));
         json!({"filterload": filterload, "element": hex::encode(&self.element)})
     }
 
     fn answer(&self, made: Made) -> Value {
-        let data = self.filter.data(Made::NONE);
+        let made = made.in_bip37();
+        let data = self.filter.data(None);
         let is_found =
             self.filter.places(&self.element, made).all(|(at, mask)| data[at] & mask != 0);
-        json!({"matches": is_found && !(data.is_empty() && made.is(EMPTY_MATCHES_NOTHING))})
+        json!({"matches": is_found && !(data.is_empty() && made == Some(NoBytesMatchNothing))})
     }
 
     fn smaller(&self) -> Cases<'_> {
@@ -182,12 +184,13 @@ impl Case for Invalid {
     }
 
     fn answer(&self, made: Made) -> Value {
-        let refused = match filterlab_bip37::Filter::from_filterload(&self.0) {
-            Err(FilterloadError::OverLimit(limit)) if made.is(LIMITS_UNCHECKED) => {
-                let is_bytes = matches!(limit, SizeError::TooManyBytes(_));
-                [false, is_bytes, !is_bytes][made.way]
+        let made = made.in_bip37();
+        let refused = match (filterlab_bip37::Filter::from_filterload(&self.0), made) {
+            (Err(FilterloadError::OverLimit(error)), Some(LimitsUnchecked(unchecked))) => {
+                let is_bytes = matches!(error, SizeError::TooManyBytes(_));
+                unchecked == if is_bytes { Limits::Hashes } else { Limits::Bytes }
             }
-            read => read.is_err(),
+            (read, _) => read.is_err(),
         };
         json!({"refused": refused})
     }

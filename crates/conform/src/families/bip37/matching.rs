@@ -5,10 +5,11 @@ use bitcoin::hashes::Hash;
 use bitcoin::merkle_tree::PartialMerkleTree;
 use bitcoin::{MerkleBlock, OutPoint, Script, Transaction};
 use filterlab_bip37::Filter as Loaded;
+use filterlab_mistakes::bip37::Mistake::{self, *};
+use filterlab_mistakes::bip37::{FirstMatch, Flags};
 use serde_json::{Value, json};
 
 use super::filter::Filter;
-use super::mistakes::*;
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, shorter};
 use crate::compare::compare;
 use crate::families::samples::simpler_blocks;
@@ -20,8 +21,9 @@ pub struct Block {
     pub block: bitcoin::Block,
 }
 
-fn holds_push(filter: &Loaded, script: &Script, made: Made) -> bool {
-    let is_skipped = made.is(MALFORMED_SKIPPED) && script.instructions().any(|step| step.is_err());
+fn holds_push(filter: &Loaded, script: &Script, made: Option<Mistake>) -> bool {
+    let is_skipped =
+        made == Some(MalformedScriptSkipped) && script.instructions().any(|step| step.is_err());
     let mut pushes = script.instructions().map_while(Result::ok);
     !is_skipped
         && pushes.any(|step| {
@@ -31,22 +33,22 @@ fn holds_push(filter: &Loaded, script: &Script, made: Made) -> bool {
 }
 
 /// Whether a node with this mistake would send the transaction. It updates the filter as it goes.
-fn sends(filter: &mut Loaded, flags: u8, transaction: &Transaction, made: Made) -> bool {
+fn sends(filter: &mut Loaded, flags: u8, transaction: &Transaction, made: Option<Mistake>) -> bool {
     let txid = transaction.compute_txid();
     let mut tested = txid.to_byte_array();
-    if made.is(TXID_REVERSED) {
+    if made == Some(TxidInDisplayOrder) {
         tested.reverse();
     }
-    let mode = match (made.mistake, made.way, flags & 3) {
-        (NOT_FOLLOWED, ..) => 0,
-        (ALL_FOLLOWED, 0, _) | (ALL_FOLLOWED, _, 2) => 1,
-        (FLAGS_UNMASKED, ..) => flags,
-        (.., masked) => masked,
+    let mode = match (made, flags & 3) {
+        (Some(OutpointsNotAdded), _) => 0,
+        (Some(OutpointsAlwaysAdded(Flags::Any)), _) | (Some(OutpointsAlwaysAdded(_)), 2) => 1,
+        (Some(FlagsNotMasked), _) => flags,
+        (_, masked) => masked,
     };
     let is_named = filter.contains(&tested);
-    let mut found = is_named && made.way == 0;
+    let mut found = is_named && made != Some(FirstMatchEnds(FirstMatch::OfOutput));
     for (vout, script) in (0..).zip(transaction.output.iter().map(|output| &output.script_pubkey)) {
-        if !(found && made.is(FIRST_MATCH_ENDS)) && holds_push(filter, script, made) {
+        if !(found && matches!(made, Some(FirstMatchEnds(_)))) && holds_push(filter, script, made) {
             found = true;
             if mode == 1 || mode == 2 && (script.is_p2pk() || script.is_multisig()) {
                 filter.insert(&serialize(&OutPoint { txid, vout }));
@@ -57,9 +59,9 @@ fn sends(filter: &mut Loaded, flags: u8, transaction: &Transaction, made: Made) 
     found |= transaction.input.iter().any(|input| {
         filter.contains(&serialize(&input.previous_output))
             || holds_push(filter, &input.script_sig, made)
-            || made.is(WITNESS_TESTED) && input.witness.iter().any(|item| filter.contains(item))
+            || made == Some(WitnessTested) && input.witness.iter().any(|item| filter.contains(item))
     });
-    found && !(filter.as_bytes().is_empty() && made.is(EMPTY_MATCHES_NOTHING))
+    found && !(filter.as_bytes().is_empty() && made == Some(NoBytesMatchNothing))
 }
 
 impl Case for Block {
@@ -70,18 +72,18 @@ impl Case for Block {
     fn given(&self) -> Value {
         json!({
             "inserted": each_in_hex(&self.filter.elements),
-            "filterload": hex::encode(self.filter.filterload(Made::NONE)),
+            "filterload": hex::encode(self.filter.filterload(None)),
             "block": serialize_hex(&self.block),
         })
     }
 
     fn answer(&self, made: Made) -> Value {
-        let filterload = self.filter.filterload(Made::NONE);
+        let filterload = self.filter.filterload(None);
         let mut filter = Loaded::from_filterload(&filterload).expect("a filter within the limits");
         let (transactions, flags) = (&self.block.txdata, self.filter.flags);
         let sent = Vec::from_iter(transactions.iter().map(|transaction| match made {
-            Made::NONE => filter.match_transaction(transaction),
-            _ => sends(&mut filter, flags, transaction, made),
+            Made::Nothing => filter.match_transaction(transaction),
+            _ => sends(&mut filter, flags, transaction, made.in_bip37()),
         }));
         let txids = Vec::from_iter(transactions.iter().map(Transaction::compute_txid));
         let txn = PartialMerkleTree::from_txids(&txids, &sent);
@@ -105,8 +107,8 @@ impl Case for Block {
                 "Bitcoin Core looks at the low two bits of the flags. BIP37 defines 0, 1 and 2",
             );
         }
-        let answer = self.answer(Made::NONE);
-        if self.answer(Made { mistake: MALFORMED_SKIPPED, way: 0 }) != answer {
+        let answer = self.answer(Made::Nothing);
+        if self.answer(Made::Bip37(MalformedScriptSkipped)) != answer {
             return Some(
                 "Bitcoin Core tests the pushes before a malformed opcode. BIP37 does not say what \
                  the data elements of such a script are",
@@ -114,7 +116,8 @@ impl Case for Block {
         }
         // Here BIP37 has an answer of its own, so a reply that is neither is wrong.
         let is_given = |answer: &Value| compare(self.kind(), answer, reply).difference.is_none();
-        let mut readings = FIRST_MATCH_ENDS.each_way().map(|made| self.answer(made));
+        let reading = |first| self.answer(Made::Bip37(FirstMatchEnds(first)));
+        let mut readings = FirstMatch::BOTH.into_iter().map(reading);
         readings.any(|other| other != answer && (is_given(&other) || is_given(&answer))).then_some(
             "Bitcoin Core visits every output, so that each can add its outpoint. BIP37 says that \
              matching stops at the first match",

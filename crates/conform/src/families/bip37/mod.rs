@@ -2,11 +2,13 @@
 
 mod filter;
 mod matching;
-mod mistakes;
 mod random;
 mod sizing;
 mod vectors;
 
+use filterlab_mistakes::bip37::Mistake;
+
+use crate::mistake::Made;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -14,5 +16,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: vectors::unlisted,
     random: random::case,
-    mistakes: mistakes::ALL,
+    mistakes: || Mistake::all().map(Made::Bip37).collect(),
 };

@@ -3,9 +3,10 @@
 use std::f64::consts::LN_2;
 
 use filterlab_bip37::Size;
+use filterlab_mistakes::bip37::Mistake::{self, *};
+use filterlab_mistakes::bip37::{Least, Rounding, Unclamped};
 use serde_json::{Value, json};
 
-use super::mistakes::*;
 use crate::case::{Case, Cases, Kind, cases};
 use crate::compare::{is_set, whole};
 use crate::mistake::Made;
@@ -23,21 +24,27 @@ impl Sizing {
         (bytes, round(bytes * 8.0 / n * LN_2).clamp(least.1, Size::MAX_HASHES.into()))
     }
 
-    fn shape(&self, rule: filterlab_bip37::Sizing, made: Made) -> Value {
+    fn shape(&self, rule: filterlab_bip37::Sizing, made: Option<Mistake>) -> Value {
         let (most, is_core) = (f64::from(Size::MAX_BYTES), rule == filterlab_bip37::Sizing::Core);
-        let unclamped = |way: usize| {
-            let (bytes, exact) =
-                self.by_formula(f64::floor, [f64::MAX, most * 8.0][way % 2], (0.0, 0.0));
+        let unclamped = |how: Unclamped| {
+            let limit = if how.has_limit_of_bits { most * 8.0 } else { f64::MAX };
+            let (bytes, exact) = self.by_formula(f64::floor, limit, (0.0, 0.0));
             let as_core = ((bytes * 8.0 / f64::from(self.elements)).floor() * LN_2).floor();
-            (bytes, [exact, as_core.min(Size::MAX_HASHES.into())][way / 2])
+            (bytes, if how.divides_as_core { as_core.min(Size::MAX_HASHES.into()) } else { exact })
         };
-        let (bytes, hashes) = match (made.mistake, made.way) {
-            (UNCLAMPED, way) if unclamped(way).0 > most => unclamped(way),
-            (NO_HASHES, _) if !is_core => self.by_formula(f64::floor, most, (1.0, 0.0)),
-            (EXACT_DIVISION, way) if is_core => {
-                self.by_formula(f64::floor, most, [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0)][way])
+        let (bytes, hashes) = match made {
+            Some(SizeNotClamped(how)) if unclamped(how).0 > most => unclamped(how),
+            Some(HashesRoundedToZero) if !is_core => self.by_formula(f64::floor, most, (1.0, 0.0)),
+            Some(ExactDivision(least)) if is_core => {
+                let least = match least {
+                    Least::Nothing => (0.0, 0.0),
+                    Least::OneHash => (0.0, 1.0),
+                    Least::OneByteAndHash => (1.0, 1.0),
+                };
+                self.by_formula(f64::floor, most, least)
             }
-            (ROUNDED_UP, way) => self.by_formula([f64::ceil, f64::round][way], most, (1.0, 1.0)),
+            Some(SizeRoundedUp(Rounding::Up)) => self.by_formula(f64::ceil, most, (1.0, 1.0)),
+            Some(SizeRoundedUp(Rounding::Nearest)) => self.by_formula(f64::round, most, (1.0, 1.0)),
             _ => {
                 let size = rule.size(self.elements, self.fp_rate).expect("elements and a rate");
                 (size.bytes().into(), size.hashes().into())
@@ -60,6 +67,7 @@ impl Case for Sizing {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_bip37();
         json!({
             "core": self.shape(filterlab_bip37::Sizing::Core, made),
             "bitcoinj": self.shape(filterlab_bip37::Sizing::Bitcoinj, made),

@@ -11,7 +11,6 @@ use super::filter::{Filter, Invalid, Query};
 use super::matching::Block;
 use super::sizing::Sizing;
 use crate::families::samples::{block, coin, p2pkh, push, random_key, transaction};
-use crate::mistake::Made;
 use crate::vectors::{Vector, vector};
 
 pub fn listed(seed: Seed) -> Vec<Vector> {
@@ -68,7 +67,7 @@ pub fn listed(seed: Seed) -> Vec<Vector> {
 pub fn unlisted(_: Seed) -> Vec<Vector> {
     let payload = Filter { bytes: Size::MAX_BYTES, hashes: Size::MAX_HASHES, ..filter(0, &[b"a"]) };
     let catches = "refusing 36,000 bytes or 50 hashes";
-    vec![vector("well formed", catches, Invalid(payload.filterload(Made::NONE)))]
+    vec![vector("well formed", catches, Invalid(payload.filterload(None)))]
 }
 
 fn filter(tweak: u32, elements: &[&[u8]]) -> Filter {

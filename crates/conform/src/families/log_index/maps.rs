@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use filterlab_log_index::maps::{self, Indexer, Layer, Map, Params, Pattern};
 use filterlab_log_index::{Address, Topic};
+use filterlab_mistakes::log_index::Mistake::{self, *};
+use filterlab_mistakes::log_index::{After, Period};
 use serde_json::{Value, json};
 
-use super::mistakes::*;
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, merged, shorter, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
 use crate::mistake::Made;
@@ -35,11 +36,11 @@ pub struct Query {
     pub topics: Vec<Vec<Topic>>,
 }
 
-fn value(item: &[u8], made: Made) -> maps::Value {
+fn value(item: &[u8], made: Option<Mistake>) -> maps::Value {
     let zeros = item.iter().take_while(|&&byte| byte == 0).count();
-    match made.mistake {
-        ADDRESS_PADDED => maps::Value::of(&[&vec![0; 32 - item.len()], item].concat()),
-        ZEROS_STRIPPED => maps::Value::of(&item[zeros..]),
+    match made {
+        Some(AddressPadded) => maps::Value::of(&[&vec![0; 32 - item.len()], item].concat()),
+        Some(LeadingZerosStripped) => maps::Value::of(&item[zeros..]),
         _ => maps::Value::of(item),
     }
 }
@@ -47,11 +48,12 @@ fn value(item: &[u8], made: Made) -> maps::Value {
 const GETH_LIMITS: [u32; 4] = [8, 128, 2_048, 8_192];
 const GETH_PERIODS: [u8; 4] = [10, 6, 2, 0];
 
-fn params(made: Made) -> Params {
-    let (limits, periods) = match made.mistake {
-        ROW_LIMITS => ([8, 168, 2_728, 10_920], GETH_PERIODS),
-        ROW_PERIOD => (GETH_LIMITS, [[0; 4], [10; 4], [31, 6, 2, 0]][made.way]),
-        BIG_ENDIAN => (GETH_LIMITS, [0; 4]),
+fn params(made: Option<Mistake>) -> Params {
+    let (limits, periods) = match made {
+        Some(RowLimitsOfEip) => ([8, 168, 2_728, 10_920], GETH_PERIODS),
+        Some(RowPeriod(Period::EveryEpoch)) => (GETH_LIMITS, [10; 4]),
+        Some(RowPeriod(Period::NeverOnBaseLayer)) => (GETH_LIMITS, [31, 6, 2, 0]),
+        Some(RowPeriod(Period::EveryMap) | RowInputBigEndian) => (GETH_LIMITS, [0; 4]),
         _ => return Params::GETH,
     };
     let layers = [0, 1, 2, 3].map(|layer| Layer::new(limits[layer], periods[layer]));
@@ -69,16 +71,17 @@ impl Case for Position {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_log_index();
         let (value, map) = (value(&self.item, made), (self.index / MAP) as u32);
-        let (map, layer) = match made.mistake {
-            BIG_ENDIAN => {
+        let (map, layer) = match made {
+            Some(RowInputBigEndian) => {
                 let period = GETH_PERIODS[self.layer.min(3) as usize];
                 ((map >> period << period).swap_bytes(), self.layer.swap_bytes())
             }
-            LAYER_CAPPED => (map, self.layer.min(3)),
+            Some(LayerCapped) => (map, self.layer.min(3)),
             _ => (map, self.layer),
         };
-        let index = if made.is(INDEX_CUT) { self.index % (1 << 32) } else { self.index };
+        let index = if made == Some(IndexCut) { self.index % (1 << 32) } else { self.index };
         json!({
             "value": hex::encode(value.as_bytes()),
             "row": params(made).row(&value, map, layer),
@@ -95,13 +98,16 @@ impl Case for Position {
 
 impl Maps {
     /// The next index, and the maps.
-    fn built(&self, made: Made) -> (u64, Vec<Map>) {
-        let made = if made.is(BIG_ENDIAN) { Made::NONE } else { made };
+    fn built(&self, made: Option<Mistake>) -> (u64, Vec<Map>) {
+        let made = made.filter(|&mistake| mistake != RowInputBigEndian);
         let index = || -> Result<_, filterlab_log_index::Error> {
             let mut indexer = Indexer::new(params(made), self.first_index)?;
             for (at, logs) in self.blocks.iter().enumerate() {
-                let is_left_out =
-                    || made.is(NO_DELIMITER) && (made.way == 0 || self.blocks[at - 1].is_empty());
+                let is_left_out = || match made {
+                    Some(DelimiterLeftOut(After::AnyBlock)) => true,
+                    Some(DelimiterLeftOut(After::EmptyBlock)) => self.blocks[at - 1].is_empty(),
+                    _ => false,
+                };
                 if at > 0 && !is_left_out() {
                     indexer.add_delimiter()?;
                 }
@@ -120,13 +126,19 @@ impl Maps {
     }
 }
 
-fn add(indexer: &mut Indexer, log: &Log, made: Made) -> Result<(), filterlab_log_index::Error> {
+fn add(
+    indexer: &mut Indexer,
+    log: &Log,
+    made: Option<Mistake>,
+) -> Result<(), filterlab_log_index::Error> {
     let items = [&log.0[..]].into_iter().chain(log.1.iter().map(|topic| &topic[..]));
     let values = Vec::from_iter(items.map(|item| value(item, made)));
-    if made.is(MOVED_EARLY) && (indexer.next_index() + values.len() as u64).is_multiple_of(MAP) {
+    if made == Some(LogMovedEarly)
+        && (indexer.next_index() + values.len() as u64).is_multiple_of(MAP)
+    {
         values.iter().try_for_each(|_| indexer.add_delimiter())?;
     }
-    let together = if made.is(STRADDLING) { 1 } else { values.len() };
+    let together = if made == Some(LogStraddlesMaps) { 1 } else { values.len() };
     values.chunks(together).try_for_each(|values| indexer.add_log(values).map(drop))
 }
 
@@ -150,6 +162,7 @@ impl Case for Maps {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_log_index();
         let (next_index, maps) = self.built(made);
         let described = |map: &Map| {
             json!({
@@ -169,13 +182,13 @@ impl Case for Maps {
 
 impl Query {
     /// A search with a mistake in how it combines what it finds.
-    fn combined(&self, map: &Map, made: Made) -> BTreeSet<u64> {
+    fn combined(&self, map: &Map, made: Option<Mistake>) -> BTreeSet<u64> {
         let starts = |item: &[u8], distance: u64| {
             let mut indexes = map.find(&value(item, made)).indexes;
-            if made.is(BASE_LAYER) {
+            if made == Some(BaseLayerOnly) {
                 indexes.truncate(GETH_LIMITS[0] as usize);
             }
-            let any = made.is(ANY_POSITION) && distance > 0;
+            let any = made == Some(AnyPosition) && distance > 0;
             let distances = if any { 1..=4 } else { distance..=distance };
             let starts = |by| indexes.iter().filter_map(move |index| index.checked_sub(by));
             BTreeSet::from_iter(distances.flat_map(starts))
@@ -185,9 +198,9 @@ impl Query {
         let topics = self.topics.iter().map(|any| any.iter().map(|topic| &topic[..]).collect());
         let parts =
             (0..).zip([addresses].into_iter().chain(topics)).filter_map(|(distance, any)| {
-                any.iter().map(|item| starts(item, distance)).reduce(joined(!made.is(AND_FOR_OR)))
+                any.iter().map(|item| starts(item, distance)).reduce(joined(made != Some(AndForOr)))
             });
-        parts.reduce(joined(made.is(OR_FOR_AND))).unwrap_or_default()
+        parts.reduce(joined(made == Some(OrForAnd))).unwrap_or_default()
     }
 }
 
@@ -207,10 +220,11 @@ impl Case for Query {
     fn answer(&self, made: Made) -> Value {
         let pattern = Pattern::new(&self.addresses, &self.topics).expect("an address");
         let search = |map: &Map| match made {
-            Made::NONE => map.search(&pattern).indexes,
-            _ => self.combined(map, made).into_iter().collect(),
+            Made::Nothing => map.search(&pattern).indexes,
+            _ => self.combined(map, made.in_log_index()).into_iter().collect(),
         };
-        json!({"matches": Value::from_iter(self.maps.built(made).1.iter().flat_map(search))})
+        let (_, maps) = self.maps.built(made.in_log_index());
+        json!({"matches": Value::from_iter(maps.iter().flat_map(search))})
     }
 
     fn smaller(&self) -> Cases<'_> {

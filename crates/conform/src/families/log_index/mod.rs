@@ -1,10 +1,12 @@
 //! geth's filter maps and EIP-8304's index tables.
 
 mod maps;
-mod mistakes;
 mod table;
 mod vectors;
 
+use filterlab_mistakes::log_index::Mistake;
+
+use crate::mistake::Made;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -12,5 +14,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: |_| Vec::new(),
     random: vectors::random,
-    mistakes: mistakes::ALL,
+    mistakes: || Mistake::all().map(Made::LogIndex).collect(),
 };

@@ -1,9 +1,9 @@
 //! An index table of EIP-8304.
 
 use filterlab_log_index::tables::{self, Entry};
+use filterlab_mistakes::log_index::Mistake::{self, *};
 use serde_json::{Value, json};
 
-use super::mistakes::*;
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, merged, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
 use crate::mistake::Made;
@@ -19,14 +19,14 @@ pub struct Table {
 }
 
 impl Table {
-    fn entries(&self, made: Made) -> Vec<Entry> {
+    fn entries(&self, made: Option<Mistake>) -> Vec<Entry> {
         let mut entries = Vec::new();
         for (number, (parent, transactions)) in (self.first_block..).zip(&self.blocks) {
-            entries.push(Entry::block(*parent, number - u64::from(!made.is(PARENT_NUMBER))));
+            entries.push(Entry::block(*parent, number - u64::from(made != Some(ParentNumber))));
             let mut logs_before = 0;
             for (transaction, (hash, logs)) in (0..).zip(transactions) {
                 entries.push(Entry::transaction(*hash, number, transaction, logs_before));
-                let first = if made.is(LOGS_FROM_BLOCK) { logs_before } else { 0 };
+                let first = if made == Some(LogsCountedFromBlock) { logs_before } else { 0 };
                 for (log, (address, topics)) in (first..).zip(logs) {
                     let of_log = Entry::of_log(address, topics, number, transaction, log);
                     entries.extend(of_log.expect("up to four topics"));
@@ -55,9 +55,10 @@ impl Case for Table {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_log_index();
         let in_chain_order = self.entries(made);
         let table = tables::Table::from_iter(in_chain_order.iter().copied());
-        let entries = if made.is(UNSORTED) { &in_chain_order } else { table.entries() };
+        let entries = if made == Some(EntriesUnsorted) { &in_chain_order } else { table.entries() };
         let entries = each_in_hex(entries.iter().map(Entry::as_bytes));
         json!({"entries": entries, "root": hex::encode(table.root())})
     }

@@ -1,10 +1,12 @@
-//! The kinds of case for logsBloom, worked out as the Yellow Paper states it.
+//! The kinds of case for logsBloom.
 
-use filterlab_logs_bloom::{Address, Bloom, Topic, keccak256};
+use filterlab_logs_bloom::{Address, Bloom, Topic};
+use filterlab_mistakes::logs_bloom::Mistake::{self, *};
+use filterlab_mistakes::logs_bloom::{
+    Parts, bloom_of_block, bloom_of_items, bloom_of_logs, hash, places, positions,
+};
 use serde_json::{Value, json};
-use tiny_keccak::{Hasher, Sha3};
 
-use super::mistakes::*;
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, shorter, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
 use crate::mistake::Made;
@@ -22,52 +24,6 @@ pub struct Query {
     pub topics: Vec<Vec<Topic>>,
 }
 
-fn hash(item: &[u8], made: Made) -> [u8; 32] {
-    let zeros = item.iter().take_while(|&&byte| byte == 0).count();
-    match made.mistake {
-        ZEROS_STRIPPED => keccak256(&item[zeros..]),
-        HEX_TEXT => keccak256([["", "0x"][made.way], &hex::encode(item)].concat().as_bytes()),
-        TOPIC_UNPADDED if item.len() == 32 && zeros >= 12 => keccak256(&item[12..]),
-        EMITTER_PADDED if item.len() == 20 => keccak256(&[&[0; 12], item].concat()),
-        SHA3 => {
-            let (mut sha3, mut hash) = (Sha3::v256(), [0; 32]);
-            sha3.update(item);
-            sha3.finalize(&mut hash);
-            hash
-        }
-        _ => keccak256(item),
-    }
-}
-
-fn positions(item: &[u8], made: Made) -> [usize; 3] {
-    let hash = hash(item, made);
-    [0, 2, 4].map(|at| usize::from(u16::from_be_bytes([hash[at], hash[at + 1]])) % Bloom::BITS)
-}
-
-/// The byte and the mask of each of an item's bits.
-fn places(item: &[u8], made: Made) -> [(usize, u8); 3] {
-    positions(item, made).map(|bit| match made.mistake {
-        BITS_REVERSED => (255 - bit / 8, 0x80 >> (bit % 8)),
-        BYTES_REVERSED => (bit / 8, 1 << (bit % 8)),
-        BOTH_REVERSED => (bit / 8, 0x80 >> (bit % 8)),
-        _ => (255 - bit / 8, 1 << (bit % 8)),
-    })
-}
-
-fn bloom_of<'a>(items: impl IntoIterator<Item = &'a [u8]>, made: Made) -> Bloom {
-    let mut bytes = [0; Bloom::BYTES];
-    for (at, mask) in items.into_iter().flat_map(|item| places(item, made)) {
-        bytes[at] = if made.is(TOGGLED) { bytes[at] ^ mask } else { bytes[at] | mask };
-    }
-    bytes.into()
-}
-
-pub fn bloom_of_logs(logs: &[Log], made: Made) -> Bloom {
-    let emitters = logs.iter().map(|(address, _)| &address[..]);
-    let topics = logs.iter().flat_map(|(_, topics)| topics).map(|topic| &topic[..]);
-    bloom_of(emitters.filter(|_| !made.is(EMITTER_LEFT_OUT)).chain(topics), made)
-}
-
 impl Case for Item {
     fn kind(&self) -> &'static Kind {
         &Kind { name: "item", steps: &["keccak256", "positions", "byte_indices", "masks", "bloom"] }
@@ -78,13 +34,14 @@ impl Case for Item {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_logs_bloom();
         let (item, places) = (&self.0[..], places(&self.0, made));
         json!({
             "keccak256": hex::encode(hash(item, made)),
             "positions": positions(item, made),
             "byte_indices": places.map(|(at, _)| at),
             "masks": places.map(|(_, mask)| mask),
-            "bloom": hex::encode(bloom_of([item], made).as_bytes()),
+            "bloom": hex::encode(bloom_of_items([item], made).as_bytes()),
         })
     }
 }
@@ -99,12 +56,10 @@ impl Case for Block {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_logs_bloom();
         let receipt =
             |logs: &Vec<Log>| json!({"bloom": hex::encode(bloom_of_logs(logs, made).as_bytes())});
-        let bloom = match self.0.last() {
-            Some(last) if made.is(LAST_RECEIPT) => bloom_of_logs(last, made),
-            _ => bloom_of_logs(&self.0.concat(), made),
-        };
+        let bloom = bloom_of_block(&self.0, made);
         json!({
             "receipts": Value::from_iter(self.0.iter().map(receipt)),
             "bits_set": bloom.bits_set(),
@@ -118,13 +73,17 @@ impl Case for Block {
 }
 
 impl Query {
-    fn admits<const N: usize>(&self, alternatives: &[[u8; N]], made: Made) -> Option<bool> {
+    fn admits<const N: usize>(
+        &self,
+        alternatives: &[[u8; N]],
+        made: Option<Mistake>,
+    ) -> Option<bool> {
         let holds = |item: &[u8; N]| {
             places(item, made).iter().all(|&(at, mask)| self.bloom.as_bytes()[at] & mask != 0)
         };
-        match made.mistake {
+        match made {
             _ if alternatives.is_empty() => None,
-            AND_FOR_OR => Some(alternatives.iter().all(holds)),
+            Some(AndForOr) => Some(alternatives.iter().all(holds)),
             _ => Some(alternatives.iter().any(holds)),
         }
     }
@@ -144,13 +103,16 @@ impl Case for Query {
     }
 
     fn answer(&self, made: Made) -> Value {
+        let made = made.in_logs_bloom();
         let address = self.admits(&self.addresses, made);
-        let wildcard = made.is(NO_WILDCARD).then_some(false);
+        let wildcard = (made == Some(WildcardMatchesNothing)).then_some(false);
         let topics = self.topics.iter().filter_map(|any| self.admits(any, made).or(wildcard));
         let any = |a: bool, b: bool| a || b;
-        let matches = match (made.mistake, made.way) {
-            (OR_FOR_AND, 0) => topics.chain(address).reduce(any).unwrap_or(true),
-            (OR_FOR_AND, _) => address.unwrap_or(true) && topics.reduce(any).unwrap_or(true),
+        let matches = match made {
+            Some(OrForAnd(Parts::All)) => topics.chain(address).reduce(any).unwrap_or(true),
+            Some(OrForAnd(Parts::Topics)) => {
+                address.unwrap_or(true) && topics.reduce(any).unwrap_or(true)
+            }
             _ => topics.chain(address).all(|admitted| admitted),
         };
         json!({"matches": matches})

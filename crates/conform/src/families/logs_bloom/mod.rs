@@ -1,9 +1,11 @@
 //! Ethereum's logsBloom.
 
 mod cases;
-mod mistakes;
 mod vectors;
 
+use filterlab_mistakes::logs_bloom::Mistake;
+
+use crate::mistake::Made;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -11,5 +13,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: |_| Vec::new(),
     random: vectors::random,
-    mistakes: mistakes::ALL,
+    mistakes: || Mistake::all().map(Made::LogsBloom).collect(),
 };

@@ -5,13 +5,13 @@ use std::slice::from_ref;
 
 use filterlab_experiment::{Generator, Seed, random_bytes};
 use filterlab_logs_bloom::{Address, Topic, address_topic, event_topic};
+use filterlab_mistakes::logs_bloom::bloom_of_logs;
 use rand::RngExt;
 
-use super::cases::{Block, Item, Query, bloom_of_logs};
+use super::cases::{Block, Item, Query};
 use crate::case::Case;
 use crate::families::logs::{Log, alternatives, random_item, random_log};
 use crate::families::samples::some;
-use crate::mistake::Made;
 use crate::vectors::{Vector, vector};
 
 pub fn listed(seed: Seed) -> Vec<Vector> {
@@ -28,7 +28,7 @@ pub fn listed(seed: Seed) -> Vec<Vector> {
     let item = |item: &[u8]| Item(item.into());
     let block = |receipts: &[&[Log]]| Block(receipts.iter().map(|logs| logs.to_vec()).collect());
     let query_of = |log: &Log, addresses: &[Address], topics: &[Vec<Topic>]| Query {
-        bloom: bloom_of_logs(from_ref(log), Made::NONE),
+        bloom: bloom_of_logs(from_ref(log), None),
         addresses: addresses.into(),
         topics: topics.into(),
     };
@@ -37,7 +37,7 @@ pub fn listed(seed: Seed) -> Vec<Vector> {
     vec![
         vector(
             "transfer topic",
-            "hashing hex text instead of bytes, or SHA3-256 instead of Keccak-256",
+            "hashing hex text instead of bytes, or Some(Sha3ForKeccak)-256 instead of Keccak-256",
             item(&event),
         ),
         vector("emitter", "reversing the order of bytes or of bits in the bloom", item(&token)),
@@ -123,7 +123,7 @@ pub fn random(generator: &mut Generator) -> Rc<dyn Case> {
             let addresses = Vec::from_iter(logs.iter().map(|(address, _)| *address));
             let topics = Vec::from_iter(logs.iter().flat_map(|(_, topics)| topics.clone()));
             Rc::new(Query {
-                bloom: bloom_of_logs(&logs, Made::NONE),
+                bloom: bloom_of_logs(&logs, None),
                 addresses: alternatives(&addresses, generator),
                 topics: some(4, generator, |generator| alternatives(&topics, generator)),
             })
