@@ -6,7 +6,8 @@ use crate::signature;
 
 fn bytes(text: &str) -> Result<Vec<u8>, String> {
     let text = text.trim();
-    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    // The XDC network writes its addresses with `xdc`.
+    let digits = ["0x", "0X", "xdc"].iter().find_map(|it| text.strip_prefix(it)).unwrap_or(text);
     hex::decode(digits).map_err(|_| match text.contains('(') {
         true => "not hex: an event's signature goes with --event".into(),
         false => "not whole bytes of hex".into(),

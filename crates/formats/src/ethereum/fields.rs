@@ -98,8 +98,8 @@ impl Key {
             b"chainid" => Self::ChainId,
             b"transactions" => Self::Transactions,
             b"transactioncount" => Self::TransactionCount,
-            // Avalanche's C-Chain.
-            b"extdatahash" => Self::OtherLayout,
+            // Avalanche's C-Chain has both, and its L1s have the second.
+            b"extdatahash" | b"blockgascost" => Self::OtherLayout,
             b"step" | b"aurastep" => Self::AuraStep,
             b"signature" | b"auraseal" => Self::AuraSignature,
             b"uncleshash" => Self::Uncles,

@@ -146,12 +146,13 @@ fn payload(field: Field, value: Value) -> Result<Vec<u8>, Problem> {
     })
 }
 
-/// Hex without its prefix: `0x`, or the `\x` of PostgreSQL.
+/// Hex without its prefix: `0x`, the `\x` of PostgreSQL, or the `xdc` of an address on XDC.
 #[inline]
 pub(super) fn digits(text: &str) -> &[u8] {
     match text.as_bytes().trim_ascii() {
         // The decoder strips a prefix too, so a doubled one is left whole for it to refuse.
         all @ [_, _, b'0', b'x' | b'X', ..] => all,
+        [b'x', b'd', b'c', address @ ..] if address.len() == 40 => address,
         [b'0' | b'\\', b'x' | b'X', digits @ ..] | digits => digits,
     }
 }

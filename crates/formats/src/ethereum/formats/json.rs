@@ -59,7 +59,7 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
     }
     let mut useless_receipts = false;
     for item in probe.items().map(unwrapped) {
-        let first = match item.elements() {
+        let first = match elements_of(item) {
             Some(elements) if elements.is_empty() => {
                 return Recognition::Reads(Format::Json(radix()));
             }
@@ -196,7 +196,7 @@ fn wraps_data(item: Item) -> bool {
 
 fn read_item(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), ReadError> {
     let item = unwrapped(item);
-    match item.elements() {
+    match elements_of(item) {
         Some(elements) if elements.is_empty() => pieces.push(Piece::EmptyList),
         Some(elements) if string_in(elements[0]).is_some() => read_raw(&elements, pieces)?,
         Some(elements) => {
@@ -207,6 +207,18 @@ fn read_item(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), Re
         None => read_object(item, radix, pieces)?,
     }
     check_density(item, pieces)
+}
+
+/// A list's elements. Erigon's `erigon_getLogsByHash` has a list of logs for each transaction, and
+/// `null` for one that has none. That gives the logs, as `eth_getLogs` would list them.
+fn elements_of(item: Item<'_>) -> Option<Vec<Item<'_>>> {
+    let elements = item.elements()?;
+    let lists = elements.iter().filter(|element| !element.is_null());
+    let logs =
+        lists.map(|list| list.elements()).collect::<Option<Vec<_>>>().map(|all| all.concat());
+    let are_logs =
+        |logs: &Vec<Item>| logs.first().is_none_or(|&log| kind_of(log) == Some(Kind::Log));
+    Some(logs.filter(are_logs).unwrap_or(elements))
 }
 
 fn check_density(item: Item, pieces: &[Piece]) -> Result<(), ReadError> {
