@@ -103,12 +103,33 @@ fn known_mistakes_of_clients_are_recognised() {
         list(&logs).iter().filter(|log| log["transactionIndex"] == *last).cloned().collect();
     let stripped = |item| bytes(item).into_iter().skip_while(|&byte| byte == 0).collect();
     let neighbour = builtin(15_000_003);
+    let (padded, unpadded) = (
+        |item| [vec![0; 32 - bytes(item).len()], bytes(item)].concat(),
+        |item| {
+            bytes(item)
+                .strip_prefix(&[0; 12])
+                .filter(|rest| rest.len() == 20)
+                .map_or(bytes(item), Vec::from)
+        },
+    );
+    let topics = || list(&logs).iter().flat_map(|log| list(&log["topics"]));
+    let right = bytes(&line["block"]["logsBloom"]);
+    let in_hex = |bloom: Vec<u8>| format!("0x{}", hex::encode(bloom));
+    let one_item = |item| bloom_of([bytes(item)].into_iter()).parse::<Bloom>().unwrap();
+    let toggled = items(&logs).map(one_item).fold(Bloom::ZERO, |bloom, bits| bloom ^ bits);
     for (cause, bloom) in [
         ("all_zeros", Bloom::ZERO.to_string()),
         ("all_ones", Bloom::repeat_byte(0xff).to_string()),
         ("last_receipt_only", bloom_of(items(&of_last).map(bytes))),
         ("hashed_as_text", bloom_of(items(&logs).map(|item| text(item).into()))),
         ("leading_zeros_stripped", bloom_of(items(&logs).map(stripped))),
+        ("emitter_padded", bloom_of(items(&logs).map(padded))),
+        ("topic_not_padded", bloom_of(items(&logs).map(unpadded))),
+        ("emitter_left_out", bloom_of(topics().map(bytes))),
+        ("bit_order_reversed", in_hex(right.iter().map(|byte| byte.reverse_bits()).collect())),
+        ("byte_order_reversed", in_hex(right.iter().rev().copied().collect())),
+        ("bloom_reversed", in_hex(right.iter().rev().map(|byte| byte.reverse_bits()).collect())),
+        ("bits_toggled", toggled.to_string()),
         ("bloom_of_neighbour", text(&neighbour["block"]["logsBloom"]).into()),
     ] {
         line["block"]["logsBloom"] = bloom.into();

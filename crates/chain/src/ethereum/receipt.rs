@@ -193,6 +193,8 @@ impl Receipt {
     /// Appends the receipt as the receipts trie holds it. EIP-7668 leaves the bloom empty.
     pub fn encode(&self, bloom: &[u8], preferred: StatusOrRoot, out: &mut Vec<u8>) {
         let outcome: &[u8] = match (&self.state_root, self.status) {
+            // `receiptRootArbitrumLegacy` in Arbitrum's geth, for blocks from before Nitro.
+            _ if self.kind == Some(Self::ARBITRUM_LEGACY) => &[0],
             (Some(root), None) => root,
             (Some(root), _) if preferred == StatusOrRoot::StateRoot => root,
             (_, Some(true)) => &[1],

@@ -24,6 +24,10 @@ pub struct Chain {
     pub has_other_hash: fn(&Block) -> bool,
     /// The same for its receipts root.
     pub has_other_root: fn(&Block) -> bool,
+    /// Whether nodes work the root out for each reply, from the very receipts that they serve.
+    pub echoes_root: bool,
+    /// Whether the block's bloom may have bits for logs that no receipt carries.
+    pub may_have_extra_bits: fn(&Block) -> bool,
     /// Whether nodes serve zeros for a bloom that they have not stored.
     pub zeroes_blooms: bool,
     /// Whether logs from outside any transaction name the block's hash as their transaction.
@@ -44,6 +48,8 @@ const ETHEREUM: Chain = Chain {
     may_hide_logs: |_| false,
     has_other_hash: |_| false,
     has_other_root: |_| false,
+    echoes_root: false,
+    may_have_extra_bits: |_| false,
     zeroes_blooms: false,
     has_block_receipt: false,
     keeps_failed_bits: false,
@@ -54,8 +60,9 @@ static CHAINS: &[Chain] = &[
     ETHEREUM,
     Chain {
         name: "polygon",
-        aliases: &[],
-        ids: &[137, 80_001, 80_002],
+        aliases: &["shibarium"],
+        // Polygon, its two testnets, and Shibarium, which runs the same client.
+        ids: &[137, 80_001, 80_002, 109],
         sets_aside: |receipt, is_state_sync| {
             let between_nobody = receipt.from == Some([0; 20]) && receipt.to == Some([0; 20]);
             // PIP-74 gave state syncs this type when it made them part of the block.
@@ -94,6 +101,8 @@ static CHAINS: &[Chain] = &[
         aliases: &[],
         ids: &[324, 300],
         has_other_hash: |_| true,
+        // The block that closes a batch has no transaction, and a log of the operator's fees.
+        may_have_extra_bits: |block| block.transaction_count == Some(0),
         zeroes_blooms: true,
         may_own: |block| block.header.receipts_root() == Some([0; 32]),
         ..ETHEREUM
@@ -102,7 +111,7 @@ static CHAINS: &[Chain] = &[
     Chain {
         name: "celo",
         aliases: &[],
-        ids: &[42_220, 44_787],
+        ids: &[42_220, 44_787, 11_142_220],
         has_other_hash: |block| !is_celo_rollup(block),
         has_other_root: |block| {
             let hashes_base_fee = |receipt: &Receipt| receipt.kind == Some(0x7b);
@@ -121,13 +130,24 @@ static CHAINS: &[Chain] = &[
         may_own: |_| false,
         ..ETHEREUM
     },
-    // go-opera's `ToEvmHeader`: the hash is that of a consensus event.
+    // go-opera's `ToEvmHeader`: the hash is that of a consensus event, and covers no receipt.
     Chain {
         name: "fantom",
         aliases: &["opera"],
         ids: &[250, 4_002],
         has_other_hash: |_| true,
+        echoes_root: true,
         may_own: |_| false,
+        ..ETHEREUM
+    },
+    // Ethereum's receipts root under a header hash of their own.
+    Chain {
+        name: "tempo",
+        aliases: &["stable"],
+        // Tempo and Stable, each with its testnet.
+        ids: &[4_217, 42_431, 988, 2_201],
+        has_other_hash: |_| true,
+        may_own: |block| block.header.is_unsealed(),
         ..ETHEREUM
     },
 ];

@@ -34,6 +34,10 @@ pub enum Unchecked {
     NoReceipts,
     NoStatedHash,
     OtherHashing,
+    /// The node made the root from the receipts that it served.
+    EchoedRoot,
+    /// The bloom has bits beyond the logs', as the chain allows in this block.
+    UnservedLogs,
     Skipped,
     Placeholder(Field),
     NoBloom,
@@ -51,6 +55,13 @@ impl fmt::Display for Unchecked {
             Self::NoReceipts => f.write_str("no receipts were given"),
             Self::NoStatedHash => f.write_str("the input states no hash to compare with"),
             Self::OtherHashing => f.write_str("this chain does not hash it as Ethereum does"),
+            Self::EchoedRoot => f.write_str(
+                "this chain's nodes work it out from the receipts that they serve, so its match \
+                 proves nothing",
+            ),
+            Self::UnservedLogs => {
+                f.write_str("on this chain it may hold system logs that belong to no receipt")
+            }
             Self::Skipped => f.write_str("it was skipped on request"),
             Self::Placeholder(field) => {
                 write!(f, "the header's {} is all zeros, a placeholder", field.name())
@@ -157,6 +168,7 @@ fn check(block: &Block, chain: &Chain) -> Checks {
     let receipts_root = match root {
         // The root proves the receipts complete, so a log beside them is not of this block.
         Checked::Match if !loose.is_empty() => Checked::Mismatch,
+        Checked::Match if chain.echoes_root => Checked::Unchecked(Unchecked::EchoedRoot),
         verdict => verdict,
     };
     let receipt_blooms = check_receipt_blooms(&receipts, &blooms, &receipts_root);
@@ -176,6 +188,11 @@ fn check_bloom(block: &Block, chain: &Chain, logs_bloom: &Bloom) -> Checked {
         Checked::Unchecked(least().map_or(Unchecked::NoLogs, Unchecked::Columns))
     } else if chain.zeroes_blooms && stated.is_empty() && !logs_bloom.is_empty() {
         Checked::Unchecked(Unchecked::Placeholder(Field::LogsBloom))
+    } else if (chain.may_have_extra_bits)(block)
+        && stated != *logs_bloom
+        && stated.covers(logs_bloom)
+    {
+        Checked::Unchecked(Unchecked::UnservedLogs)
     } else {
         Checked::of(stated == *logs_bloom)
     }

@@ -1,6 +1,8 @@
 //! Each finding in words.
 
-use filterlab_check::ethereum::verify::{Culprit, Finding, KnownCause, LogId, MissingReceipt};
+use filterlab_check::ethereum::verify::{
+    Check, Culprit, Finding, KnownCause, LogId, MissingReceipt,
+};
 
 use crate::words::counted;
 
@@ -113,8 +115,17 @@ pub(super) fn sentences(finding: &Finding) -> Vec<String> {
             counted(*receipts, "system receipt"),
             counted(*logs, "log")
         ),
-        Finding::SuggestedChain { chain } => {
-            format!("Nothing would fail under the rules of `--chain {}`.", chain.name)
+        Finding::SuggestedChain { chain, waives } => {
+            let price = if waives.contains(&Check::ReceiptsRoot) {
+                " They do not check the receipts root, and so would also pass a lost or altered \
+                 log. Use them only if this is such a chain."
+            } else if waives.contains(&Check::HeaderHash) {
+                " They do not check the header's hash. For any other chain with a hash of its \
+                 own, add --skip-header-hash."
+            } else {
+                ""
+            };
+            format!("Nothing would fail under the rules of `--chain {}`.{price}", chain.name)
         }
     };
     vec![sentence]
@@ -124,15 +135,10 @@ fn known_cause(cause: KnownCause) -> String {
     let fits = match cause {
         KnownCause::AllZeros => "the header's bloom is all zeros, a placeholder",
         KnownCause::AllOnes => "the header's bloom is all ones, a placeholder",
-        KnownCause::LastReceiptOnly => {
-            "the header's bloom is that of the last receipt with logs alone"
-        }
-        KnownCause::HashedAsText => {
-            "the header's bloom was made by hashing hex text instead of bytes"
-        }
-        KnownCause::LeadingZerosStripped => {
-            "the header's bloom was made from items without their leading zeros"
-        }
+        KnownCause::Reproduced { cause } => &format!(
+            "the header has exactly the bloom that results if {}",
+            cause.label().description
+        ),
         KnownCause::BloomOfNeighbour { number } => {
             &format!("the header has the bloom of its neighbour, block {number}")
         }

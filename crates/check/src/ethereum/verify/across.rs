@@ -5,7 +5,7 @@ use filterlab_chain::ethereum::agree;
 use filterlab_experiment::Rows;
 
 use super::finding::{EXAMPLES, Finding, KnownCause, Weight};
-use super::row::BlockVerdict;
+use super::row::{BlockVerdict, Check};
 use crate::Verdict;
 
 /// Holds back the blocks of a height until it has seen the next. Takes them by height.
@@ -13,6 +13,8 @@ pub(super) struct Neighbours<'a> {
     rows: &'a mut dyn Rows<BlockVerdict>,
     before: Vec<Neighbour>,
     held: Vec<BlockVerdict>,
+    /// The last block whose header hash matched, and the last whose receipts root did.
+    witnesses: [Option<Neighbour>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -22,19 +24,25 @@ struct Neighbour {
     chain_id: Option<u64>,
     /// Of its header's bloom and of its logs'.
     digests: [Option<u64>; 2],
-    hashes_as_ethereum: bool,
+    /// Its header hash and its receipts root, where each matched.
+    matched: [Option<Check>; 2],
     counts_from_zero: bool,
 }
 
 impl Neighbour {
     fn of(block: &BlockVerdict) -> Self {
-        let BlockVerdict { id, chain_id, digests, header_hash, .. } = *block;
+        let BlockVerdict { id, chain_id, digests, header_hash, receipts_root, .. } = *block;
+        // Chains that hash receipts otherwise still have Ethereum's root for none.
+        let has_root = receipts_root == Verdict::Match && block.receipts > Some(0);
         Self {
             number: id.number,
             hash: id.hash,
             chain_id,
             digests,
-            hashes_as_ethereum: header_hash == Verdict::Match,
+            matched: [
+                (header_hash == Verdict::Match).then_some(Check::HeaderHash),
+                has_root.then_some(Check::ReceiptsRoot),
+            ],
             counts_from_zero: block.given.first_index == Some(0),
         }
     }
@@ -47,7 +55,7 @@ impl Neighbour {
 
 impl<'a> Neighbours<'a> {
     pub(super) fn new(rows: &'a mut dyn Rows<BlockVerdict>) -> Self {
-        Self { rows, before: Vec::new(), held: Vec::new() }
+        Self { rows, before: Vec::new(), held: Vec::new(), witnesses: [None; 2] }
     }
 
     pub(super) fn release(&mut self, next: Option<&BlockVerdict>) {
@@ -63,11 +71,15 @@ impl<'a> Neighbours<'a> {
             if block.given.first_index == Some(1) && nearby.iter().any(|one| one.counts_from_zero) {
                 block.findings.confirm_gaps();
             }
-            // A chain that hashes its headers otherwise does so in every block.
-            if block.header_hash == Verdict::Mismatch
-                && nearby.iter().any(|one| one.hashes_as_ethereum)
-            {
-                block.findings.withdraw_suggestion();
+            // A chain that hashes something otherwise does so in every block.
+            let witnesses = self.witnesses.iter().chain([&next]).flatten();
+            for witness in witnesses.filter(|one| agree(&one.chain_id, &block.chain_id)) {
+                let matched = witness.matched.into_iter().flatten();
+                matched.for_each(|check| block.findings.withdraw_waiver(check));
+            }
+            let this = Neighbour::of(&block);
+            for (witness, matched) in self.witnesses.iter_mut().zip(this.matched) {
+                *witness = matched.map(|_| this).or(*witness);
             }
             block.weigh_findings();
             self.rows.push(block);
@@ -87,7 +99,7 @@ impl Rows<BlockVerdict> for Neighbours<'_> {
 
     fn clear(&mut self) {
         self.rows.clear();
-        (self.before, self.held) = (Vec::new(), Vec::new());
+        (self.before, self.held, self.witnesses) = (Vec::new(), Vec::new(), [None; 2]);
     }
 }
 

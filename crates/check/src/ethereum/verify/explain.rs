@@ -1,11 +1,13 @@
 //! Works out why a check failed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use alloy_primitives::{B256, Bytes};
-use filterlab_chain::ethereum::{Block, Chain, HashedLogs, Log, Receipt, hex};
+use filterlab_chain::ethereum::{Block, Chain, HashedLogs, Log, Receipt};
 use filterlab_logs_bloom::Bloom;
+use filterlab_mistakes::logs_bloom::{self, Mistake, bloom_of_block};
 
+use super::Check;
 use super::finding::{
     Culprit, EXAMPLES, Finding, Findings, KnownCause, LogId, MissingReceipt, Weight, examples,
 };
@@ -32,10 +34,7 @@ pub(super) fn findings(block: &Block, rules: Rules, checks: &Checks) -> Findings
     found.add(Weight::Fault, other_transactions(block, chain, checks));
     found.add(Weight::Note, set_aside(block, chain));
     if rules.chain.is_none() && chain.is_default() && !checks.mismatches().is_empty() {
-        found.add(
-            Weight::Note,
-            curing_chain(block, checks).map(|chain| Finding::SuggestedChain { chain }),
-        );
+        found.add(Weight::Note, curing_chain(block, checks));
     }
     found
 }
@@ -80,34 +79,30 @@ fn culprits(block: &Block, chain: &Chain, header: &Bloom) -> Vec<Culprit> {
 
 /// Repeats each known mistake, to see whether it gives exactly the header's bloom.
 fn known_cause(block: &Block, chain: &Chain, header: &Bloom) -> Option<KnownCause> {
-    let items = || chain.logs(block).flat_map(Log::items);
-    let as_text = |skip: usize| items().map(|item| hex(item).split_off(skip)).collect::<Bloom>();
-    let stripped =
-        || items().map(|item| &item[item.iter().take_while(|&&byte| byte == 0).count()..]);
-    let with_logs = chain.receipts(block).filter(|receipt| !receipt.logs.is_empty());
     if *header == Bloom::EMPTY {
-        Some(KnownCause::AllZeros)
+        return Some(KnownCause::AllZeros);
     } else if *header == Bloom::FULL {
-        Some(KnownCause::AllOnes)
-    } else if with_logs.last().map(bloom_of) == Some(*header) || last_transaction(block) == *header
-    {
-        Some(KnownCause::LastReceiptOnly)
-    } else if as_text(0) == *header || as_text(2) == *header {
-        Some(KnownCause::HashedAsText)
-    } else {
-        (stripped().collect::<Bloom>() == *header).then_some(KnownCause::LeadingZerosStripped)
+        return Some(KnownCause::AllOnes);
     }
+    let transactions = logs_by_transaction(block, chain);
+    let gives_header = |&mistake: &Mistake| bloom_of_block(&transactions, Some(mistake)) == *header;
+    Mistake::all().find(gives_header).map(|cause| KnownCause::Reproduced { cause })
+}
+
+/// The logs of each transaction that has any, whether they came in receipts or without.
+fn logs_by_transaction(block: &Block, chain: &Chain) -> Vec<Vec<logs_bloom::Log>> {
+    let content = |log: &Log| (log.address, log.topics.to_vec());
+    let mut loose = BTreeMap::<_, Vec<_>>::new();
+    for log in chain.loose_logs(block) {
+        loose.entry(log.transaction_index).or_default().push(content(log));
+    }
+    let receipts = chain.receipts(block).filter(|receipt| !receipt.logs.is_empty());
+    let in_receipts = receipts.map(|receipt| receipt.logs.iter().map(content).collect());
+    loose.into_values().chain(in_receipts).collect()
 }
 
 fn bloom_of(receipt: &Receipt) -> Bloom {
     receipt.logs.iter().flat_map(Log::items).collect()
-}
-
-/// The bloom of the last transaction that has logs, where they came without receipts.
-fn last_transaction(block: &Block) -> Bloom {
-    let last = block.logs().filter_map(|log| log.transaction_index).max();
-    let logs = block.logs().filter(|log| last.is_some() && log.transaction_index == last);
-    logs.flat_map(Log::items).collect()
 }
 
 fn fewer_receipts(block: &Block) -> Option<Finding> {
@@ -172,13 +167,24 @@ fn set_aside(block: &Block, chain: &Chain) -> Option<Finding> {
     (receipts + logs > 0).then_some(Finding::SetAside { receipts, logs })
 }
 
-fn curing_chain(block: &Block, checks: &Checks) -> Option<&'static Chain> {
-    // Rules that check no hash would excuse any altered receipt, so they need more evidence.
-    let has_cause =
-        |chain: &Chain| !(chain.has_other_hash)(block) || checks.header_hash == Checked::Mismatch;
-    let cures = |chain| {
-        Rules { chain: Some(chain), ..Rules::default() }.check(block).mismatches().is_empty()
+/// The rules under which nothing would fail, and that give up the fewest checks for it.
+fn curing_chain(block: &Block, checks: &Checks) -> Option<Finding> {
+    let cure = |chain: &'static Chain| {
+        let has_other_hash = (chain.has_other_hash)(block);
+        let waived = [
+            (Check::ReceiptsRoot, (chain.has_other_root)(block), &checks.receipts_root),
+            (Check::HeaderHash, has_other_hash, &checks.header_hash),
+        ];
+        let waived = waived.into_iter().filter(|&(_, is_waived, _)| is_waived);
+        // A check that matched shows that the chain makes it, and it would miss the next fault.
+        let gives_up_a_match = waived.clone().any(|(.., checked)| *checked == Checked::Match);
+        // Rules that check no hash would excuse any altered receipt, so they need more evidence.
+        let has_cause = !has_other_hash || checks.header_hash == Checked::Mismatch;
+        let rules = Rules { chain: Some(chain), ..Rules::default() };
+        (has_cause && !gives_up_a_match && rules.check(block).mismatches().is_empty())
+            .then(|| (chain, Vec::from_iter(waived.map(|(check, ..)| check))))
     };
-    let mut chains = Chain::all().filter(|chain| has_cause(chain) && (chain.may_own)(block));
-    chains.find(|chain| block.chain_id != Some(1) && cures(chain))
+    let chains = Chain::all().filter(|chain| block.chain_id != Some(1) && (chain.may_own)(block));
+    let (chain, waives) = chains.filter_map(cure).min_by_key(|(_, waives)| waives.len())?;
+    Some(Finding::SuggestedChain { chain, waives })
 }

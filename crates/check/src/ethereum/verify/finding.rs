@@ -2,7 +2,10 @@
 
 use alloy_primitives::{B256, Bytes};
 use filterlab_chain::ethereum::{Chain, Log};
+use filterlab_mistakes::logs_bloom::Mistake;
 use serde::Serialize;
+
+use super::Check;
 
 /// A list of examples stops at this many. The count beside it is of all.
 pub(super) const EXAMPLES: usize = 20;
@@ -115,6 +118,8 @@ pub enum Finding {
     /// Under this chain's rules nothing would fail.
     SuggestedChain {
         chain: &'static Chain,
+        /// The checks that those rules do not make.
+        waives: Vec<Check>,
     },
 }
 
@@ -158,8 +163,9 @@ impl Findings {
         self.heaviest.unwrap_or(Weight::Note)
     }
 
-    pub(super) fn withdraw_suggestion(&mut self) {
-        self.all.retain(|finding| !matches!(finding, Finding::SuggestedChain { .. }));
+    /// Takes back the suggestion of any rules that would not make this check.
+    pub(super) fn withdraw_waiver(&mut self, check: Check) {
+        self.all.retain(|finding| !matches!(finding, Finding::SuggestedChain { waives, .. } if waives.contains(&check)));
     }
 }
 
@@ -184,9 +190,6 @@ pub(super) fn examples<T>(all: impl IntoIterator<Item = T>) -> (u64, Vec<T>) {
 pub enum KnownCause {
     AllZeros,
     AllOnes,
-    LastReceiptOnly,
-    HashedAsText,
-    LeadingZerosStripped,
     BloomOfNeighbour {
         number: u64,
     },
@@ -195,6 +198,11 @@ pub enum KnownCause {
     },
     /// Old Cronos headers keep the bits of failed transactions. This one fits, but is not proved.
     FailedTransactions,
+    /// Made on purpose with the block's logs, this mistake gives the header's bloom.
+    #[serde(untagged)]
+    Reproduced {
+        cause: Mistake,
+    },
 }
 
 /// Where a log stands in its block, as far as the input tells.

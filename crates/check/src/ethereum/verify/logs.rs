@@ -115,11 +115,12 @@ impl<'a> Logs<'a> {
     fn without_receipts(&self, exported: &[&Log], found: &mut Findings) {
         let Some(header) = self.block.header.bloom() else { return };
         let is_unserved = !exported.iter().any(|log| Filter::wants(self.filter(), log));
+        let shows_logs = !header.is_empty() && !(self.chain.may_have_extra_bits)(self.block);
         match (self.filter(), self.weight_of_absence()) {
             (Some(filter), _) if is_unserved && filter.may_be_in(&header) => {
                 found.add(Weight::Doubt, [Finding::BloomAdmitsFilter]);
             }
-            (None, Some(weight)) if self.block.exported_logs().is_none() && !header.is_empty() => {
+            (None, Some(weight)) if self.block.exported_logs().is_none() && shows_logs => {
                 found.add(weight, [Finding::NoLogsInRange]);
             }
             _ => {}
