@@ -1,10 +1,10 @@
-//! Everything that goes to stderr: notes, errors and, on a terminal, a progress bar.
+//! Everything that goes to stderr: notes, gaps, errors and, on a terminal, a progress bar.
 
 use std::collections::HashSet;
 use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
-use filterlab_chain::{Observer, Unit};
+use filterlab_chain::{Account, Gap, Observer, Unit};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use filterlab_view::words::printable;
@@ -13,11 +13,23 @@ pub struct Console {
     /// Hidden by `indicatif` when stderr is not a terminal.
     bar: ProgressBar,
     noted: Mutex<HashSet<String>>,
+    /// Without one, a gap is only a note.
+    account: Option<Account>,
 }
 
 impl Console {
-    pub fn new() -> Self {
-        Self { bar: ProgressBar::no_length().with_style(style("")), noted: Mutex::default() }
+    pub fn new(account: Option<Account>) -> Self {
+        let bar = ProgressBar::no_length().with_style(style(""));
+        Self { bar, noted: Mutex::default(), account }
+    }
+
+    /// `None` if no account is kept.
+    pub fn gaps(&self) -> Option<Vec<Gap>> {
+        self.account.as_ref().map(Account::gaps)
+    }
+
+    pub fn list_gaps(&self, gaps: &[Gap]) {
+        filterlab_view::gap_points(gaps).iter().for_each(|point| self.print("incomplete", point));
     }
 
     /// Clears the progress bar, so that results start on a clean line.
@@ -39,6 +51,13 @@ impl Observer for Console {
     fn note(&self, message: &str) {
         if self.noted.lock().unwrap_or_else(PoisonError::into_inner).insert(message.into()) {
             self.print("note", message);
+        }
+    }
+
+    fn gap(&self, gap: Gap) {
+        match &self.account {
+            Some(account) => account.gap(gap),
+            None => self.note(&gap.to_string()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The options that every command takes, and what a running command may ask of the program.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ const FORMATS: &[(&str, Format)] = &[
     ("markdown", Format::Markdown),
 ];
 
-/// How a command that ran to its end came out. Bad usage and unreadable input are errors instead.
+/// How a command that ran to its end came out. Bad usage and unreadable input are errors instead,
+/// and whether it saw everything is for the account of gaps to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Done,
@@ -50,6 +52,9 @@ pub struct GlobalArgs {
     /// Write to this file instead of stdout
     #[arg(short, long, global = true, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Exit 0 even if something that was asked about was not seen; the result still says what
+    #[arg(long, global = true)]
+    pub allow_incomplete: bool,
     /// The same seed gives the same output, at any thread count
     #[arg(long, global = true, default_value_t = Seed::DEFAULT.value(), allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u64).range(..=LARGEST_SEED))]
@@ -63,6 +68,12 @@ pub struct GlobalArgs {
 impl GlobalArgs {
     pub fn asks_for_one_table(&self) -> bool {
         self.table.is_some() || self.format == Some(Format::Csv)
+    }
+
+    /// Whether the result's closing lines appear beside what goes to stderr.
+    pub fn shows_closing_lines(&self) -> bool {
+        let is_prose = !self.asks_for_one_table() && self.format != Some(Format::Json);
+        is_prose && self.output.is_none() && std::io::stdout().is_terminal()
     }
 }
 
@@ -140,10 +151,11 @@ impl Context {
     /// The user's choice of format and table, or else `default`.
     pub fn request(&self, default: Format) -> Request {
         let default = if self.args.table.is_some() { Format::Table } else { default };
-        Request { format: self.args.format.unwrap_or(default), table: self.args.table.clone() }
+        let (format, table) = (self.args.format.unwrap_or(default), self.args.table.clone());
+        Request { format, table, incomplete: self.console.gaps() }
     }
 
-    /// Writes a result in the chosen format.
+    /// Writes a result in the chosen format, with the gaps that were reported so far.
     pub fn emit(&self, result: &impl Present) -> anyhow::Result<Status> {
         self.write(self.request(Format::Table).output(result)?)
     }
@@ -158,7 +170,7 @@ impl Context {
         rows: Listing<Rest::Row>,
         result: &Rest,
     ) -> anyhow::Result<Status> {
-        self.write(rows.output(result)?)
+        self.write(rows.output(result, self.console.gaps())?)
     }
 
     pub fn write(&self, output: Output) -> anyhow::Result<Status> {

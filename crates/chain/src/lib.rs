@@ -6,12 +6,14 @@
 pub mod bitcoin;
 pub mod ethereum;
 
+mod account;
 mod error;
 mod fetched;
 mod observer;
 mod range;
 mod stream;
 
+pub use account::{Account, BlockSet, Gap, GapKind};
 pub use error::{Cause, Place, ReadError};
 pub use fetched::FetchedBlock;
 pub use observer::{Observer, Silent, Unit};

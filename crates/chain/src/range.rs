@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Heights from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct BlockRange {
     first: u64,
     last: u64,
@@ -21,6 +21,11 @@ impl BlockRange {
 
     pub fn last(self) -> u64 {
         self.last
+    }
+
+    /// Whether it was given without an end, as in `100:`.
+    pub fn is_open(self) -> bool {
+        self.last == u64::MAX
     }
 
     /// With one more height at each end.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
+use filterlab_chain::Gap;
 use filterlab_experiment::Rows;
 use serde::Serialize;
 
@@ -75,15 +76,18 @@ impl<Row: Listed> Listing<Row> {
         self.tables[at].clone()
     }
 
+    /// `incomplete` replaces the request's, which was made before the run.
     pub fn output<'a>(
         mut self,
         result: &'a impl PresentRows<Row = Row>,
+        incomplete: Option<Vec<Gap>>,
     ) -> Result<Output<'a>, Error> {
+        self.request.incomplete = incomplete;
         self.flush();
         self.failure.take().map_or(Ok(()), |failure| Err(Error::Spool(failure)))?;
-        let rows = self.spool.clone();
+        let (rows, accounted) = (self.spool.clone(), self.request.accounted(result));
         let json: Output =
-            Box::new(move |out| render::json_with_rows(Row::KEY, &rows, result, out));
+            Box::new(move |out| render::json_with_rows(Row::KEY, &rows, &accounted, out));
         self.request.either(json, || result.document(&self))
     }
 
@@ -99,7 +103,7 @@ impl<Row: Listed> Listing<Row> {
     }
 
     fn write(&mut self, batch: &[Row]) -> io::Result<()> {
-        let Request { format, table: named } = &self.request;
+        let Request { format, table: named, .. } = &self.request;
         if *format == Format::Json {
             return self.spool.append(|out| render::json_rows(batch, out));
         }

@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 
+use filterlab_chain::Gap;
+use serde::Serialize;
+
 use crate::document::{Document, Present};
-use crate::{Error, render};
+use crate::{Error, incomplete, render};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -18,6 +21,17 @@ pub struct Request {
     pub format: Format,
     /// Only this table, with every row.
     pub table: Option<String>,
+    /// What the run did not see, by kind, which closes the result. `None` if it keeps no account.
+    pub incomplete: Option<Vec<Gap>>,
+}
+
+/// A result as JSON has it.
+#[derive(Serialize)]
+pub(crate) struct Accounted<'a, T> {
+    #[serde(flatten)]
+    result: &'a T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incomplete: Option<Vec<Gap>>,
 }
 
 /// Writes a result. Nothing but the writing can fail any more.
@@ -25,7 +39,19 @@ pub type Output<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 impl Request {
     pub fn output<'a>(&self, result: &'a impl Present) -> Result<Output<'a>, Error> {
-        self.either(Box::new(|out| render::json(result, out)), || result.document())
+        let json: Output = match self.incomplete {
+            // It need not be an object.
+            None => Box::new(|out| render::json(result, out)),
+            Some(_) => {
+                let accounted = self.accounted(result);
+                Box::new(move |out| render::json(&accounted, out))
+            }
+        };
+        self.either(json, || result.document())
+    }
+
+    pub(crate) fn accounted<'a, T>(&self, result: &'a T) -> Accounted<'a, T> {
+        Accounted { result, incomplete: self.incomplete.clone() }
     }
 
     pub(crate) fn either<'a>(
@@ -39,10 +65,14 @@ impl Request {
             Format::Csv => render::csv,
             Format::Markdown => render::markdown,
         };
-        let document = match &self.table {
-            Some(name) => document().only_table(name)?,
-            None => document(),
-        };
+        let mut document = document();
+        incomplete::add_closing_lines(
+            &mut document,
+            self.incomplete.as_deref().unwrap_or_default(),
+        );
+        if let Some(name) = &self.table {
+            document = document.only_table(name)?;
+        }
         Ok(Box::new(move |out| render(&document, out)))
     }
 }
