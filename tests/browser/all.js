@@ -2,3 +2,4 @@
 
 export * from "./views.js";
 export * from "./behaviour.js";
+export * from "./questions.js";

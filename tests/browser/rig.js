@@ -1,15 +1,18 @@
 // The browser, and ways to hold what it shows against what the command line prints.
 
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { dirname } from "node:path";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
+/** @import { TestContext } from "node:test" */
 /** @import { Locator, Page } from "playwright-core" */
 
 const { EXPLORE_URL, FILTERLAB, CHROMIUM, PATH } = process.env;
 assert(EXPLORE_URL && FILTERLAB, "set EXPLORE_URL to a running server, and FILTERLAB to its program");
+const program = FILTERLAB;
 const environment = { PATH: `${dirname(FILTERLAB)}:${PATH}` };
 
 const executablePath = CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
@@ -24,29 +27,50 @@ const tab = await context.newPage();
 const problems = [];
 tab.on("pageerror", (error) => problems.push(String(error)));
 tab.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
-tab.on("request", (request) => request.url().startsWith(`${EXPLORE_URL}/`) || problems.push(request.url()));
+const servers = [`${EXPLORE_URL}/`];
+tab.on("request", (request) => servers.some((url) => request.url().startsWith(url)) || problems.push(request.url()));
 
 /**
  * A test on one page. It also fails on a script's error, a request to another origin, or anything
  * that is too wide for a phone at the end.
  * @param {string} name
  * @param {string} url
- * @param {(page: Page) => Promise<void>} body
+ * @param {(page: Page, running: TestContext) => Promise<void>} body
  */
 export function pageTest(name, url, body) {
-  test(name, { timeout: 180_000 }, async () => {
+  test(name, { timeout: 180_000 }, async (running) => {
+    await tab.unrouteAll();
+    await tab.goto("/icon.svg");
+    await tab.evaluate(() => sessionStorage.clear());
     await tab.setViewportSize({ width: 1280, height: 720 });
     await tab.goto(url);
     await settled(tab);
-    await body(tab);
+    await body(tab, running);
     await tab.setViewportSize({ width: 360, height: 740 });
     assert.equal(await tab.evaluate(() => document.documentElement.scrollWidth), 360);
     assert.deepEqual(problems.splice(0), []);
   });
 }
 
+/**
+ * Starts a server of the test's own, which ends with it.
+ * @param {TestContext} running
+ * @param {string} port
+ * @param {string[]} paths
+ */
+export async function serve(running, port, ...paths) {
+  const server = spawn(program, ["explore", "--no-open", "--port", port, ...paths], { stdio: ["ignore", "pipe", "ignore"] });
+  const ended = once(server, "exit");
+  const stop = async () => void (server.kill("SIGKILL"), await ended);
+  running.after(stop);
+  const url = String(await once(server.stdout, "data")).trim();
+  servers.push(url);
+  return { server, url, stop };
+}
+
 /** @param {Page} page */
 export async function settled(page) {
+  await page.waitForLoadState();
   // A locator would look only twice a second.
   await page.evaluate(async () => {
     while (document.querySelector("[aria-busy=true]")) await new Promise((resume) => setTimeout(resume, 10));
@@ -73,6 +97,23 @@ export async function fill(page, settings) {
 export async function press(page, name) {
   await page.getByRole("button", { name, exact: true }).click();
   await settled(page);
+}
+
+/**
+ * @param {Page} page
+ * @param {string[]} words
+ */
+export async function add(page, ...words) {
+  for (const word of words) {
+    await page.getByLabel("Add a word").fill(word);
+    await page.keyboard.press("Enter");
+    await settled(page);
+  }
+}
+
+/** @param {Page} page */
+export function chips(page) {
+  return page.locator(".chips button:first-child").allTextContents();
 }
 
 /** @param {string} command */

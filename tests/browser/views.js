@@ -121,8 +121,12 @@ pageTest("BIP158", "/bip158?blocks=144&trials=1", async (page) => {
   });
 });
 
-pageTest("successors", "/successors?one-in=4096&m=16384&k=4&trials=0", async (page) => {
-  for (const panel of ["#indexes", "#what-if", "#filters"]) await assertTables(page.locator(panel));
+pageTest("successors", "/successors?one-in=4096&subject=typical&m=16384&k=4&scripts=100", async (page) => {
+  const [indexes, filters] = [page.locator("#indexes"), page.locator("#filters")];
+  for (const panel of [indexes, page.locator("#what-if"), filters]) await assertTables(panel);
+  const searches = (await result(indexes)).searches.filter((/** @type {any} */ row) => row.subject === "typical_contract");
+  await assertFigures(indexes, { bar: each(searches, (row) => row.bytes_a_day_with_proofs) });
+  await assertFigures(filters, { bar: each((await result(filters)).costs, (row) => row.bytes_a_day) });
 });
 
 pageTest("the calculator", "/calculator", async (page) => {

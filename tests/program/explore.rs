@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use filterlab_testkit::{Explorer, repository};
+use filterlab_testkit::{Explorer, corpus, repository};
 
 use crate::support::{Scratch, run};
 
@@ -35,7 +35,7 @@ fn it_answers_its_own_page_only_and_serves_no_file() {
         (format!("Host: {own}\r\nOrigin: null"), 403),
     ] {
         assert_eq!(explorer.send("GET /", &headers, "").0, status, "{headers}");
-        assert_eq!(explorer.send("POST /answer/audit/0", &headers, "").0, status, "{headers}");
+        assert_eq!(explorer.send("POST /leave", &headers, "").0, status, "{headers}");
     }
     for path in ["/Cargo.toml", "/../Cargo.toml", "/%2e%2e/Cargo.toml", "/answer/formula/1"] {
         assert_eq!(explorer.send_own(&format!("GET {path}"), "").0, 404, "{path}");
@@ -46,7 +46,7 @@ fn it_answers_its_own_page_only_and_serves_no_file() {
 
 #[test]
 fn a_refusal_names_its_field_and_never_repeats_a_secret() {
-    let explorer = explorer(&[&repository(ETHEREUM)]);
+    let (ethereum_only, explorer) = (explorer(&[&repository(ETHEREUM)]), explorer(&[]));
     let (hex_key, phrase) = ("1f".repeat(32), "abandon+".repeat(11) + "about");
     for (answer, field) in
         [("by-hand/0", "words"), ("block/0", "test"), ("audit/0", "filter"), ("calculator/0", "n")]
@@ -70,15 +70,25 @@ fn a_refusal_names_its_field_and_never_repeats_a_secret() {
         ("by-hand/0", &format!("words={}", "a%0A".repeat(41)), "words", "40 words"),
         ("exposure/0", "universe=1e11", "universe", "from the list"),
         ("calculator/0", "structure=cuckoo&buckets=1000&n=10", "buckets", "power of two"),
-        ("calculator/1", "n=1e9&build=yes", "build", "256.00 MiB; try: filterlab measure bloom"),
+        ("calculator/1", "n=1e9&build=yes", "build", "32.00 MiB; try `filterlab measure bloom -n"),
+        ("calculator/0", "m=1&n=&p=1e-9", "m", "“Size (m)” is too small"),
     ] {
         let reply = explorer.answer(answer, form);
         assert_eq!(reply["field"], field, "{reply}");
         assert!(reply["message"].as_str().unwrap().contains(message), "{reply}");
     }
-    let long = explorer.answer("audit/0", &format!("filter={}", "0".repeat(1 << 20)));
+    let long = explorer.answer("by-hand/0", &format!("query={}", "0".repeat(1 << 20)));
     assert_eq!(long["message"], "the settings are over the limit of 256 KiB");
-    assert_eq!(explorer.answer("attack/0", "")["message"], "the input holds no Bitcoin blocks");
+    let too_few = explorer.answer("calculator/0", "p=");
+    assert!(
+        too_few["field"].is_null() && !too_few["message"].to_string().contains(" -"),
+        "{too_few}"
+    );
+    assert!(
+        ethereum_only.answer("attack/0", "")["message"]
+            .to_string()
+            .contains("needs Bitcoin blocks")
+    );
 }
 
 #[test]
@@ -101,7 +111,7 @@ fn a_block_is_tested_for_an_address_in_both_roles_and_for_its_own_topics() {
 }
 
 #[test]
-fn the_calculator_counts_the_rate_that_it_sized_or_says_that_it_does_not() {
+fn the_calculator_builds_the_shape_that_it_sized() {
     let explorer = explorer(&[&repository(ETHEREUM)]);
     for (form, expected) in [
         (
@@ -109,7 +119,13 @@ fn the_calculator_counts_the_rate_that_it_sized_or_says_that_it_does_not() {
             &["measure bloom -n 500 -m 4793 -k 7", "measure deletion"][..],
         ),
         ("structure=counting&n=1", &["measure bloom -n 1 "]),
-        ("structure=cuckoo&n=10&p=&buckets=64&f=5", &["243 items and not your 10"]),
+        (
+            "structure=cuckoo&n=10&p=&buckets=64&f=5",
+            &["cuckoo -n 10 --buckets 64 -f 5", "With 10 items"],
+        ),
+        ("structure=cuckoo&n=10&p=&buckets=4&f=2", &["4 buckets of four 2-bit fingerprints"]),
+        ("structure=count-min&n=9&epsilon=&width=77", &["--width 77 --depth 5", "5 rows of 77"]),
+        ("structure=hll&n=9&error=&precision=7", &["--precision 7", "128 registers"]),
         ("n=5.1M&p=50%25", &["measure bloom -n 5100000 "]),
     ] {
         let reply = shown(&explorer, "calculator/1", &format!("build=yes&{form}"));
@@ -118,7 +134,7 @@ fn the_calculator_counts_the_rate_that_it_sized_or_says_that_it_does_not() {
 }
 
 #[test]
-fn a_long_input_is_sampled_evenly_and_the_page_says_so() {
+fn a_long_input_is_sampled_in_whole_runs_and_the_page_says_so() {
     let header = |number: u32| {
         format!("{{\"block\":{{\"number\":{number},\"logsBloom\":\"0x{}\"}}}}\n", "03".repeat(256))
     };
@@ -126,18 +142,34 @@ fn a_long_input_is_sampled_evenly_and_the_page_says_so() {
     let explorer =
         explorer(&[&scratch.write("headers.jsonl", (0..1_000).map(header).collect::<String>())]);
     let page = explorer.send_own("GET /logs-bloom", "").1;
-    assert!(page.contains("From your files: an even sample of 250 of 1,000 Ethereum blocks."));
-    assert!(page.contains(">996: header only<") && !page.contains(">995: "));
-    let html = explorer.answer("block/0", "block=996")["html"].to_string();
+    assert!(page.contains("From your files: 512 of 1,000 Ethereum blocks, in evenly spaced runs."));
+    for height in 0..1_000 {
+        assert_eq!(
+            page.contains(&format!(">{height}: header only<")),
+            height % 64 < 32,
+            "{height}"
+        );
+    }
+    let html = explorer.answer("block/0", "block=991")["html"].to_string();
     assert!(html.contains("512 of 2,048 bits are set"), "{html}");
 }
 
 #[test]
 #[ignore = "needs Chromium, and the tools that scripts/check-page installs"]
 fn every_view_in_a_browser_shows_the_figures_of_its_command() {
-    let explorer = explorer(&[]);
+    in_a_browser("all.js", &[]);
+}
+
+#[test]
+#[ignore = "needs the corpus, Chromium, and the tools that scripts/check-page installs"]
+fn on_a_long_recording_the_page_answers_the_question_that_was_asked() {
+    in_a_browser("questions.js", &[&corpus("ethereum/mainnet-runs-2022-2023.jsonl.zst")]);
+}
+
+fn in_a_browser(script: &str, paths: &[&Path]) {
+    let explorer = explorer(paths);
     let mut node = Command::new("node");
-    node.arg(repository("tests/browser/all.js")).env("FILTERLAB", PROGRAM);
+    node.arg(repository("tests/browser").join(script)).env("FILTERLAB", PROGRAM);
     let output =
         node.env("EXPLORE_URL", format!("http://{}", explorer.address)).output().expect("node");
     let printed = [output.stdout, output.stderr].concat();

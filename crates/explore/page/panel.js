@@ -1,52 +1,59 @@
 import { Answer } from "./answer.js";
-import { find, findAll } from "./dom.js";
+import { findAll } from "./dom.js";
 import { Field } from "./field.js";
+import { isFromAnotherRun } from "./server.js";
+import { WordList } from "./words.js";
 
 /** @import { Refused, Reply } from "./server.js" */
 
-/** Some fields, and the answers that follow them. */
+const SILENCE = "filterlab does not answer. If it was stopped, start it again: this page keeps your settings.";
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} onEdited a field has a new value
+ * @property {() => void} onAccepted the server has taken a new value
+ * @property {() => void} onRestarted the server is not the one that wrote the page
+ */
+
+/** Some fields, which hold the question, and the answers that follow them. */
 export class Panel {
   #root;
+  #lists;
   #answers;
-  #onAccepted;
+  #listener;
 
   /**
    * @param {HTMLElement} root
-   * @param {() => void} onAccepted called when the server has taken settings that the user changed
+   * @param {Listener} listener
    */
-  constructor(root, onAccepted) {
+  constructor(root, listener) {
     this.#root = root;
-    this.#onAccepted = onAccepted;
+    this.#listener = listener;
     this.fields = findAll(root, ".field", HTMLElement).map((field) => new Field(field));
-    this.#answers = findAll(root, ".answer", HTMLElement).map(
-      (answer) => new Answer(answer, (settings, reply) => this.#take(settings, reply)),
-    );
+    this.#lists = this.fields.flatMap((field) => {
+      const pressed = this.#field(field.root.dataset.presses);
+      return pressed ? [new WordList(field, pressed, () => this.refresh())] : [];
+    });
+    this.#answers = findAll(root, ".answer", HTMLElement).map((element) => {
+      /** @type {Answer} */
+      const answer = new Answer(element, (settings) => this.#take(answer.reply, settings));
+      return answer;
+    });
     root.addEventListener("input", ({ target }) => {
       const field = this.fields.find(({ control, slider }) => target === control || target === slider);
       if (field?.isLocal) this.#accept(field, field.value);
-      else if (field) this.#refresh();
+      if (field) this.refresh();
       // A switch asks for the last answer, which may lie below the screen.
       if (field?.control.checked && !field.isLocal) root.querySelector(".answer:last-child")?.scrollIntoView();
     });
-    root.addEventListener("change", ({ target }) => {
-      const field = this.fields.find(({ control }) => target === control);
-      if (!field?.isUnfinished) return;
-      field.isUnfinished = false;
-      this.#accept(field, field.held ?? field.accepted);
-    });
-    root.addEventListener("submit", (event) => {
-      event.preventDefault();
-      if (this.fields.some((field) => field.addWord())) this.#refresh();
-    });
+    root.addEventListener("submit", (event) => event.preventDefault());
     root.addEventListener("click", (event) => this.#click(event));
   }
 
-  /** @param {URLSearchParams} query */
-  restore(query) {
-    for (const field of this.fields.filter(({ isPrivate }) => !isPrivate)) {
-      field.value = field.accepted = query.get(field.name) ?? field.initial;
-    }
-    this.#refresh();
+  /** Asks for the answers to what the fields now hold. */
+  refresh() {
+    for (const field of this.fields) field.notice = "";
+    this.#ask();
   }
 
   /** @param {string | null | undefined} name */
@@ -54,19 +61,16 @@ export class Panel {
     return this.fields.find((field) => field.name === name);
   }
 
-  #refresh() {
-    for (const field of this.fields) field.notice = "";
-    this.#ask();
-  }
-
   #ask() {
     for (const { root } of this.fields) {
       const deciding = this.#field(root.dataset.shownIf);
       if (deciding) root.hidden = !root.dataset.shownFor?.split(" ").includes(deciding.value);
     }
+    for (const list of this.#lists) list.draw();
     const sent = this.fields.filter((field) => !field.isLocal && !field.root.hidden);
     const settings = new URLSearchParams(sent.map((field) => [field.name, field.value]));
     for (const answer of this.#answers) void answer.follow(settings);
+    this.#listener.onEdited();
   }
 
   /**
@@ -75,58 +79,55 @@ export class Panel {
    */
   #click(event) {
     const target = event.target instanceof Element ? event.target.closest("[data-set], [data-pick]") : null;
-    if (target instanceof HTMLButtonElement) this.#set(target.dataset.set, target.value);
-    if (target instanceof SVGSVGElement) this.#set(target.dataset.pick, String(cellAt(target, event)));
+    const field = this.#field(target?.getAttribute("data-set") ?? target?.getAttribute("data-pick"));
+    if (!field) return;
+    if (target instanceof HTMLButtonElement) field.value = target.value;
+    if (target instanceof SVGSVGElement) field.value = String(cellAt(target, event));
+    this.refresh();
   }
 
   /**
-   * @param {string | undefined} name
-   * @param {string} value
-   */
-  #set(name, value) {
-    const field = this.#field(name);
-    if (field) field.value = value;
-    this.#refresh();
-  }
-
-  /**
-   * @param {URLSearchParams} settings
    * @param {Reply} reply
+   * @param {URLSearchParams} [settings]
    */
-  #take(settings, reply) {
-    if (reply.status === "refused") {
-      this.#takeBack(reply);
-    } else {
-      for (const field of this.fields) {
-        field.held = settings.get(field.name) ?? undefined;
-        if (!field.isUnfinished) this.#accept(field, field.held ?? field.accepted);
-      }
+  #take(reply, settings) {
+    if (settings && (reply.status === "answered" || reply.status === "working")) {
+      for (const field of this.fields) this.#accept(field, settings.get(field.name) ?? field.accepted);
     }
-    for (const end of findAll(this.#root, "[data-end-of]", HTMLDataElement)) {
-      this.#field(end.dataset.endOf)?.endSliderAt(end.value);
-    }
-    const faults = this.#answers.flatMap((answer) => answer.fault ?? []);
-    const messageFor = (/** @type {string | null} */ name) =>
-      faults.find((fault) => fault.field === name)?.message ?? "";
-    for (const field of this.fields) field.showFault(messageFor(field.name) || field.notice);
-    find(this.#root, ".answers > .fault", HTMLElement).textContent = messageFor(null);
+    if (isFromAnotherRun(reply)) return this.#listener.onRestarted();
+    if (settings && reply.status === "refused" && reply.secret) this.#wipe(reply);
+    this.#report();
   }
 
   /**
-   * The user cannot mend a hidden value, and no part of a secret may stay in a field, an answer or the URL.
+   * No part of a secret may stay in a field, an answer or the URL. Nothing is put in its place.
    * @param {Refused} refusal
    */
-  #takeBack({ field: name, message, secret }) {
+  #wipe({ field: name, message, word }) {
     const field = this.#field(name);
-    const isHidden = field?.control.type === "hidden";
-    if (!field || !(secret || isHidden)) return;
-    // A refused value counts as accepted if it came in the URL.
-    const restored = isHidden && field.accepted !== field.value ? field.accepted : field.initial;
-    if (restored === field.value) return;
-    field.value = restored;
+    if (!field) return;
+    field.words = word === null ? [] : field.value.split("\n").toSpliced(word, 1);
     field.notice = message;
-    this.#accept(field, restored);
+    this.#accept(field, field.initial);
     this.#ask();
+  }
+
+  /** Puts beside each field, and in place of each missing answer, what the replies say of it. */
+  #report() {
+    const refusals = this.#answers.flatMap(({ reply }) => (reply.status === "refused" ? [reply] : []));
+    for (const field of this.fields) {
+      const [end] = findAll(this.#root, `[data-end-of="${field.name}"]`, HTMLDataElement);
+      if (end) field.endSliderAt(end.value);
+      const refusal = refusals.find((one) => one.field === field.name && !one.secret);
+      const [echo] = findAll(this.#root, `[data-echo="${field.name}"]`, HTMLDataElement);
+      field.say(field.notice || (refusal?.message ?? ""), echo?.value ?? "");
+    }
+    const reasons = this.#answers.map(({ reply }) => {
+      if (reply.status !== "refused") return reply.status === "silent" ? SILENCE : "";
+      const label = this.#field(reply.field)?.label;
+      return label ? `No answer. “${label}”: ${reply.message}` : `No answer: ${reply.message}`;
+    });
+    this.#answers.forEach((answer, at) => answer.explain(reasons[at] === reasons[at - 1] ? "" : (reasons[at] ?? "")));
   }
 
   /**
@@ -136,7 +137,7 @@ export class Panel {
   #accept(field, value) {
     if (field.accepted === value) return;
     field.accepted = value;
-    this.#onAccepted();
+    this.#listener.onAccepted();
   }
 }
 

@@ -3,21 +3,24 @@
 use std::fmt::Display;
 
 use filterlab_formats::secrets::{refuse_secret_name, refuse_secrets};
-use filterlab_typed::numbers;
+use filterlab_typed::{items, numbers};
 use filterlab_view::words::count;
 use maud::{Markup, html};
 
 use crate::sample::Sample;
 
 const MOST_WORDS: usize = 40;
-const WORD_CHARACTERS: usize = 40;
+/// Room for any address, which has at most 90 by BIP173.
+const WORD_CHARACTERS: usize = 100;
 const LINE_CHARACTERS: usize = 500;
+const WIPED: &str =
+    "this looked like a private key or a seed phrase, which filterlab never takes, so it was wiped";
 
 pub struct Field {
     /// Its name in the URL, which no other field of the view has.
     pub name: &'static str,
     pub default: String,
-    label: &'static str,
+    pub label: &'static str,
     hint: &'static str,
     kind: Kind,
     /// Shown only while that field has one of these values.
@@ -27,7 +30,7 @@ pub struct Field {
 }
 
 pub enum Kind {
-    /// Any whole number between the two. It may be blank if its default is.
+    /// Any whole number between the two. If its default is blank, that stands for the slider's end.
     Slider(u64, u64),
     /// The same, with a slider that stops at round numbers, evenly on a logarithmic scale.
     WideSlider(u64, u64),
@@ -36,12 +39,15 @@ pub enum Kind {
     Switch,
     /// A switch that only the style sheet reads, so that it needs no new answer.
     Curtain,
+    /// A number in any spelling that this takes, or blank.
+    Number(fn(&str) -> Result<(), String>),
+    /// This and the kinds below are free text, which stays out of the URL.
     Line,
-    /// One a line. The control adds a word, and an answer's buttons can replace them all.
-    Words,
-    /// Words that only an answer's buttons set.
+    /// One a line. A word that is pressed goes to the field of this name.
+    Words(&'static str),
+    /// The words of another field that have been pressed.
     Marked,
-    /// Stays out of the URL.
+    /// Too long even for a link that the user asks for.
     Pasted,
 }
 
@@ -53,11 +59,13 @@ pub struct Fault {
     pub message: String,
     /// The page is to forget what was typed.
     pub secret: bool,
+    /// Which word of a list that is, from 0, so that the others can stay.
+    pub word: Option<usize>,
 }
 
 impl Fault {
     pub fn beside(field: &'static str, message: impl Display) -> Self {
-        Self { field: Some(field), message: message.to_string(), secret: false }
+        Self { field: Some(field), ..Self::from(message) }
     }
 
     pub fn secret(field: &'static str, message: impl Display) -> Self {
@@ -67,7 +75,7 @@ impl Fault {
 
 impl<Cause: Display> From<Cause> for Fault {
     fn from(cause: Cause) -> Self {
-        Self { field: None, message: cause.to_string(), secret: false }
+        Self { field: None, message: cause.to_string(), secret: false, word: None }
     }
 }
 
@@ -107,15 +115,16 @@ impl Field {
         Self { is_public, ..self }
     }
 
-    /// A key is found in quotes or after a label too.
     pub fn refuse_secrets(&self, value: &str, sample: &Sample) -> Result<(), Fault> {
-        let words = value.split(|c: char| !c.is_alphanumeric());
-        match self.kind {
-            Kind::Pasted => refuse_secrets(value),
-            _ if (self.is_public)(sample, value) => Ok(()),
-            _ => value.lines().chain(words).try_for_each(refuse_secret_name),
-        }
-        .map_err(|cause| Fault::secret(self.name, cause))
+        let (is_secret, word) = match self.kind {
+            Kind::Pasted => (refuse_secrets(value).is_err(), None),
+            Kind::Words(_) | Kind::Marked => {
+                let word = value.lines().position(holds_secret);
+                (word.is_some(), word)
+            }
+            _ => (value.lines().any(holds_secret) && !(self.is_public)(sample, value), None),
+        };
+        if is_secret { Err(Fault { word, ..Fault::secret(self.name, WIPED) }) } else { Ok(()) }
     }
 
     /// No message quotes the value.
@@ -130,7 +139,7 @@ impl Field {
             require(text.chars().count() <= most, &format!("over the limit of {most} characters"))
         };
         match &self.kind {
-            _ if value == self.default => Ok(()),
+            _ if value.trim() == self.default => Ok(()),
             &(Kind::Slider(least, most) | Kind::WideSlider(least, most)) => {
                 let range =
                     format!("must be a whole number from {} to {}", count(least), count(most));
@@ -140,11 +149,16 @@ impl Field {
                 require(choices.iter().any(|choice| choice.0 == value), "choose one from the list")
             }
             Kind::Switch | Kind::Curtain => require(value == "yes", "must be yes or blank"),
+            Kind::Number(_) if value.trim().is_empty() => Ok(()),
+            Kind::Number(parse) => parse(value.trim()),
             Kind::Line => line(value, LINE_CHARACTERS),
-            Kind::Words | Kind::Marked => {
+            Kind::Words(_) | Kind::Marked => {
                 let over = format!("over the limit of {MOST_WORDS} words");
                 require(value.lines().count() <= MOST_WORDS, &over)?;
-                value.lines().try_for_each(|word| line(word, WORD_CHARACTERS))
+                let mut words = (1..).zip(value.lines());
+                words.try_for_each(|(number, word)| {
+                    line(word, WORD_CHARACTERS).map_err(|cause| format!("word {number}: {cause}"))
+                })
             }
             Kind::Pasted => Ok(()),
         }
@@ -185,8 +199,10 @@ impl Field {
                     input type="checkbox" name=(name) value="yes" aria-describedby=(about); (label)
                 }
             },
-            Kind::Line => html! { label for=(id) { (label) } (text(Some(name), default)) },
-            Kind::Words => html! {
+            Kind::Line | Kind::Number(_) => {
+                html! { label for=(id) { (label) } (text(Some(name), default)) }
+            }
+            Kind::Words(_) => html! {
                 label for=(id) { (label) }
                 div.adder { (text(None, "")) button { "Add" } }
                 input type="hidden" name=(name) value=(default);
@@ -197,15 +213,35 @@ impl Field {
                 textarea #(id) name=(name) rows="5" spellcheck="false" aria-describedby=(about) {}
             },
         };
+        let presses = if let Kind::Words(field) = kind { Some(field) } else { None };
+        let is_text = matches!(kind, Kind::Line | Kind::Words(_) | Kind::Marked | Kind::Pasted);
         html! {
-            div.field data-field=(name) data-default=(default) data-shown-if=[shown_if] data-shown-for=[shown_for]
-                data-private[matches!(kind, Kind::Pasted)] data-local[matches!(kind, Kind::Curtain)] {
+            div.field data-field=(name) data-label=(label) data-presses=[presses]
+                data-default=(default) data-shown-if=[shown_if] data-shown-for=[shown_for]
+                data-text[is_text] data-local[matches!(kind, Kind::Curtain)] {
                 (control)
-                p.hint #{ "hint-" (name) } { (self.hint) }
                 p.fault #{ "fault-" (name) } role="alert" {}
+                @if presses.is_some() {
+                    ul.chips aria-label="Words in the filter" {}
+                    button.empty type="button" { "Empty the filter" }
+                }
+                p.hint #{ "hint-" (name) } { (self.hint) }
+                p.echo aria-hidden="true" {}
             }
         }
     }
+}
+
+/// A key is found in quotes or after a label too.
+fn holds_secret(line: &str) -> bool {
+    let words = line.split(|c: char| !c.is_alphanumeric());
+    let mut pieces = words.chain([line]).filter(|piece| !is_padded_address(piece));
+    pieces.any(|piece| refuse_secret_name(piece).is_err())
+}
+
+/// An address as a topic, after 12 bytes of zeros. One random key in 2^96 starts so.
+fn is_padded_address(text: &str) -> bool {
+    items::topic(text).is_ok_and(|topic| topic[..12] == [0; 12])
 }
 
 /// Ten for each power of ten, and the default among them.

@@ -1,9 +1,10 @@
 //! Work on answers, which the page asks after until it is done.
 //!
 //! Each place on an open page has one job at a time. A job ends at its next report of progress once
-//! other settings take its place, or once nobody asks after it.
+//! other settings take its place, once its page is left, or once nobody asks after it.
 
 use std::collections::{HashMap, VecDeque};
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -12,12 +13,22 @@ use filterlab_chain::{Observer, Unit};
 
 use crate::ask::Settings;
 use crate::field::Fault;
+use crate::lane::Lane;
 
 /// How long a request waits before it settles for the progress so far.
 const PATIENCE: Duration = Duration::from_millis(100);
 const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 /// Answers that took longer than [`PATIENCE`] are kept for a return visit.
 const ANSWERS_KEPT: usize = 32;
+/// As many as one view has, so that none of its quick answers waits for another.
+const QUICK_AT_ONCE: usize = 3;
+
+/// Slow jobs hold the most memory, so they run one at a time. No quick one waits for them.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    Quick,
+    Slow,
+}
 
 /// Which answer, and to what.
 #[derive(Clone, PartialEq)]
@@ -33,8 +44,9 @@ pub enum Status {
     Refused(Fault),
 }
 
-#[derive(Default)]
 pub struct Jobs {
+    quick: Lane,
+    slow: Lane,
     /// By page and answer.
     places: Mutex<HashMap<(String, String), Arc<Job>>>,
     kept: Arc<Mutex<VecDeque<(Question, Status)>>>,
@@ -44,8 +56,6 @@ struct Job {
     question: Question,
     state: Mutex<State>,
     finished: Condvar,
-    /// Shared by the jobs of one place, so that a dragged slider cannot pile them up.
-    turn: Arc<Mutex<()>>,
 }
 
 struct State {
@@ -59,49 +69,62 @@ struct State {
 struct Cancelled;
 
 impl Jobs {
+    pub fn start() -> io::Result<Self> {
+        let (quick, slow) = (Lane::start(QUICK_AT_ONCE)?, Lane::start(1)?);
+        Ok(Self { quick, slow, places: Mutex::default(), kept: Arc::default() })
+    }
+
     /// Starts the work unless it is under way, and waits briefly for it.
     pub fn ask(
         &self,
         page: &str,
         question: Question,
+        pace: Pace,
         work: impl FnOnce(&dyn Observer) -> Result<String, Fault> + Send + 'static,
-    ) -> Result<Status, rayon::ThreadPoolBuildError> {
+    ) -> Status {
         let (place, mut places) = ((page.to_owned(), question.answer.clone()), lock(&self.places));
         places.retain(|_, job| job.is_wanted());
         let job = match places.get(&place) {
             Some(job) if job.question == question => job.clone(),
             earlier => {
-                earlier.inspect(|job| lock(&job.state).wanted_at = None);
+                earlier.inspect(|job| job.cancel());
                 if let Some((_, status)) = lock(&self.kept).iter().find(|kept| kept.0 == question) {
-                    return Ok(status.clone());
+                    return status.clone();
                 }
-                let job =
-                    Job::new(question, earlier.map(|job| job.turn.clone()).unwrap_or_default());
-                self.start(job.clone(), work)?;
+                let job = Job::new(question);
+                self.queue(job.clone(), pace, work);
                 places.insert(place, job.clone());
                 job
             }
         };
         drop(places);
-        Ok(job.wait())
+        job.wait()
     }
 
-    /// In a pool of its own, as a slider would wait behind long work in a shared one.
-    fn start(
+    /// Cancels all the work of a page.
+    pub fn leave(&self, page: &str) {
+        let places = lock(&self.places);
+        places.iter().filter(|(place, _)| place.0 == page).for_each(|(_, job)| job.cancel());
+    }
+
+    fn queue(
         &self,
         job: Arc<Job>,
+        pace: Pace,
         work: impl FnOnce(&dyn Observer) -> Result<String, Fault> + Send + 'static,
-    ) -> Result<(), rayon::ThreadPoolBuildError> {
+    ) {
         let (kept, started) = (self.kept.clone(), Instant::now());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
-        pool.build()?.spawn(move || {
-            let _turn = lock(&job.turn);
+        let lane = match pace {
+            Pace::Quick => &self.quick,
+            Pace::Slow => &self.slow,
+        };
+        lane.queue(move || {
             let status = match catch_unwind(AssertUnwindSafe(|| {
-                job.advance(0);
+                job.begin("Working", 0, Unit::Items);
                 work(&*job)
             })) {
                 Ok(outcome) => outcome.map_or_else(Status::Refused, Status::Answered),
-                Err(cause) if cause.is::<Cancelled>() => return lock(&job.state).wanted_at = None,
+                Err(cause) if cause.is::<Cancelled>() => return job.cancel(),
                 Err(_) => Status::Refused(
                     "filterlab failed on these settings; its terminal says where".into(),
                 ),
@@ -114,15 +137,18 @@ impl Jobs {
             lock(&job.state).status = status;
             job.finished.notify_all();
         });
-        Ok(())
     }
 }
 
 impl Job {
-    fn new(question: Question, turn: Arc<Mutex<()>>) -> Arc<Self> {
-        let status = Status::Working { stage: "Working".into(), done: 0, total: 0 };
+    fn new(question: Question) -> Arc<Self> {
+        let status = Status::Working { stage: "Waiting for other work".into(), done: 0, total: 0 };
         let state = Mutex::new(State { status, wanted_at: Some(Instant::now()) });
-        Arc::new(Self { question, state, finished: Condvar::new(), turn })
+        Arc::new(Self { question, state, finished: Condvar::new() })
+    }
+
+    fn cancel(&self) {
+        lock(&self.state).wanted_at = None;
     }
 
     fn is_wanted(&self) -> bool {
@@ -178,15 +204,18 @@ mod tests {
                 std::thread::sleep(Duration::from_millis(5));
             }
         };
-        assert!(matches!(jobs.ask("page", question("old"), work), Ok(Status::Working { .. })));
+        assert!(matches!(
+            jobs.ask("page", question("old"), Pace::Slow, work),
+            Status::Working { .. }
+        ));
         watch.recv().unwrap();
         watch
     }
 
-    fn answer(jobs: &Jobs, page: &str) -> String {
+    fn answer(jobs: &Jobs, page: &str, pace: Pace) -> String {
         loop {
             if let Status::Answered(html) =
-                jobs.ask(page, question("new"), |_| Ok("new".into())).unwrap()
+                jobs.ask(page, question("new"), pace, |_| Ok("new".into()))
             {
                 return html;
             }
@@ -195,18 +224,30 @@ mod tests {
 
     #[test]
     fn new_settings_stop_the_work_of_their_own_page_only() {
-        let jobs = Jobs::default();
+        let jobs = Jobs::start().unwrap();
         let old = endless(&jobs);
-        answer(&jobs, "another page");
+        answer(&jobs, "another page", Pace::Quick);
         assert_eq!(old.try_recv(), Err(mpsc::TryRecvError::Empty));
         lock(&jobs.kept).clear();
-        assert_eq!(answer(&jobs, "page"), "new");
+        assert_eq!(answer(&jobs, "page", Pace::Slow), "new");
+        assert_eq!(old.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+    }
+
+    #[test]
+    fn slow_work_waits_until_the_page_of_other_slow_work_is_left() {
+        let jobs = Jobs::start().unwrap();
+        let old = endless(&jobs);
+        let second = jobs.ask("another page", question("new"), Pace::Slow, |_| Ok("new".into()));
+        assert!(matches!(second, Status::Working { stage, .. } if stage.starts_with("Waiting")));
+        jobs.leave("page");
+        assert!(lock(&jobs.places).iter().all(|(at, job)| job.is_wanted() == (at.0 != "page")));
+        assert_eq!(answer(&jobs, "another page", Pace::Slow), "new");
         assert_eq!(old.try_recv(), Err(mpsc::TryRecvError::Disconnected));
     }
 
     #[test]
     fn work_that_nobody_asks_after_stops() {
-        let stopped = endless(&Jobs::default()).recv_timeout(ABANDONED_AFTER * 20);
+        let stopped = endless(&Jobs::start().unwrap()).recv_timeout(ABANDONED_AFTER * 20);
         assert_eq!(stopped, Err(mpsc::RecvTimeoutError::Disconnected));
     }
 }

@@ -9,7 +9,9 @@
 
 mod ask;
 mod field;
+mod flags;
 mod jobs;
+mod lane;
 mod page;
 mod parts;
 mod sample;

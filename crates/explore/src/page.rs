@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, html};
 
 use crate::sample::Sample;
 use crate::view::{Panel, View};
-use crate::views::VIEWS;
+use crate::views::{VIEWS, demands};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
@@ -18,12 +18,14 @@ pub const FILES: &[(&str, &str, &str)] = &[
     ("/main.js", SCRIPT, include_str!("../page/main.js")),
     ("/panel.js", SCRIPT, include_str!("../page/panel.js")),
     ("/server.js", SCRIPT, include_str!("../page/server.js")),
+    ("/words.js", SCRIPT, include_str!("../page/words.js")),
     ("/layout.css", STYLE, include_str!("../page/layout.css")),
     ("/parts.css", STYLE, include_str!("../page/parts.css")),
     ("/icon.svg", "image/svg+xml", include_str!("../page/icon.svg")),
 ];
 
-pub fn page(view: &View, sample: &Sample) -> String {
+/// `run` tells this start of the program from any other.
+pub fn page(view: &View, sample: &Sample, run: &str) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -36,7 +38,7 @@ pub fn page(view: &View, sample: &Sample) -> String {
                 link rel="stylesheet" href="/parts.css";
                 script type="module" src="/main.js" {}
             }
-            body {
+            body data-run=(run) {
                 a.skip href="#view" { "Skip to the view" }
                 header.top {
                     a.brand href="/" { img src="/icon.svg" alt="" width="22" height="22"; "filterlab" }
@@ -58,6 +60,12 @@ pub fn page(view: &View, sample: &Sample) -> String {
                         }
                     }
                     @for one in view.panels { (panel(one, sample)) }
+                    p.actions.keeping {
+                        button #make-link { "Make a link" }
+                        button #reset { "Reset this view" }
+                        span.note { "Words that you type stay in this tab. Only a link made here holds them." }
+                        input #link readonly hidden aria-label="A link to this view and its settings";
+                    }
                     section #terms {
                         h2 { "Terms" }
                         dl { @for (term, meaning) in view.terms { div { dt { (term) } dd { (meaning) } } } }
@@ -70,16 +78,21 @@ pub fn page(view: &View, sample: &Sample) -> String {
 }
 
 fn panel(panel: &Panel, sample: &Sample) -> Markup {
+    if let Some(lack) = demands::lack(panel, sample) {
+        return html! {
+            section.panel.lacking #(panel.id) { header { h2 { (panel.title) } p { (sentence(&lack)) } } }
+        };
+    }
     html! {
         section.panel.wide[panel.wide] #(panel.id) {
             header { h2 { (panel.title) } p { (sentence(panel.introduction)) } }
             form autocomplete="off" { @for field in (panel.fields)(sample) { (field.control()) } }
             div.answers {
-                p.fault role="alert" {}
                 @for number in 0..panel.answers.len() {
                     div.answer data-path={ "/answer/" (panel.id) "/" (number) } aria-busy="true" {
                         label.progress hidden { span {} progress {} }
-                        div.content {}
+                        p.no-answer role="status" {}
+                        div.content tabindex="-1" {}
                     }
                 }
             }

@@ -83,9 +83,16 @@ pub fn bars(rows: &[(&str, f64, String)]) -> Markup {
     let most = rows.iter().map(|row| row.1).fold(f64::MIN_POSITIVE, f64::max);
     html! {
         dl.bars { @for (label, amount, text) in rows {
-            div { dt { (label) } dd { b { (text) } (bar(amount / most)) } }
+            div { dt { (label) } dd { b data-figure="bar" { (text) } (bar(amount / most)) } }
         } }
     }
+}
+
+/// A bar chart of named amounts of bytes.
+pub fn downloads(title: &str, rows: &[(impl AsRef<str>, f64)]) -> Markup {
+    let rows: Vec<_> =
+        rows.iter().map(|(name, size)| (name.as_ref(), *size, words::bytes(*size))).collect();
+    html! { figure.chart { figcaption { (title) } (bars(&rows)) } }
 }
 
 #[derive(Clone, Copy)]
@@ -115,6 +122,11 @@ pub fn setter(id: &str, field: &str, value: &str, label: &str) -> Markup {
 /// Moves the end of a slider whose range depends on other settings.
 pub fn slider_end(field: &str, most: u64) -> Markup {
     html! { data hidden data-end-of=(field) value=(most) {} }
+}
+
+/// The gist of an answer, which a narrow screen repeats under the field that asks for it.
+pub fn echo(field: &str, gist: &str) -> Markup {
+    html! { data hidden data-echo=(field) value=(gist) {} }
 }
 
 /// What each mark of a picture means, by its class.

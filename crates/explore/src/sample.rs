@@ -1,7 +1,5 @@
 //! The blocks that the page works on, which are held in memory.
 
-use std::marker::PhantomData;
-
 use filterlab_chain::{
     BlockRange, Blocks, Halt, Needs, Observer, Origin, ReadError, Streamed, Visitor, bitcoin,
     ethereum,
@@ -10,10 +8,13 @@ use filterlab_experiment::{Experiment, run};
 use filterlab_view::words::{self, count, counted};
 use rayon::prelude::*;
 
-const MOST_ETHEREUM_BLOCKS: usize = 256;
-const MOST_BITCOIN_BLOCKS: usize = 16;
+/// `successors what-if` merges up to 32 consecutive blocks.
+const ETHEREUM: Keep<ethereum::Block> =
+    Keep { most: 512, longest_run: 32, height: ethereum::Block::number };
+const BITCOIN: Keep<bitcoin::Block> =
+    Keep { most: 16, longest_run: 4, height: |block| block.height };
 
-/// All the blocks of a short input, and evenly spaced ones of a long one.
+/// All the blocks of a short input, and evenly spaced runs of consecutive blocks of a long one.
 pub struct Sample {
     pub(crate) ethereum: Kept<ethereum::Block>,
     pub(crate) bitcoin: Kept<bitcoin::Block>,
@@ -23,15 +24,27 @@ pub struct Sample {
 
 pub(crate) struct Kept<Block> {
     pub blocks: Vec<Block>,
-    seen: u64,
+    /// For each block, the number of its run among all of the input's.
+    runs: Vec<u64>,
+    /// A run is kept if its number is a multiple of this.
     stride: u64,
+    seen: u64,
+    /// The run of the last block seen.
+    current: Option<Run>,
+}
+
+#[derive(Clone, Copy)]
+struct Run {
+    number: u64,
+    length: u64,
+    last_height: Option<u64>,
 }
 
 impl Sample {
     pub fn read(input: &dyn Blocks) -> Result<Self, ReadError> {
         Ok(Self {
-            ethereum: run(input, Keep(MOST_ETHEREUM_BLOCKS, PhantomData))?,
-            bitcoin: run(input, Keep(MOST_BITCOIN_BLOCKS, PhantomData))?,
+            ethereum: run(input, ETHEREUM)?,
+            bitcoin: run(input, BITCOIN)?,
             origin: input.origin(),
             range: input.range(),
         })
@@ -44,7 +57,11 @@ impl Sample {
     /// The sentences that say which blocks these are.
     pub fn description(&self) -> String {
         let chains = [self.ethereum.name("Ethereum block"), self.bitcoin.name("Bitcoin block")];
-        let blocks = chains.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+        let blocks = chains
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(if self.ethereum.stride > 1 { ", and " } else { " and " });
         let caveat = match self.ethereum.stride.max(self.bitcoin.stride) {
             1 => "",
             _ => " A command that reads every block will give other figures than this sample does.",
@@ -63,19 +80,37 @@ impl<Block> Kept<Block> {
         let all = counted(self.seen, noun);
         (self.seen > 0).then(|| match self.stride {
             1 => all,
-            _ => format!("an even sample of {} of {all}", count(self.blocks.len() as u64)),
+            _ => format!("{} of {all}, in evenly spaced runs", count(self.blocks.len() as u64)),
         })
     }
 }
 
 impl<Block> Default for Kept<Block> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), seen: 0, stride: 1 }
+        Self { blocks: Vec::new(), runs: Vec::new(), stride: 1, seen: 0, current: None }
     }
 }
 
-/// Keeps at most so many blocks: when there would be more, every other one goes.
-struct Keep<Block>(usize, PhantomData<Block>);
+/// Cuts the input into runs of consecutive blocks. When it holds too many, every other run goes.
+struct Keep<Block> {
+    most: usize,
+    longest_run: u64,
+    height: fn(&Block) -> Option<u64>,
+}
+
+impl<Block> Keep<Block> {
+    fn run_of(&self, block: &Block, before: Option<Run>) -> Run {
+        let last_height = (self.height)(block);
+        let goes_on = |run: &Run| {
+            let next = run.last_height.and_then(|height| height.checked_add(1));
+            run.length < self.longest_run && next.is_some() && next == last_height
+        };
+        match before.filter(goes_on) {
+            Some(run) => Run { length: run.length + 1, last_height, ..run },
+            None => Run { number: before.map_or(0, |run| run.number + 1), length: 1, last_height },
+        }
+    }
+}
 
 impl<Block: Streamed + Clone + Send + Sync> Experiment for Keep<Block> {
     type Block = Block;
@@ -91,11 +126,18 @@ impl<Block: Streamed + Clone + Send + Sync> Experiment for Keep<Block> {
     }
 
     fn add(&self, kept: &mut Kept<Block>, row: &mut Self::Row) -> Result<(), ReadError> {
-        kept.blocks.extend(row.take().filter(|_| kept.seen.is_multiple_of(kept.stride)));
-        kept.seen += 1;
-        if kept.blocks.len() > self.0 {
-            kept.blocks = std::mem::take(&mut kept.blocks).into_iter().step_by(2).collect();
+        let Some(block) = row.take() else { return Ok(()) };
+        let run = self.run_of(&block, kept.current);
+        (kept.current, kept.seen) = (Some(run), kept.seen + 1);
+        if run.number.is_multiple_of(kept.stride) {
+            kept.blocks.push(block);
+            kept.runs.push(run.number);
+        }
+        while kept.blocks.len() > self.most {
             kept.stride *= 2;
+            let held = kept.runs.drain(..).zip(kept.blocks.drain(..));
+            (kept.runs, kept.blocks) =
+                held.filter(|(run, _)| run.is_multiple_of(kept.stride)).unzip();
         }
         Ok(())
     }

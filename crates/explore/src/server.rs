@@ -1,5 +1,6 @@
 //! HTTP, on loopback only. A request can name a view, an embedded file or an answer, and no more.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
@@ -10,10 +11,11 @@ use serde_json::json;
 
 use crate::ask::{Ask, Lab};
 use crate::field::Fault;
+use crate::flags;
 use crate::jobs::{Jobs, Question, Status};
 use crate::page::{FILES, page};
-use crate::view::{Answer, Panel};
-use crate::views::VIEWS;
+use crate::view::Panel;
+use crate::views::{VIEWS, demands};
 
 /// Room for the largest `filterload`, as spaced hex.
 const FORM_BYTES: u64 = 256 << 10;
@@ -36,7 +38,8 @@ impl Listening {
 pub fn listen(lab: Lab, port: u16) -> io::Result<Listening> {
     // oxhttp does not tell which port it was given, so one is found first.
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()?;
-    let site = Site { lab: Arc::new(lab), jobs: Jobs::default(), port: address.port() };
+    let run = format!("{:016x}", RandomState::new().hash_one(address));
+    let site = Site { lab: Arc::new(lab), jobs: Jobs::start()?, port: address.port(), run };
     let server = oxhttp::Server::new(move |request| site.respond(request)).bind(address).spawn()?;
     Ok(Listening { url: format!("http://{address}/"), server })
 }
@@ -45,6 +48,8 @@ struct Site {
     lab: Arc<Lab>,
     jobs: Jobs,
     port: u16,
+    /// Random, so that a page can tell when the program was started again.
+    run: String,
 }
 
 impl Site {
@@ -56,14 +61,21 @@ impl Site {
         let view = VIEWS.iter().find(|view| view.path == path);
         let file = FILES.iter().find(|file| file.0 == path);
         match (request.method().clone(), view, file, answer_at(&path)) {
-            (Method::GET, Some(view), ..) => {
-                response(StatusCode::OK, "text/html; charset=utf-8", page(view, &self.lab.sample))
-            }
+            (Method::GET, Some(view), ..) => response(
+                StatusCode::OK,
+                "text/html; charset=utf-8",
+                page(view, &self.lab.sample, &self.run),
+            ),
             (Method::GET, _, Some(&(_, kind, content)), _) => {
                 response(StatusCode::OK, kind, content)
             }
-            (Method::POST, .., Some((panel, answer))) => {
-                reply(self.ask(panel, answer, path, request).unwrap_or_else(Status::Refused))
+            (Method::POST, .., Some((panel, number))) => {
+                let status = self.ask(panel, number, path, request);
+                reply(status.unwrap_or_else(Status::Refused), &self.run)
+            }
+            (Method::POST, ..) if path == "/leave" => {
+                self.jobs.leave(open_page(request));
+                response(StatusCode::OK, TEXT, "")
             }
             (_, None, None, None) => response(StatusCode::NOT_FOUND, TEXT, "no such page"),
             _ => response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "not with this method"),
@@ -84,8 +96,8 @@ impl Site {
 
     fn ask(
         &self,
-        panel: &Panel,
-        answer: Answer,
+        panel: &'static Panel,
+        number: usize,
         path: String,
         request: &mut Request<Body>,
     ) -> Result<Status, Fault> {
@@ -95,35 +107,46 @@ impl Site {
                 format!("the settings are over the limit of {} KiB", FORM_BYTES >> 10).into()
             );
         }
+        if let Some(lack) = demands::lack(panel, &self.lab.sample) {
+            return Err(lack.into());
+        }
         let (lab, settings) = (self.lab.clone(), panel.settings(&self.lab.sample, &form)?);
+        let pace = demands::pace(panel, number, &settings);
         let question = Question { answer: path, settings: settings.clone() };
-        // The query tells one open page from another.
-        Ok(self.jobs.ask(request.uri().query().unwrap_or_default(), question, move |observer| {
-            answer(&Ask { lab: &lab, settings: &settings, observer }).map(String::from)
-        })?)
+        Ok(self.jobs.ask(open_page(request), question, pace, move |observer| {
+            let answer = panel.answers[number](&Ask { lab: &lab, settings: &settings, observer });
+            let reword = |fault| flags::reword(fault, &(panel.fields)(&lab.sample), &settings);
+            answer.map(String::from).map_err(reword)
+        }))
     }
 }
 
+/// The query tells one open page from another.
+fn open_page(request: &Request<Body>) -> &str {
+    request.uri().query().unwrap_or_default()
+}
+
 /// `/answer/PANEL/NUMBER`
-fn answer_at(path: &str) -> Option<(&'static Panel, Answer)> {
+fn answer_at(path: &str) -> Option<(&'static Panel, usize)> {
     let (id, number) = path.strip_prefix("/answer/")?.split_once('/')?;
     let panel = VIEWS.iter().flat_map(|view| view.panels).find(|panel| panel.id == id)?;
-    Some((panel, *panel.answers.get(number.parse::<usize>().ok()?)?))
+    Some((panel, number.parse().ok().filter(|&number| number < panel.answers.len())?))
 }
 
 /// As `Reply` in `page/server.js`.
-fn reply(status: Status) -> Response<Body> {
-    let (code, body) = match status {
+fn reply(status: Status, run: &str) -> Response<Body> {
+    let (code, mut body) = match status {
         Status::Answered(html) => (StatusCode::OK, json!({"status": "answered", "html": html})),
         Status::Working { stage, done, total } => (
             StatusCode::ACCEPTED,
             json!({"status": "working", "stage": stage, "done": done, "total": total}),
         ),
-        Status::Refused(Fault { field, message, secret }) => (
+        Status::Refused(Fault { field, message, secret, word }) => (
             StatusCode::UNPROCESSABLE_ENTITY,
-            json!({"status": "refused", "field": field, "message": message, "secret": secret}),
+            json!({"status": "refused", "field": field, "message": message, "secret": secret, "word": word}),
         ),
     };
+    body["run"] = run.into();
     response(code, "application/json", body.to_string())
 }
 

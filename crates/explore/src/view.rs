@@ -26,7 +26,8 @@ pub struct Panel {
     /// Whether the fields stand above the answers and not beside them.
     pub wide: bool,
     pub fields: fn(&Sample) -> Vec<Field>,
-    /// Each arrives in its own time.
+    /// Each arrives in its own time, so a quick part goes before a slow one. `views/demands.rs`
+    /// says which are slow.
     pub answers: &'static [Answer],
 }
 

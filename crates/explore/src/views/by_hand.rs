@@ -41,7 +41,7 @@ pub const VIEW: View = View {
                 Field::new(
                     "words",
                     "Add a word",
-                    Kind::Words,
+                    Kind::Words("query"),
                     "apple\nbanana\ncherry\ndamson\nelder\nfig",
                 ),
                 Field::new("query", "Look up", Kind::Line, "grape"),
@@ -77,7 +77,6 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         sought.map(|word| format!(" --query={}", quoted(word))).unwrap_or_default()
     );
     Ok(html! {
-        (chips(&words))
         (bits(m, members, query))
         (parts::legend(&[("set", "set"), ("set newest", "set by the newest word"), ("probed", "checked by the look-up")]))
         @if let Some(query) = query { (explanation(query, members)) }
@@ -89,7 +88,6 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
                         find a false positive."
                 },
             }
-            (parts::setter("empty", "words", "", "Empty the filter"))
         }
         (parts::figures([
             ("bits_set", "Bits set", count(result.first.bits_set)),
@@ -99,18 +97,6 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         ]))
         (parts::command(&(pipe + &ask.seeded(&command))))
     })
-}
-
-fn chips(words: &[&str]) -> Markup {
-    let without = |at: usize| [&words[..at], &words[at + 1..]].concat().join("\n");
-    html! {
-        ul.chips aria-label="Words in the filter" { @for (at, word) in words.iter().enumerate() { li {
-            (parts::setter(&format!("word-{at}"), "query", word, word))
-            button #{ "drop-" (at) } data-set="words" value=(without(at)) aria-label={ "Rebuild without " (word) } {
-                "×"
-            }
-        } } }
-    }
 }
 
 fn bits(m: u64, members: &[Query], query: Option<&Query>) -> Markup {
@@ -147,6 +133,7 @@ fn explanation(query: &Query, members: &[Query]) -> Markup {
         ),
     };
     html! {
+        (parts::echo("query", &format!("{word} “{}”{reason}", query.item)))
         (parts::verdict(tone, word, html! { q { (query.item) } (reason) }))
         ul.trail { @for &bit in &query.positions {
             @let clear = query.clear_positions.contains(&bit);

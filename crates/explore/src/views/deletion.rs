@@ -47,16 +47,16 @@ pub const VIEW: View = View {
         Panel {
             id: "removal",
             title: "Remove a word from both kinds of filter",
-            introduction: "Press a word to remove it or put it back.",
+            introduction: "Press a word to remove it or put it back. Its cross builds the filters anew without it.",
             wide: false,
             fields: |_| {
                 vec![
-                    Field::new("words", "Add a word", Kind::Words, WORDS),
+                    Field::new("words", "Add a word", Kind::Words("removed"), WORDS),
+                    Field::new("removed", "", Kind::Marked, "apple"),
                     Field::new("copies", "Copies", Kind::Slider(0, 20), 0).hint(
                         "Puts the first removed word back into the counting filter this \
                             many times, then removes it as often. Try 15.",
                     ),
-                    Field::new("removed", "", Kind::Marked, "apple"),
                 ]
             },
             answers: &[removing],
@@ -84,7 +84,10 @@ fn removing(ask: &Ask) -> Result<Markup, Fault> {
     let kept = words.iter().filter(|word| !removed.contains(word));
     let ordered: Vec<&str> = removed.iter().chain(kept).copied().collect();
     if ordered.len() == removed.len() {
-        return Err(Fault::beside("removed", "keep at least one word in the filter"));
+        return Err(Fault::beside(
+            "words",
+            "keep at least one word in the filter: add one, or put one back",
+        ));
     }
     let copies = if removed.is_empty() { 0 } else { ask.number("copies") };
     let picture = removal::run(&ordered, RATE, removed.len(), copies)?;
@@ -93,7 +96,11 @@ fn removing(ask: &Ask) -> Result<Markup, Fault> {
     let lost_by_counting = names(&ordered[removed.len()..], staying, |word| !word.in_counting);
     let lingering = names(&removed, gone, |word| word.in_counting);
     Ok(html! {
-        (chips(&words, &removed))
+        (parts::echo("words", &format!(
+            "Of the words that were kept, the plain filter denies {} and the counting filter {}.",
+            lost.len(),
+            lost_by_counting.len(),
+        )))
         h3 { "A plain filter clears the word's bits" }
         div.cells role="img" aria-label="The plain filter's bits" {
             @for (at, cell) in picture.cells.iter().enumerate() {
@@ -135,25 +142,6 @@ fn measured(ask: &Ask, words: &[&str], removals: u64) -> Result<Markup, Fault> {
     Ok(parts::folded(&result.document(), &(pipe + &command)))
 }
 
-fn chips(words: &[&str], removed: &[&str]) -> Markup {
-    let toggled = |word: &str| {
-        let others = removed.iter().copied().filter(|other| *other != word);
-        others
-            .chain(Some(word).filter(|word| !removed.contains(word)))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    html! {
-        ul.chips aria-label="Words; a pressed one is removed" { @for (at, word) in words.iter().enumerate() {
-            li {
-                button #{ "word-" (at) } data-set="removed" value=(toggled(word)) aria-pressed=(removed.contains(word)) {
-                    (word)
-                }
-            }
-        } }
-    }
-}
-
 fn denials(filter: &str, lost: &[&str]) -> Markup {
     let figure = html! { span data-figure={ (filter) "_lost" } { (lost.len()) } };
     match lost {
@@ -174,6 +162,10 @@ fn trace(picture: &Removal, word: &str) -> Markup {
     html! {
         p.note {
             "Counter " (picture.words[0].positions[0]) " as the copies of " q { (word) } " go in and come out:"
+        }
+        @if let Some(last) = picture.trace.last() {
+            @let highest = picture.trace.iter().max().unwrap_or(last);
+            (parts::echo("copies", &format!("Its first counter rises to {highest} and ends at {last}.")))
         }
         div.cells.trace {
             @for &value in &picture.trace {

@@ -105,17 +105,19 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
     })
 }
 
+/// By the 95% interval that is shown beside it.
 fn agreement(point: &Point) -> Markup {
     let measured = &point.fp_measured;
-    let (tone, word, reason) = match measured.agrees_with(point.predicted_fp) {
+    let (tone, word, reason) = match (measured.low..=measured.high).contains(&point.predicted_fp) {
         _ if measured.hits == 0 => {
             (Tone::Maybe, "Too rare to count.", "which gives only an upper bound.")
         }
-        true => (Tone::Sure, "They agree.", "which is within sampling error of the formula."),
+        true => (Tone::Sure, "They agree.", "and the formula's rate lies inside the interval."),
         false => (
             Tone::Wrong,
             "They differ.",
-            "more than sampling error from the formula, which is only approximate for small filters.",
+            "and the formula's rate lies outside the interval. Chance alone does that 1 time in \
+            20, and the formula is only approximate for small filters.",
         ),
     };
     parts::verdict(

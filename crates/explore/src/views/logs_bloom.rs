@@ -62,7 +62,7 @@ fn fields(sample: &Sample) -> Vec<Field> {
         Field::new("logs", "Logs so far", Kind::Slider(0, MOST_LOGS), "")
             .hint("Blank for all of them."),
         Field::new("test", "Test an address, event or topic", Kind::Line, TETHER)
-            .hint("A topic in hex looks like a private key, so it must be in these blocks' logs.")
+            .hint("A topic in hex looks like a private key, so it must be a padded address or be in these blocks' logs.")
             .public_if(is_logged_topic),
         Field::new("bit", "Inspect bit", Kind::Slider(0, Bloom::BITS as u64 - 1), 1_443),
         Field::new("drop", "Drop log", Kind::Slider(1, MOST_LOGS), 1),
@@ -80,19 +80,28 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
     let (bloom, logs, bit) = (filling.bloom, filling.logs(), ask.number("bit") as u16);
     let sought = ask.parsed("test", |text| readings(text, block))?.unwrap_or_default();
     let tested: Vec<_> = sought.iter().map(|reading| filling.test(&reading.item)).collect();
-    let number = ask.number("drop").min(logs);
+    let number = ask.number("drop");
     let dropped = filling.without(number as usize);
     let query = |Reading { flag, .. }: &Reading| {
         format!("logs-bloom query {flag} {}", quoted(ask.text("test")))
     };
     let commands = ["saturation".into()].into_iter().chain(sought.iter().map(query));
     let commands: Vec<_> = commands.map(|command| ask.on_block(&command, block.number())).collect();
+    let verdicts: Vec<_> =
+        sought.iter().zip(&tested).map(|(reading, tested)| test(reading.role, tested)).collect();
+    let gists: Vec<_> =
+        verdicts.iter().map(|(_, word, reason)| format!("{word} {reason}")).collect();
     let known = |value: Option<u64>| value.map_or("unknown".into(), count);
     let all = filling.log_count as u64;
     let of_all = if logs < all { format!(" (of {})", count(all)) } else { String::new() };
     Ok(html! {
+        @if !block.has_logs() {
+            p.note { "The input has only this block's header, so there are no logs to scrub through or drop." }
+        }
         (parts::slider_end("logs", all))
         (parts::slider_end("drop", logs.max(1)))
+        (parts::echo("test", &gists.join(" ")))
+        (parts::echo("logs", &format!("{} of the bits are set.", percent(bloom.fill()))))
         (parts::figures([
             ("logs", "Logs", known(block.has_logs().then_some(logs)) + &of_all),
             ("distinct_items", "Distinct items", known(filling.distinct_items())),
@@ -109,14 +118,16 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         div.cards {
             section {
                 h3 { @if logs < all { "Is it in the logs so far?" } @else { "Is it in the block?" } }
-                @for (reading, tested) in sought.iter().zip(&tested) { (test(reading.role, tested)) }
+                @if sought.is_empty() { p { "Nothing is being tested. Type something, or try one of these." } }
+                @else { p { "Tested: " code.tested { (ask.text("test")) } } }
+                @for (tone, word, reason) in &verdicts { (parts::verdict(*tone, word, html! { (reason) })) }
                 p.actions {
                     (parts::setter("tether", "test", TETHER, "Tether"))
                     (parts::setter("transfer", "test", TRANSFER, "Transfer"))
                     (parts::setter("made-up", "test", "MadeUp(uint256)", "A made-up event"))
                 }
             }
-            @if let Some(dropped) = &dropped { section { (dropping(&filling, number, dropped)) } }
+            @if block.has_logs() { section { (dropping(&filling, number, dropped.as_ref())) } }
             @if block.has_logs() { section.whole { (setters(&filling, bit)) } }
         }
         @if logs < all { p.note { "The commands show the whole block." } }
@@ -172,7 +183,7 @@ fn grid(bloom: &Bloom, inspected: u16, tested: &[Tested], dropped: Option<&Dropp
     }
 }
 
-fn test(role: &str, tested: &Tested) -> Markup {
+fn test(role: &str, tested: &Tested) -> (Tone, &'static str, String) {
     let (tone, word, reason) = match (tested.maybe, tested.present) {
         (false, _) => {
             (Tone::Sure, "No.", format!("are not all set, so no log here holds it {role}."))
@@ -192,21 +203,29 @@ fn test(role: &str, tested: &Tested) -> Markup {
         ),
     };
     let [a, b, c] = tested.positions;
-    parts::verdict(tone, word, html! { "Bits " (a) ", " (b) " and " (c) " " (reason) })
+    (tone, word, format!("Bits {a}, {b} and {c} {reason}"))
 }
 
-fn dropping(filling: &Filling, number: u64, dropped: &Dropped) -> Markup {
+fn dropping(filling: &Filling, number: u64, dropped: Option<&Dropped>) -> Markup {
+    let heading = html! { h3 { "Would it notice if log " (count(number)) " were dropped?" } };
+    let Some(dropped) = dropped else {
+        let (number, logs) = (count(number), counted(filling.logs(), "log"));
+        let absent = format!("There is no log {number} to drop: this bloom is of {logs}.");
+        return html! { (heading) p { (absent) } (parts::echo("drop", &absent)) };
+    };
     let own = counted(dropped.bits.bits_set().into(), "bit");
+    let (tone, word, reason) = match dropped.lost.bits_set() {
+        0 => (
+            Tone::Wrong,
+            "Unnoticed.",
+            format!("Other logs set all of its {own}, so the bloom would not change."),
+        ),
+        lost => (Tone::Sure, "Noticed.", format!("It alone sets {lost} of its {own}.")),
+    };
     html! {
-        h3 { "Would it notice if log " (count(number)) " were dropped?" }
-        @match dropped.lost.bits_set() {
-            0 => (parts::verdict(Tone::Wrong, "Unnoticed.", html! {
-                "Other logs set all of its " (own) ", so the bloom would not change."
-            })),
-            lost => (parts::verdict(Tone::Sure, "Noticed.", html! {
-                "It alone sets " (lost) " of its " (own) "."
-            })),
-        }
+        (heading)
+        (parts::verdict(tone, word, html! { (reason) }))
+        (parts::echo("drop", &format!("{word} {reason}")))
         p.note {
             "It is from " code { (hex(dropped.log.address)) } ". Of " (counted(filling.logs(), "log")) ", "
             b data-figure="logs_hidden_by_bloom" { (count(filling.hidden_logs())) } " could each go unnoticed."
@@ -216,12 +235,13 @@ fn dropping(filling: &Filling, number: u64, dropped: &Dropped) -> Markup {
 
 fn setters(filling: &Filling, bit: u16) -> Markup {
     let setters = filling.setters(bit);
+    let heading = match setters.len() as u64 {
+        0 => format!("Bit {bit} is clear"),
+        items => format!("Bit {bit} was set by {}", counted(items, "item")),
+    };
     html! {
-        h3 {
-            "Bit " (bit)
-            @if setters.is_empty() { " is clear" }
-            @else { " was set by " (counted(setters.len() as u64, "item")) }
-        }
+        h3 { (heading) }
+        (parts::echo("bit", &format!("{heading}.")))
         ul.items { @for setter in setters.iter().take(SETTERS_SHOWN) { li {
             code { (hex(setter.item)) }
             span.note {

@@ -6,6 +6,7 @@ mod by_hand;
 mod calculator;
 mod compare;
 mod deletion;
+pub mod demands;
 mod formula;
 mod logs_bloom;
 mod saturation;

@@ -5,24 +5,35 @@ use std::cmp::Reverse;
 
 use filterlab_chain::{Observer, Unit};
 use filterlab_sketch::CountMin;
+use filterlab_sketch::sizing::CountMinShape;
 use rand::RngExt;
 use rand_distr::Zipf;
 use serde::Serialize;
 
 use super::probes::observed;
-use super::{Error, ItemSource, Items, limits};
+use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Seed, Tally, quantile};
 
 const DEFAULT_ITEMS: u64 = 100_000;
 const HEAVIEST: usize = 5;
 
+/// An estimate is too high by more than `epsilon` of all events with a chance of at most `delta`.
+#[derive(Clone, Copy, Debug)]
+pub struct Guarantee {
+    pub epsilon: f64,
+    pub delta: f64,
+}
+
+impl Guarantee {
+    pub const DEFAULT: Self = Self { epsilon: 0.001, delta: 0.01 };
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// A list is the stream itself. Otherwise these are the items that the stream draws from.
     pub items: Items,
-    pub epsilon: f64,
-    pub delta: f64,
+    pub sizing: Sizing<Guarantee, CountMinShape>,
     /// The length of a generated stream.
     pub events: u64,
     /// Its Zipf exponent.
@@ -31,7 +42,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { items: Items::Default, epsilon: 0.001, delta: 0.01, events: 1_000_000, skew: 1.1 }
+        let sizing = Sizing::For(Guarantee::DEFAULT);
+        Self { items: Items::Default, sizing, events: 1_000_000, skew: 1.1 }
     }
 }
 
@@ -43,6 +55,7 @@ pub struct Overestimates {
     pub events: u64,
     /// `None` for the user's own stream.
     pub skew: Option<f64>,
+    /// What the sketch is held to: the target, or what a given shape guarantees.
     pub target_epsilon: f64,
     pub target_delta: f64,
     pub width: u64,
@@ -87,9 +100,18 @@ pub fn run(
     seed: Seed,
     observer: &dyn Observer,
 ) -> Result<Overestimates, Error> {
-    let shape = size::count_min::shape(settings.epsilon, settings.delta)?;
-    limits::check_memory("--epsilon, --delta", shape.bytes())?;
-    limits::check("--delta", shape.depth().into(), "rows", limits::HASHES)?;
+    let (shape, guarantee, size_flags, depth_flag) = match settings.sizing {
+        Sizing::For(target) => {
+            let shape = size::count_min::shape(target.epsilon, target.delta)?;
+            (shape, target, "--epsilon, --delta", "--delta")
+        }
+        Sizing::Exactly(shape) => {
+            let guarantee = Guarantee { epsilon: shape.epsilon(), delta: shape.delta() };
+            (shape, guarantee, "--width, --depth", "--depth")
+        }
+    };
+    limits::check_memory(size_flags, shape.bytes())?;
+    limits::check(depth_flag, shape.depth().into(), "rows", limits::HASHES)?;
     let (counts, skew) = match &settings.items {
         Items::Listed(list) => (Cow::from(&list.counts), None),
         _ => (zipf_counts(settings, seed, observer)?.into(), Some(settings.skew)),
@@ -104,7 +126,7 @@ pub fn run(
     let mut answers: Vec<Answer> = occurring().map(answer).collect();
     answers.sort_by_key(|answer| Reverse(answer.count));
 
-    let bound = settings.epsilon * sketch.total() as f64;
+    let bound = guarantee.epsilon * sketch.total() as f64;
     let (frequent, rare) = answers.split_at(answers.partition_point(|a| a.count as f64 > bound));
     let groups = [("all", &answers[..]), ("frequent", frequent), ("rare", rare)];
     let heavy = |&Answer { index, count, estimate }| Heavy {
@@ -117,8 +139,8 @@ pub fn run(
         items: answers.len() as u64,
         events: sketch.total(),
         skew,
-        target_epsilon: settings.epsilon,
-        target_delta: settings.delta,
+        target_epsilon: guarantee.epsilon,
+        target_delta: guarantee.delta,
         width: shape.width(),
         depth: shape.depth(),
         bytes: shape.bytes(),

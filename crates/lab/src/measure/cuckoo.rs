@@ -7,31 +7,29 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::probes::{self, false_positives, observed};
-use super::{Error, ItemSource, Items, limits};
+use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Seed};
 
 const DEFAULT_ITEMS: u64 = 100_000;
+pub const DEFAULT_FP_RATE: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    /// By default, a filter of a given shape gets as many as it is meant to hold.
     pub items: Items,
-    pub fp_rate: f64,
+    /// The target is a false-positive rate.
+    pub sizing: Sizing<f64, CuckooShape>,
     /// For each stage.
     pub probes: Option<u64>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { items: Items::Default, fp_rate: 0.01, probes: None }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cuckoo {
     pub item_source: ItemSource,
     pub items: u64,
-    pub target_fp: f64,
+    /// `None` if the shape was given.
+    pub target_fp: Option<f64>,
     pub fingerprint_bits: u32,
     pub buckets: u64,
     pub capacity: u64,
@@ -55,12 +53,26 @@ pub struct Stage {
 }
 
 pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<Cuckoo, Error> {
-    let items = settings.items.count().unwrap_or(DEFAULT_ITEMS);
-    let shape =
-        CuckooShape::for_rate(items, settings.fp_rate).map_err(size::Error::blaming("-n, -p"))?;
-    limits::check_memory("-n, -p", shape.bytes())?;
+    let (items, shape, flags) = match settings.sizing {
+        Sizing::For(rate) => {
+            let items = settings.items.count().unwrap_or(DEFAULT_ITEMS);
+            let shape =
+                CuckooShape::for_rate(items, rate).map_err(size::Error::blaming("-n, -p"))?;
+            (items, shape, "-n, -p")
+        }
+        Sizing::Exactly(shape) => {
+            (settings.items.count().unwrap_or(shape.capacity()), shape, "--buckets, -f")
+        }
+    };
+    limits::check_memory(flags, shape.bytes())?;
     limits::check("-n", items, "items", limits::STREAMED)?;
-    let probes = probes::budget(settings.probes, settings.fp_rate)?;
+    if items > shape.capacity() {
+        let (capacity, flag) = (shape.capacity(), settings.items.flag());
+        let excess = format!("--buckets: their capacity is {capacity}, and {flag} is more");
+        return Err(Error::Conflict(excess));
+    }
+    let rate = settings.sizing.target().unwrap_or(shape.predicted_fp(items));
+    let probes = probes::budget(settings.probes, rate)?;
     let population = settings.items.population(seed);
     let mut filter = CuckooFilter::new(shape)?;
     observer.begin("Filling and probing", shape.slots() + 3 * probes, Unit::Items);
@@ -89,7 +101,7 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<C
     Ok(Cuckoo {
         item_source: population.source(),
         items,
-        target_fp: settings.fp_rate,
+        target_fp: settings.sizing.target(),
         fingerprint_bits: shape.fingerprint_bits(),
         buckets: shape.buckets(),
         capacity: shape.capacity(),

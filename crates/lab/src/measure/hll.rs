@@ -2,14 +2,16 @@
 
 use filterlab_chain::{Observer, Unit};
 use filterlab_sketch::HyperLogLog;
+use filterlab_sketch::sizing::HllShape;
 use serde::Serialize;
 
 use super::probes::observed;
-use super::{Error, ItemSource, Items, limits};
+use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Mean, Rate, Seed, Tally};
 
 const DEFAULT_ITEMS: u64 = 2_000_000;
+pub const DEFAULT_ERROR: f64 = 0.02;
 /// Small counts are cheap, so they get as many sketches as this many inserts allow.
 const INSERTS_FOR_EACH_POINT: u64 = 4_000_000;
 
@@ -17,15 +19,10 @@ const INSERTS_FOR_EACH_POINT: u64 = 4_000_000;
 pub struct Settings {
     /// The last point of the curve.
     pub items: Items,
-    pub error: f64,
+    /// The target is a standard error.
+    pub sizing: Sizing<f64, HllShape>,
     /// For each point.
     pub sketches: Option<u64>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { items: Items::Default, error: 0.02, sketches: None }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,9 +51,12 @@ pub struct Spread {
 }
 
 pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<Errors, Error> {
-    let shape = size::hll::shape(settings.error)?;
+    let (shape, flag) = match settings.sizing {
+        Sizing::For(error) => (size::hll::shape(error)?, "--error"),
+        Sizing::Exactly(shape) => (shape, "--precision"),
+    };
     let items = settings.items.count().unwrap_or(DEFAULT_ITEMS).max(1);
-    limits::check_memory("--error", shape.registers())?;
+    limits::check_memory(flag, shape.registers())?;
     limits::check("-n", items, "items", limits::STREAMED)?;
     limits::check("--sketches", settings.sketches.unwrap_or(0), "sketches", limits::STRUCTURES)?;
     // Reading an estimate costs a pass over the registers, and a register a 16th of an insert.

@@ -1,5 +1,6 @@
 //! Real structures, built and counted.
 
+pub mod binary_fuse;
 pub mod bloom;
 pub mod count_min;
 pub mod cuckoo;
@@ -18,6 +19,22 @@ mod warnings;
 pub use items::{ItemSource, Items};
 pub use list::List;
 pub use trial::{Point, Setup};
+
+/// The structure to build: the smallest that meets a target error, or one of a given shape.
+#[derive(Clone, Copy, Debug)]
+pub enum Sizing<Target, Shape> {
+    For(Target),
+    Exactly(Shape),
+}
+
+impl<Target, Shape> Sizing<Target, Shape> {
+    fn target(self) -> Option<Target> {
+        match self {
+            Self::For(target) => Some(target),
+            Self::Exactly(_) => None,
+        }
+    }
+}
 
 /// Why an experiment cannot run. Each message names the flags to change.
 #[derive(Debug, thiserror::Error)]

@@ -15,7 +15,9 @@ const WORD: usize = 8;
 
 pub(crate) struct BinaryFuse;
 
-struct Packed {
+/// A filter whose slots are laid end to end.
+pub(crate) struct Packed {
+    pub(crate) slot_count: u64,
     key: Key,
     bits: usize,
     seed: u64,
@@ -39,16 +41,20 @@ impl Scheme for BinaryFuse {
             Goal::Bytes(_) => 8,
             Goal::OneIn(odds) => odds.clamp(2, 1 << 32).next_power_of_two().ilog2() as usize,
         };
-        let mut hashes: Vec<u64> = items.all.iter().map(|item| items.key.hash(item)).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        let wide = BinaryFuse32::try_from(&hashes).ok().filter(|_| !hashes.is_empty());
-        Ok(wide.map(|wide| Box::new(Packed::of(&wide, bits, items.key)) as _))
+        let hashes = items.all.iter().map(|item| items.key.hash(item)).collect();
+        Ok(Packed::build(hashes, bits, items.key).map(|filter| Box::new(filter) as _))
     }
 }
 
 impl Packed {
-    fn of(wide: &BinaryFuse32, bits: usize, key: Key) -> Self {
+    /// The widest fingerprint that `xorf` builds.
+    pub(crate) const MOST_BITS: u32 = 32;
+
+    /// Of items that were hashed with `key`. `None` if there are none, or `xorf` gives up.
+    pub(crate) fn build(mut hashes: Vec<u64>, bits: usize, key: Key) -> Option<Self> {
+        hashes.sort_unstable();
+        hashes.dedup();
+        let wide = BinaryFuse32::try_from(&hashes).ok().filter(|_| !hashes.is_empty())?;
         let mut slots = vec![0; (wide.fingerprints.len() * bits).div_ceil(8) + WORD];
         for (at, &slot) in wide.fingerprints.iter().enumerate() {
             let shifted = (u64::from(slot) % (1 << bits)) << (at * bits % 8);
@@ -57,7 +63,8 @@ impl Packed {
         }
         let shape = &wide.descriptor;
         let (segment_length, first_slots) = (shape.segment_length, shape.segment_count_length);
-        Self { key, bits, seed: shape.seed, segment_length, first_slots, slots }
+        let slot_count = wide.fingerprints.len() as u64;
+        Some(Self { slot_count, key, bits, seed: shape.seed, segment_length, first_slots, slots })
     }
 
     /// With whatever follows it in the higher bits.
@@ -66,7 +73,7 @@ impl Packed {
         self.slots[bit / 8..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word) >> (bit % 8))
     }
 
-    fn contains(&self, item_hash: u64) -> bool {
+    pub(crate) fn contains(&self, item_hash: u64) -> bool {
         // Murmur3's finaliser, and the slots as Graf and Lemire choose them.
         let fold = |hash: u64| hash ^ hash >> 33;
         let hash = fold(item_hash.wrapping_add(self.seed)).wrapping_mul(0xff51_afd7_ed55_8ccd);

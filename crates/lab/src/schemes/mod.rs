@@ -14,7 +14,7 @@ pub use same_items::{SchemePoint, SchemeSummary};
 pub use scheme::Scheme;
 pub use wide_bloom::WideBloom;
 
-pub(crate) use binary_fuse::BinaryFuse;
+pub(crate) use binary_fuse::{BinaryFuse, Packed as PackedFuse};
 pub(crate) use fixed_bloom::FixedBloom;
 pub(crate) use golomb_set::GolombSet;
 pub(crate) use one_type::OneType;

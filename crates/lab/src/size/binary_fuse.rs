@@ -20,8 +20,24 @@ pub struct Settings {
     pub key_bytes: u32,
 }
 
+/// What decides a binary fuse filter. Its slots follow from its items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FuseShape {
+    pub items: u64,
+    pub fingerprint_bits: u32,
+}
+
+impl FuseShape {
+    /// 2^-f
+    pub fn predicted_fp(self) -> f64 {
+        (-f64::from(self.fingerprint_bits)).exp2()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BinaryFuseSize {
+    #[serde(skip)]
+    pub shape: FuseShape,
     pub items: u64,
     pub target_fp: Option<f64>,
     pub meets_target: Option<bool>,
@@ -45,10 +61,12 @@ pub fn solve(settings: &Settings) -> Result<BinaryFuseSize, Error> {
     let mut working = Vec::new();
     let (segment_length, slots) = slots(items, &mut working);
     let f = settings.fingerprint(slots, &mut working)?;
-    let predicted_fp = (-f64::from(f)).exp2();
+    let shape = FuseShape { items, fingerprint_bits: f };
+    let predicted_fp = shape.predicted_fp();
     working.push(Step::share("rate", "2^-f", format!("2^-{f}"), predicted_fp));
     let (whole, packed) = (slots * u64::from(f.div_ceil(8)), (slots * u64::from(f)).div_ceil(8));
     Ok(BinaryFuseSize {
+        shape,
         items,
         target_fp: fp_rate,
         meets_target: fp_rate.map(|target| predicted_fp <= target),

@@ -37,6 +37,8 @@ pub struct BloomSize {
 /// What a plain and a counting filter have in common.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Solution {
+    #[serde(skip)]
+    pub shape: BloomShape,
     pub items: u64,
     pub hashes: u32,
     pub expected_fill: f64,
@@ -52,7 +54,8 @@ pub struct Solution {
 }
 
 pub fn solve(settings: &Settings) -> Result<BloomSize, Error> {
-    let (shape, smallest, solution) = Solution::of(settings)?;
+    let (solution, smallest) = Solution::of(settings)?;
+    let shape = solution.shape;
     Ok(BloomSize {
         bits: shape.bits(),
         bits_to_meet_target: smallest.map(BloomShape::bits),
@@ -62,14 +65,15 @@ pub fn solve(settings: &Settings) -> Result<BloomSize, Error> {
 }
 
 impl Solution {
-    /// The shape asked for, the smallest that meets the target, and the rest.
-    pub(super) fn of(settings: &Settings) -> Result<(BloomShape, Option<BloomShape>, Self), Error> {
+    /// With the smallest shape that meets the target.
+    pub(super) fn of(settings: &Settings) -> Result<(Self, Option<BloomShape>), Error> {
         let (items, shape) = settings.load()?;
         let target = settings.items.zip(settings.fp_rate);
         let smallest = target.map(|(items, rate)| smallest(items, rate, settings.hashes));
         let smallest = smallest.transpose()?;
         let predicted_fp = shape.predicted_fp(items);
         let solution = Self {
+            shape,
             items,
             hashes: shape.hashes(),
             expected_fill: sizing::expected_fill(items, shape.bits(), shape.hashes()),
@@ -81,7 +85,7 @@ impl Solution {
             working: working(settings, items, shape, smallest),
             is_textbook: settings.bits.is_none() && settings.hashes.is_none(),
         };
-        Ok((shape, smallest, solution))
+        Ok((solution, smallest))
     }
 }
 

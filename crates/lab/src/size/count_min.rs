@@ -26,6 +26,8 @@ impl Default for Settings {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CountMinSize {
+    #[serde(skip)]
+    pub shape: CountMinShape,
     pub items: Option<u64>,
     pub target_epsilon: Option<f64>,
     pub target_delta: Option<f64>,
@@ -55,6 +57,7 @@ pub fn solve(settings: &Settings) -> Result<CountMinSize, Error> {
         Some(Step::share("delta", "e^-d", format!("e^-{d}"), shape.delta())),
     ];
     Ok(CountMinSize {
+        shape,
         items,
         target_epsilon: epsilon,
         target_delta: delta,

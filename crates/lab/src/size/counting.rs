@@ -22,8 +22,8 @@ pub fn counters_in(bits: u64) -> u64 {
 }
 
 pub fn solve(settings: &Settings) -> Result<CountingSize, Error> {
-    let (shape, smallest, mut solution) = Solution::of(settings)?;
-    let (counters, bytes) = (shape.bits(), shape.counting_bytes());
+    let (mut solution, smallest) = Solution::of(settings)?;
+    let (counters, bytes) = (solution.shape.bits(), solution.shape.counting_bytes());
     let filled_in = format!("ceil(4 * {counters} / 8)");
     solution.working.push(Step::whole("bytes", "ceil(4m / 8)", filled_in, bytes));
     Ok(CountingSize {

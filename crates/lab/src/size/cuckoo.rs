@@ -30,6 +30,8 @@ impl Default for Settings {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CuckooSize {
+    #[serde(skip)]
+    pub shape: CuckooShape,
     /// As given, or else the capacity.
     pub items: u64,
     pub target_fp: Option<f64>,
@@ -107,6 +109,7 @@ pub fn solve(settings: &Settings) -> Result<CuckooSize, Error> {
     let layouts = [("plain", CuckooLayout::Plain), ("semi-sorted", CuckooLayout::SemiSorted)];
     let whole_bytes = shape.slots() * u64::from(shape.fingerprint_bits().div_ceil(8));
     Ok(CuckooSize {
+        shape,
         items,
         target_fp: settings.fp_rate,
         meets_target: settings.fp_rate.map(|target| predicted_fp <= target),
@@ -129,19 +132,6 @@ pub fn solve(settings: &Settings) -> Result<CuckooSize, Error> {
             .collect::<Result<_, Error>>()?,
         working,
     })
-}
-
-impl CuckooSize {
-    /// The items and the rate that size this very filter: its own items if they need all its
-    /// buckets, and else its capacity. `None` for fingerprints too short for any rate.
-    pub fn as_targets(&self) -> Option<(u64, f64)> {
-        let bound =
-            2.0 * CuckooShape::BUCKET_SLOTS as f64 / f64::from(self.fingerprint_bits).exp2();
-        let shape = CuckooShape::new(self.buckets, self.fingerprint_bits).ok();
-        let rates = self.target_fp.into_iter().chain([bound]);
-        let mut targets = rates.flat_map(|rate| [(self.items, rate), (self.capacity, rate)]);
-        targets.find(|&(items, rate)| CuckooShape::for_rate(items, rate).ok() == shape)
-    }
 }
 
 impl Settings {
@@ -244,7 +234,7 @@ mod tests {
             ] {
                 let found = solve(&given).unwrap();
                 prop_assert_eq!((Some(found.buckets), Some(found.fingerprint_bits)), (buckets, fingerprint_bits));
-                prop_assert!(Some(found.predicted_fp) <= fp_rate && found.as_targets().is_some());
+                prop_assert!(Some(found.predicted_fp) <= fp_rate);
             }
         }
     }

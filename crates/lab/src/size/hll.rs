@@ -30,6 +30,8 @@ impl Default for Settings {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct HllSize {
+    #[serde(skip)]
+    pub shape: HllShape,
     pub items: Option<u64>,
     pub target_error: Option<f64>,
     pub precision: u32,
@@ -60,6 +62,7 @@ pub fn solve(settings: &Settings) -> Result<HllSize, Error> {
         standard_error,
     ));
     Ok(HllSize {
+        shape,
         items,
         target_error: error,
         precision: shape.precision(),

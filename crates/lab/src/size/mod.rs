@@ -10,6 +10,7 @@ pub mod hll;
 mod memory;
 mod working;
 
+pub use filterlab_sketch::sizing::{BloomShape, CountMinShape, CuckooShape, HllShape};
 pub use memory::Memory;
 pub use working::{Step, Value};
 

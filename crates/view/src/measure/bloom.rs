@@ -69,7 +69,7 @@ fn comparison(bloom: &Bloom) -> String {
         count(measured.hits),
         counted(measured.trials, "absent item"),
         words::rate(measured),
-        agreement(bloom.agrees_with_formula),
+        agreement(measured, bloom.point.predicted_fp),
         percent(bloom.point.predicted_fp),
     );
     let reason = match (bloom.exact_fp, bloom.agrees_with_exact) {
@@ -84,7 +84,7 @@ fn comparison(bloom: &Bloom) -> String {
         ),
         _ => format!(
             " It is {} the {} that follows from the bits really set.",
-            agreement(bloom.agrees_with_fill),
+            agreement(measured, bloom.point.fp_from_fill),
             percent(bloom.point.fp_from_fill)
         ),
     };

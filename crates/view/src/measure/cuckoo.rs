@@ -11,9 +11,9 @@ impl Present for Cuckoo {
         let [.., full] = &self.stages;
         let mut document = Document::default();
         document.paragraph(format!(
-            "{} Built for {}: {} of four {}-bit fingerprints ({}).",
+            "{} Built{}: {} of four {}-bit fingerprints ({}).",
             origin(&self.item_source, full.items, full.items),
-            fine_percent(self.target_fp),
+            self.target_fp.map(|rate| format!(" for {}", fine_percent(rate))).unwrap_or_default(),
             counted(self.buckets, "bucket"),
             self.fingerprint_bits,
             memory(self.bytes as f64),
@@ -38,7 +38,7 @@ fn findings(cuckoo: &Cuckoo) -> impl Iterator<Item = String> {
         "With {} it passes {} of absent ones, {} the formula's {}.",
         counted(requested.items, "item"),
         words::rate(&requested.fp_measured),
-        agreement(requested.fp_measured.agrees_with(requested.predicted_fp)),
+        agreement(&requested.fp_measured, requested.predicted_fp),
         percent(requested.predicted_fp),
     );
     let load = format!(

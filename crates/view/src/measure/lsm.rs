@@ -45,7 +45,7 @@ fn findings(lsm: &Lsm) -> impl Iterator<Item = String> {
         format!(
             "A table without the key was read {} of the time, {} the formula's {}.",
             words::rate_with_interval(&measured),
-            agreement(measured.agrees_with(lsm.predicted_fp)),
+            agreement(&measured, lsm.predicted_fp),
             percent(lsm.predicted_fp),
         )
     });

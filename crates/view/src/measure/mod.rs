@@ -1,5 +1,6 @@
 //! Results of `measure`.
 
+mod binary_fuse;
 mod bloom;
 mod count_min;
 mod cuckoo;
@@ -9,6 +10,7 @@ mod hll;
 mod lsm;
 mod sweep;
 
+use filterlab_experiment::Rate;
 use filterlab_lab::measure::ItemSource;
 
 use crate::words;
@@ -38,6 +40,28 @@ fn origin(origin: &ItemSource, count: u64, used: u64) -> String {
     }
 }
 
-fn agreement(agrees: bool) -> &'static str {
-    if agrees { "within sampling error of" } else { "more than sampling error away from" }
+/// How a measurement stands to a prediction, in words that fit the 95% interval printed beside them.
+fn agreement(measured: &Rate, predicted: f64) -> &'static str {
+    if (measured.low..=measured.high).contains(&predicted) {
+        "within sampling error of"
+    } else if measured.agrees_with(predicted) {
+        "just beyond the usual sampling error of"
+    } else {
+        "more than sampling error away from"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use filterlab_experiment::Tally;
+
+    use super::*;
+
+    #[test]
+    fn within_sampling_error_means_inside_the_printed_interval() {
+        // The standard error is 0.005, so these lie 1.8, 2.6 and 4 of them away.
+        let half = Tally::new(5_000, 10_000).rate().unwrap();
+        let first_words = [0.509, 0.513, 0.52].map(|rate| &agreement(&half, rate)[..4]);
+        assert_eq!(first_words, ["with", "just", "more"]);
+    }
 }

@@ -1,8 +1,12 @@
 //! `filterlab measure hll`
 
+use anyhow::Context as _;
+use filterlab_lab::measure::Sizing;
 use filterlab_lab::measure::hll::{self, Settings};
+use filterlab_lab::size::HllShape;
 
 use super::ItemArgs;
+use crate::commands::sizing::flags;
 use crate::context::{Context, Status};
 use crate::numbers;
 
@@ -13,9 +17,13 @@ pub struct Args {
     #[command(flatten)]
     items: ItemArgs,
     /// The standard error to size for
-    #[arg(long, value_name = "S", default_value_t = Settings::default().error)]
+    #[arg(long, value_name = "S", default_value_t = hll::DEFAULT_ERROR)]
     #[arg(value_parser = numbers::rate, allow_hyphen_values = true)]
     error: f64,
+    /// The base-2 logarithm of the number of registers, in place of --error
+    #[arg(long, value_name = "BITS", value_parser = flags::small_count, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "error")]
+    precision: Option<u32>,
     /// Sketches for each row, each hashed afresh [default: 16 to 400, by the items]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     sketches: Option<u64>,
@@ -23,8 +31,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        let Self { error, sketches, .. } = self;
-        let settings = Settings { items: self.items.open(context)?, error, sketches };
+        let sizing = match self.precision {
+            Some(precision) => Sizing::Exactly(HllShape::new(precision).context("--precision")?),
+            None => Sizing::For(self.error),
+        };
+        let settings =
+            Settings { items: self.items.open(context)?, sizing, sketches: self.sketches };
         context.emit(&hll::run(&settings, context.seed(), &*context.observer())?)
     }
 }

@@ -1,8 +1,10 @@
 //! "Build it and count".
 
-use filterlab_lab::measure::{Error, Items, Setup, bloom, count_min, cuckoo, deletion, hll};
-use filterlab_view::words::count;
-use filterlab_view::{Document, Present, memory};
+use filterlab_lab::measure::{
+    Error, Items, Setup, Sizing, binary_fuse, bloom, count_min, cuckoo, deletion, hll,
+};
+use filterlab_lab::size::BloomShape;
+use filterlab_view::{Document, Present, html as document, memory};
 use maud::{Markup, html};
 
 use super::structures::{Shape, Solved};
@@ -10,11 +12,12 @@ use crate::ask::Ask;
 use crate::field::Fault;
 use crate::parts;
 
-/// Time needs no cap of the page's own, as the work shows progress and can be called off.
-const MOST_BYTES: u64 = 256 << 20;
-const TOO_SHORT: &str = "filterlab builds fingerprints of 4 bits or more";
-const NO_FUSE: &str =
-    "not for a binary fuse filter; `filterlab compare --details` builds them from real blocks";
+/// Each of a lane's four threads may build one. Time needs no cap of the page's own, as the work
+/// shows progress and can be called off.
+const MOST_BYTES: u64 = 32 << 20;
+/// A fuse filter is built once, in many times its own size.
+const MOST_FUSE_ITEMS: u64 =
+    4 * MOST_BYTES / binary_fuse::BUILDING_BYTES_AN_ITEM / 100_000 * 100_000;
 const AS_PLAIN: &str = "The rate, in a plain filter of the same shape, which answers alike until something is removed.";
 
 pub fn answer(ask: &Ask) -> Result<Markup, Fault> {
@@ -22,21 +25,22 @@ pub fn answer(ask: &Ask) -> Result<Markup, Fault> {
     if ask.text("build").is_empty() {
         return Ok(html! {});
     }
-    let built = build(solved, ask).map_err(|fault| Fault::beside("build", fault.message))?;
+    let built = build(&solved, ask).map_err(|fault| Fault::beside("build", fault.message))?;
     Ok(html! { h3 { "Built and counted" } (built) })
 }
 
-fn build(solved: Solved, ask: &Ask) -> Result<Markup, Fault> {
+fn build(solved: &Solved, ask: &Ask) -> Result<Markup, Fault> {
     let (seed, observer) = (ask.lab.seed, ask.observer);
     let measure = |flags: String, run: &dyn Fn() -> Result<Document, Error>| {
         let command = ask.seeded(&format!("measure {flags}"));
         if solved.memory.packed_bytes > MOST_BYTES {
             let limit = memory(MOST_BYTES as f64);
-            return Err(Fault::from(format!("this page builds up to {limit}; try: {command}")));
+            return Err(Fault::from(format!("this page builds up to {limit}; try `{command}`")));
         }
         Ok(parts::result(&run()?, &command))
     };
-    let plain = |items: u64, bits: u64, hashes: u32| {
+    let plain = |shape: BloomShape, items: u64| {
+        let (bits, hashes) = (shape.bits(), shape.hashes());
         measure(format!("bloom -n {items} -m {bits} -k {hashes}"), &|| {
             let items = Items::Generated(items);
             let filter = Setup { items, fp_rate: None, bits: Some(bits), hashes: Some(hashes) };
@@ -48,46 +52,48 @@ fn build(solved: Solved, ask: &Ask) -> Result<Markup, Fault> {
         None => (Items::Default, String::new()),
         Some(items) => (Items::Generated(items), format!(" -n {items}")),
     };
-    // `:?` gives a tiny rate an exponent.
     match solved.shape {
-        Shape::Bloom { items, bits, hashes } => plain(items, bits, hashes),
-        Shape::Counting { items, counters, hashes, textbook_for } => {
-            let rate = plain(items, counters, hashes)?;
+        Shape::Bloom(shape, items) => plain(shape, items),
+        Shape::Counting { shape, items, textbook_for } => {
+            let rate = plain(shape, items)?;
             let removal = textbook_for.filter(|_| items > 1).map(|fp_rate| {
                 let settings =
                     deletion::Settings { items: Items::Generated(items), fp_rate, removals: None };
                 let run = || Ok(deletion::run(&settings, seed, observer)?.document());
+                // `:?` gives a tiny rate an exponent.
                 measure(format!("deletion -n {items} -p {fp_rate:?}"), &run)
             });
             Ok(html! { p.note { (AS_PLAIN) } (rate) (removal.transpose()?.unwrap_or_default()) })
         }
-        Shape::Cuckoo(size) => {
-            let (items, fp_rate) = size.as_targets().ok_or(TOO_SHORT)?;
-            let settings =
-                cuckoo::Settings { items: Items::Generated(items), fp_rate, probes: None };
+        Shape::Cuckoo(shape, items) => {
+            let (items, n) = generated(Some(items));
+            let settings = cuckoo::Settings { items, sizing: Sizing::Exactly(shape), probes: None };
             let run = || Ok(cuckoo::run(&settings, seed, observer)?.document());
-            Ok(html! {
-                @if items != size.items {
-                    p.note {
-                        "Filled with " (count(items)) " items and not your " (count(size.items))
-                        ", so it errs more often than the rate above."
-                    }
-                }
-                (measure(format!("cuckoo -n {items} -p {fp_rate:?}"), &run)?)
-            })
+            let (buckets, bits) = (shape.buckets(), shape.fingerprint_bits());
+            measure(format!("cuckoo{n} --buckets {buckets} -f {bits}"), &run)
         }
-        Shape::CountMin { items, epsilon, delta } => {
-            let (items, n) = generated(items);
-            let settings = count_min::Settings { items, epsilon, delta, ..Default::default() };
+        Shape::BinaryFuse(shape) if shape.items > MOST_FUSE_ITEMS => {
+            let limit = filterlab_view::words::count(MOST_FUSE_ITEMS);
+            Err(format!("this page builds a binary fuse filter of up to {limit} items").into())
+        }
+        Shape::BinaryFuse(shape) => {
+            let built = binary_fuse::run(shape, seed, observer)?;
+            Ok(html! { div.document { (document::document(&built.document())) } })
+        }
+        Shape::CountMin(shape, items) => {
+            let ((items, n), sizing) = (generated(items), Sizing::Exactly(shape));
+            let settings = count_min::Settings { items, sizing, ..Default::default() };
             let run = || Ok(count_min::run(&settings, seed, observer)?.document());
-            measure(format!("count-min{n} --epsilon {epsilon:?} --delta {delta:?}"), &run)
+            measure(
+                format!("count-min{n} --width {} --depth {}", shape.width(), shape.depth()),
+                &run,
+            )
         }
-        Shape::Hll { items, error } => {
+        Shape::Hll(shape, items) => {
             let (items, n) = generated(items);
-            let settings = hll::Settings { items, error, sketches: None };
+            let settings = hll::Settings { items, sizing: Sizing::Exactly(shape), sketches: None };
             let run = || Ok(hll::run(&settings, seed, observer)?.document());
-            measure(format!("hll{n} --error {error:?}"), &run)
+            measure(format!("hll{n} --precision {}", shape.precision()), &run)
         }
-        Shape::BinaryFuse => Err(NO_FUSE.into()),
     }
 }

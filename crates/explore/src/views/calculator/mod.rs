@@ -3,6 +3,7 @@
 mod building;
 mod structures;
 
+use filterlab_typed::{numbers, sizes};
 use filterlab_view::words::quoted;
 use filterlab_view::{html as document, memory};
 use maud::{Markup, html};
@@ -11,24 +12,31 @@ use self::structures::{STRUCTURES, Solved, Structure};
 use super::{FALSE_POSITIVE, INTERVAL};
 use crate::ask::Ask;
 use crate::field::{Fault, Field, Kind};
+use crate::flags::flag;
 use crate::parts;
 use crate::view::{Panel, View};
 
-/// Each field has the name of its flag, a label and a default.
-const INPUTS: [(&str, &str, &str); 13] = [
-    ("n", "Items (-n)", "1M"),
-    ("p", "False-positive rate (-p)", "1%"),
-    ("m", "Size, in cells or with a unit (-m)", ""),
-    ("k", "Hashes (-k)", ""),
-    ("buckets", "Buckets", ""),
-    ("f", "Fingerprint bits (-f)", ""),
-    ("epsilon", "Overestimate (epsilon)", "1%"),
-    ("delta", "Chance of worse (delta)", "1%"),
-    ("width", "Or: width", ""),
-    ("depth", "Or: depth", ""),
-    ("error", "Standard error", "2%"),
-    ("precision", "Or: precision", ""),
-    ("key-bytes", "Bytes in a key", "16"),
+const COUNT: Kind = Kind::Number(|text| numbers::count(text).map(drop));
+const SMALL_COUNT: Kind = Kind::Number(|text| sizes::small_count(text).map(drop));
+const RATE: Kind = Kind::Number(|text| numbers::rate(text).map(drop));
+const SIZE: Kind = Kind::Number(|text| sizes::size(text).map(drop));
+const KEY_BYTES: Kind = Kind::Number(|text| sizes::key_bytes(text).map(drop));
+
+/// Each field has the name of its flag, a label, a kind and a default.
+const INPUTS: [(&str, &str, Kind, &str); 13] = [
+    ("n", "Items (n)", COUNT, "1M"),
+    ("p", "False-positive rate (p)", RATE, "1%"),
+    ("m", "Size (m)", SIZE, ""),
+    ("k", "Hashes (k)", SMALL_COUNT, ""),
+    ("buckets", "Buckets", COUNT, ""),
+    ("f", "Fingerprint bits (f)", SMALL_COUNT, ""),
+    ("epsilon", "Overestimate (epsilon)", RATE, "1%"),
+    ("delta", "Chance of worse (delta)", RATE, "1%"),
+    ("width", "Width", COUNT, ""),
+    ("depth", "Depth", SMALL_COUNT, ""),
+    ("error", "Standard error", RATE, "2%"),
+    ("precision", "Precision", SMALL_COUNT, ""),
+    ("key-bytes", "Bytes in a key", KEY_BYTES, "16"),
 ];
 
 pub const VIEW: View = View {
@@ -76,10 +84,10 @@ pub const VIEW: View = View {
 
 fn fields() -> Vec<Field> {
     let names = STRUCTURES.iter().map(|structure| (structure.name, structure.label));
-    let input = |(name, label, default)| {
+    let input = |(name, label, kind, default)| {
         let taking = STRUCTURES.iter().filter(|structure| structure.inputs.contains(&name));
         let taking: Vec<_> = taking.map(|structure| structure.name).collect();
-        Field::new(name, label, Kind::Line, default).shown_if("structure", &taking)
+        Field::new(name, label, kind, default).hint(hint(name)).shown_if("structure", &taking)
     };
     let mut fields = vec![Field::new("structure", "Structure", Kind::choice(names), "bloom")];
     fields.extend(INPUTS.map(input));
@@ -87,23 +95,22 @@ fn fields() -> Vec<Field> {
     fields
 }
 
-fn flag(field: &str) -> String {
-    format!("{}{field}", if field.len() == 1 { "-" } else { "--" })
+fn hint(input: &str) -> &'static str {
+    match input {
+        "m" => "In bits, or a counting filter's counters, unless it has a unit.",
+        "width" => "In place of the overestimate.",
+        "depth" => "In place of the chance of worse.",
+        "precision" => "In place of the standard error.",
+        _ => "",
+    }
 }
 
-/// The lab's messages name the flags to change, so each goes beside the first that it names.
 fn solve(ask: &Ask) -> Result<(&'static Structure, Solved), Fault> {
     let structure = STRUCTURES
         .iter()
         .find(|one| one.name == ask.text("structure"))
         .ok_or("no such structure")?;
-    let solved = (structure.solve)(ask).map_err(|fault| {
-        let mut words = fault.message.split([' ', ',', ':', ';']);
-        let named = words
-            .find_map(|word| structure.inputs.iter().copied().find(|input| flag(input) == word));
-        Fault { field: fault.field.or(named), ..fault }
-    })?;
-    Ok((structure, solved))
+    Ok((structure, (structure.solve)(ask)?))
 }
 
 fn sizing(ask: &Ask) -> Result<Markup, Fault> {

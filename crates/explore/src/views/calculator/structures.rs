@@ -1,5 +1,7 @@
 //! What the calculator can size.
 
+use filterlab_lab::size::binary_fuse::FuseShape;
+use filterlab_lab::size::{BloomShape, CountMinShape, CuckooShape, HllShape};
 use filterlab_lab::size::{Memory, binary_fuse, bloom, count_min, counting, cuckoo, hll};
 use filterlab_typed::numbers::{count as items, rate};
 use filterlab_typed::sizes::{self, Size, small_count};
@@ -26,31 +28,20 @@ pub struct Solved {
     pub shape: Shape,
 }
 
-/// What it takes to build the structure.
+/// The structure as `size` gives it and `measure` takes it, with the number of its items.
+#[derive(Clone, Copy)]
 pub enum Shape {
-    Bloom {
-        items: u64,
-        bits: u64,
-        hashes: u32,
-    },
+    Bloom(BloomShape, u64),
     Counting {
+        shape: BloomShape,
         items: u64,
-        counters: u64,
-        hashes: u32,
         /// The rate for which this is the textbook size, the only one that `measure deletion` builds.
         textbook_for: Option<f64>,
     },
-    Cuckoo(Box<cuckoo::CuckooSize>),
-    CountMin {
-        items: Option<u64>,
-        epsilon: f64,
-        delta: f64,
-    },
-    Hll {
-        items: Option<u64>,
-        error: f64,
-    },
-    BinaryFuse,
+    Cuckoo(CuckooShape, u64),
+    BinaryFuse(FuseShape),
+    CountMin(CountMinShape, Option<u64>),
+    Hll(HllShape, Option<u64>),
 }
 
 pub const STRUCTURES: &[Structure] = &[
@@ -114,7 +105,7 @@ fn bloom_settings(ask: &Ask, cells: fn(Size) -> u64) -> Result<bloom::Settings, 
 
 fn plain(ask: &Ask) -> Result<Solved, Fault> {
     let size = bloom::solve(&bloom_settings(ask, Size::bits)?)?;
-    let bloom::Solution { items, hashes, predicted_fp, .. } = size.solution;
+    let bloom::Solution { shape, items, hashes, predicted_fp, .. } = size.solution;
     Ok(Solved {
         figures: vec![
             ("bits", "Bits (m)", count(size.bits)),
@@ -122,7 +113,7 @@ fn plain(ask: &Ask) -> Result<Solved, Fault> {
             ("predicted_fp", "Rate", fine_percent(predicted_fp)),
         ],
         document: size.document(),
-        shape: Shape::Bloom { items, bits: size.bits, hashes },
+        shape: Shape::Bloom(shape, items),
         memory: size.memory,
     })
 }
@@ -141,9 +132,8 @@ fn with_counters(ask: &Ask) -> Result<Solved, Fault> {
         ],
         document: size.document(),
         shape: Shape::Counting {
+            shape: size.solution.shape,
             items,
-            counters: size.counters,
-            hashes,
             textbook_for: target_fp.filter(|_| is_textbook),
         },
         memory: size.memory,
@@ -166,14 +156,14 @@ fn with_buckets(ask: &Ask) -> Result<Solved, Fault> {
             ("predicted_fp", "Rate", fine_percent(size.predicted_fp)),
         ],
         document: size.document(),
-        memory: size.memory.clone(),
-        shape: Shape::Cuckoo(Box::new(size)),
+        shape: Shape::Cuckoo(size.shape, size.items),
+        memory: size.memory,
     })
 }
 
 fn fused(ask: &Ask) -> Result<Solved, Fault> {
     let size = binary_fuse::solve(&binary_fuse::Settings {
-        items: ask.parsed("n", items)?.ok_or("give -n")?,
+        items: ask.parsed("n", items)?.ok_or(Fault::beside("n", "give the number of items"))?,
         fp_rate: ask.parsed("p", rate)?,
         bits: ask.parsed("m", sizes::size)?.map(Size::bits),
         fingerprint_bits: ask.parsed("f", small_count)?,
@@ -186,7 +176,7 @@ fn fused(ask: &Ask) -> Result<Solved, Fault> {
             ("predicted_fp", "Rate", fine_percent(size.predicted_fp)),
         ],
         document: size.document(),
-        shape: Shape::BinaryFuse,
+        shape: Shape::BinaryFuse(size.shape),
         memory: size.memory,
     })
 }
@@ -207,11 +197,7 @@ fn frequencies(ask: &Ask) -> Result<Solved, Fault> {
             ("epsilon", "Epsilon", fine_percent(size.epsilon)),
         ],
         document: size.document(),
-        shape: Shape::CountMin {
-            items: size.items,
-            epsilon: size.target_epsilon.unwrap_or(just_over(size.epsilon)),
-            delta: size.target_delta.unwrap_or(just_over(size.delta)),
-        },
+        shape: Shape::CountMin(size.shape, size.items),
         memory: size.memory,
     })
 }
@@ -230,15 +216,7 @@ fn cardinality(ask: &Ask) -> Result<Solved, Fault> {
             ("standard_error", "Standard error", fine_percent(size.standard_error)),
         ],
         document: size.document(),
-        shape: Shape::Hll {
-            items: size.items,
-            error: size.target_error.unwrap_or(just_over(size.standard_error)),
-        },
+        shape: Shape::Hll(size.shape, size.items),
         memory: size.memory,
     })
-}
-
-/// `measure` takes targets. This one is met by the shape that delivers `error`, and by no smaller one.
-fn just_over(error: f64) -> f64 {
-    format!("{:.8e}", error * (1.0 + 1e-8)).parse().unwrap_or(error)
 }
