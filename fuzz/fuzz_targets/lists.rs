@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     filterlab_fuzz::with_source(data, |source| {
         let _ = filterlab_wallet::read(source, 1, &Silent);
         let _ = each_listed_script(source, &mut drop);
-        let _ = UnpairedFilters::default().add_file(source);
+        let _ = UnpairedFilters::default().add_file(source, &filterlab_chain::Silent);
         let _ = filterlab_formats::ethereum::read_addresses(source);
         let _ = Heights::read(source);
         let _ = [read_cfheaders, read_cfcheckpt, read_header_list].map(|read| read(source));

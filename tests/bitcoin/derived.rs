@@ -46,14 +46,14 @@ fn a_scan_says_what_rests_on_a_derivation() {
     let (scratch, [script_sig, seeming, real]) = (Scratch::new(), spend());
     let block = made::block(script_sig, &[made::script(1)]);
     let input = scratch.write("block", made::line(&block, None));
-    let scan = |script: &ScriptBuf, flags: &str| {
+    let scan = |script: &ScriptBuf, flags: &str, code| {
         let wallet = scratch.write("wallet", script.to_hex_string());
-        run(&format!("bip158 scan --format json {flags} --wallet"), &[&wallet, &input]).exits(0)
+        run(&format!("bip158 scan --format json {flags} --wallet"), &[&wallet, &input]).exits(code)
     };
     let served = format!("--filter {}", hex::encode(made::filter(&block, &real)));
-    assert!(scan(&real, "").stderr.contains("could be missed"));
-    assert_eq!(scan(&real, &served).json()["matches"][0]["relevant"], json!(null));
-    assert_eq!(scan(&seeming, "").json()["matches"][0]["derived"], true);
-    let denied = scan(&seeming, &served).json();
+    assert!(scan(&real, "", 2).stderr.contains("could be missed"));
+    assert_eq!(scan(&real, &served, 0).json()["matches"][0]["relevant"], json!(null));
+    assert_eq!(scan(&seeming, "", 0).json()["matches"][0]["derived"], true);
+    let denied = scan(&seeming, &served, 2).json();
     assert_eq!((&denied["missed"], &denied["disputed"][0]["height"]), (&json!([]), &json!(1)));
 }

@@ -72,7 +72,7 @@ fn getblock_reads_bare_in_an_envelope_and_in_a_batch() {
 
 #[test]
 fn of_several_copies_the_fullest_counts_once() {
-    let built = run("bip158 build --format json", &[&knots("")]).exits(0);
+    let built = run("bip158 build --format json --allow-incomplete", &[&knots("")]).exits(0);
     assert!(built.stderr.contains("repeats left out: 4"), "{}", built.stderr);
     let blocks = &built.json()["blocks"];
     assert_eq!((list(blocks).len(), text(&blocks[0]["filter"])), (1, &*served("filter")));

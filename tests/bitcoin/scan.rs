@@ -89,9 +89,15 @@ fn false_matches_are_those_of_the_bitcoin_crate() {
 }
 
 #[test]
-fn a_block_with_unknown_spent_scripts_is_marked() {
-    let scanned = run(&format!("{SCAN} --format json"), &[&knots("rest-block.bin")]).exits(0);
-    assert!(scanned.stderr.contains("Approximate"));
+fn an_unknown_spend_counts_only_if_it_may_be_the_wallets() {
+    // The unknown spend is by a taproot key, and this wallet has no taproot address.
+    assert_eq!(json(SCAN, &[&knots("rest-block.bin")])["approximate_blocks"], 0);
+    let scratch = Scratch::new();
+    let taproot = format!("{}\nraw(5120{})", knots_text("descriptor.txt"), "11".repeat(32));
+    let wallet = scratch.write("wallet", taproot);
+    let scanned =
+        run("bip158 scan --format json --wallet", &[&wallet, &knots("rest-block.bin")]).exits(2);
+    assert_eq!(scanned.json()["incomplete"][0]["kind"], "unresolved_spend");
     let result = scanned.json();
     assert_eq!(
         (&result["approximate_blocks"], &result["matches"][0]["approximate"]),
@@ -157,14 +163,16 @@ fn a_scan_says_what_it_did_not_cover() {
     let lines =
         format!("0 {genesis} {filter}\n1 {} {filter}\n5 {reversed} {filter}", "11".repeat(32));
     let file = scratch.write("filters", lines);
-    let result = json(SCAN, &[&"--filter-file", &file]);
+    let result = json(SCAN, &[&"--allow-incomplete", &"--filter-file", &file]);
     assert_eq!(result["heights"], json!({"first": 0, "last": 5, "missing": 3}));
     assert_eq!(result["reversed_hashes"], 1);
-    let prose = run(SCAN, &[&"--filter-file", &file]).exits(0).prose();
+    let prose = run(SCAN, &[&"--filter-file", &file]).exits(2).prose();
     assert!(prose.contains("3 missing in between") && prose.contains("may be reversed"));
 
     // The node's first address is paid in this block.
     let block = knots("getblock-3.json");
-    assert!(run(SCAN, &[&block, &"--derive=1", &"--exact"]).stderr.contains("raise --derive"));
+    assert!(
+        run(SCAN, &[&block, &"--derive=1", &"--exact"]).exits(2).stderr.contains("Raise --derive")
+    );
     assert_eq!(json(SCAN, &[&block])["last_index_matched"], false);
 }

@@ -39,10 +39,11 @@ fn repeats_count_once_and_padding_is_passed_over() {
     let [found] = list(&result["matches"]) else { panic!("{result}") };
     assert_eq!(text(&found["hash"]), knots_text("hash.txt"));
 
-    let gapped = scan(&[("fltr00000.dat", first), ("fltr00002.dat", paid.clone())]).exits(0);
+    let gapped = scan(&[("fltr00000.dat", first), ("fltr00002.dat", paid.clone())]).exits(2);
     assert!(gapped.stderr.contains("lacks fltr00001.dat"));
     let damaged = [&empty[..], &[7; 60], &paid].concat();
-    scan(&[("fltr00000.dat", damaged)]).refuses(&["fltr00000.dat, byte 34", "damaged"]);
+    let cut = scan(&[("fltr00000.dat", damaged)]).exits(2);
+    assert!(cut.stderr.contains("fltr00000.dat is damaged at byte 34"), "{cut:?}");
 }
 
 proptest! {
@@ -54,7 +55,7 @@ proptest! {
         // Zeros in place of the last few bytes can leave another well-formed filter.
         prop_assume!(padding == 0 || kept + 4 <= paid.len());
         let torn = [&empty[..], &paid[..kept], &vec![0; padding]].concat();
-        let scanned = scan(&[("fltr00000.dat", torn)]).exits(0);
+        let scanned = scan(&[("fltr00000.dat", torn)]).exits(2);
         prop_assert!(scanned.stderr.contains("torn record at byte 34"));
         prop_assert_eq!(&scanned.json()["filters"], 1);
     }
@@ -72,9 +73,12 @@ fn a_list_that_is_cut_inside_a_row_never_passes_in_silence() {
         assert_eq!(scan(&[("list", format!("{above}{row}\n").into())]).exits(0).stderr, "");
         for kept in [1, 4, 66, 70, row.len() - 5, row.len() - 3, row.len() - 1] {
             let cut = scan(&[("list", format!("{above}{}", &row[..kept]).into())]);
-            assert!(cut.stderr.contains("line 3"), "{kept}: {cut:?}");
+            assert!(cut.exits(2).stderr.contains("line 3"), "{kept}");
         }
     }
+    // A last line that ends in a whole filter needs no line ending.
+    let unended = format!("112 {other} 00\n113 {hash} {filter}");
+    assert_eq!(scan(&[("list", unended.into())]).exits(0).stderr, "");
 }
 
 #[test]

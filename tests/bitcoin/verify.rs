@@ -176,7 +176,7 @@ fn what_cannot_be_checked_never_passes() {
     verify("").refuses(&["--filter"]);
     verify("--filter-file tests/node-output/knots/curl-batch.json").refuses(&["out of range"]);
     let one_absent = format!("--filter {cfilter} --filter 00 --block-hash {}", "11".repeat(32));
-    verify(&one_absent).exits(0);
+    verify(&one_absent).exits(2);
     verify(&format!("{one_absent} --strict")).exits(1);
 }
 

@@ -10,7 +10,7 @@ use crate::support::{Scratch, run};
 fn in_doubt(contents: &[&Value]) -> Value {
     let scratch = Scratch::new();
     let file = scratch.write("all", contents.iter().map(ToString::to_string).collect::<String>());
-    let prose = run("verify", &[&file]).exits(0).prose();
+    let prose = run("verify", &[&file]).exits(2).prose();
     assert!(
         prose.contains("1 block failed no check but may have receipts or logs missing"),
         "{prose}"

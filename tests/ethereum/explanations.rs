@@ -61,7 +61,7 @@ fn the_root_catches_a_dropped_log_that_the_bloom_hides() {
     finding(&block, "hidden_from_bloom");
 
     list_mut(&mut logs).remove(0);
-    let block = only_block(on_files("verify", &[&header, &logs]), 0);
+    let block = only_block(on_files("verify", &[&header, &logs]), 2);
     assert_eq!(verdicts(&block), ["match", "unchecked", "match"]);
     assert_eq!(finding(&block, "log_index_gaps")["log_indexes"], json!([0]));
 }

@@ -98,7 +98,7 @@ fn a_filtered_export_is_held_to_its_filter() {
     let headers = lines(chain.iter().map(|line| &line["block"]));
     let result = on_files(&command, &[&headers, &lines(&wanted)]).exits(0).json();
     assert_eq!(each(&result, "logs_proved"), json!([true, true, true, true, false, true, true]));
-    let result = on_files(&command, &[&headers, &"[]"]).exits(0).json();
+    let result = on_files(&command, &[&headers, &"[]"]).exits(2).json();
     finding(&result["blocks"][4], "bloom_admits_filter");
     let mut foreign = wanted.clone();
     foreign[0]["address"] = "22".repeat(20).into();
@@ -171,10 +171,10 @@ fn a_lost_first_log_is_never_passed() {
         let rows: String = [2, 4, 6].into_iter().zip(indexes).flat_map(of_block).collect();
         on_files("verify", &[&headers, &format!("block,log_index\n{rows}")])
     };
-    let result = verify([0..5, 1..30, 0..5]).exits(0).json();
+    let result = verify([0..5, 1..30, 0..5]).exits(2).json();
     assert_eq!(result["blocks"][4]["standing"], "in_doubt");
     assert_eq!(finding(&result["blocks"][4], "log_index_gaps")["log_indexes"], json!([0]));
-    assert_eq!(verify([1..6, 1..31, 1..6]).exits(0).json()["summary"]["in_doubt"], 3);
+    assert_eq!(verify([1..6, 1..31, 1..6]).exits(2).json()["summary"]["in_doubt"], 3);
 }
 
 #[test]

@@ -16,11 +16,11 @@ fn verify_saved(names: &str) -> Run {
 
 #[test]
 fn what_nodes_and_cast_print_verifies() {
+    // Beside their data, these hold saved errors, a `null`, or text that is not JSON.
+    for names in ["anvil", "cast", "ethereumjs", "anvil/batch.json"] {
+        assert_eq!(verdicts(&only_block(verify_saved(names), 2)), ALL_MATCH, "{names}");
+    }
     for names in [
-        "anvil",
-        "cast",
-        "ethereumjs",
-        "anvil/batch.json",
         "cast/block-full.json cast/receipt.json",
         "cast/block-raw-header.hex cast/rpc-eth_getBlockReceipts.json",
         "ethereumjs/debug_getRawReceipts.json ethereumjs/eth_getBlockByNumber.json",
@@ -136,7 +136,7 @@ fn unrelated_files_in_a_folder_are_skipped_with_a_note() {
     let scratch = Scratch::new();
     scratch.write("package.json", r#"{"name": "indexer", "version": "1.0.0"}"#);
     scratch.write("transactions.csv", "hash,nonce,block_hash,block_number,transaction_index\n");
-    std::fs::copy(repository("tests/node-output/anvil/batch.json"), scratch.path("batch")).unwrap();
+    scratch.write("recording", chain()[2].to_string());
     let run = run("verify --format json", &[&scratch.path("")]);
     assert!(run.stderr.contains("package.json") && run.stderr.contains("transactions.csv"));
     assert_eq!(verdicts(&only_block(run, 0)), ALL_MATCH);
@@ -145,7 +145,7 @@ fn unrelated_files_in_a_folder_are_skipped_with_a_note() {
 #[test]
 fn a_file_in_a_folder_that_has_lost_its_start_is_an_error() {
     let scratch = Scratch::new();
-    std::fs::copy(repository("tests/node-output/anvil/batch.json"), scratch.path("batch")).unwrap();
+    scratch.write("recording", chain()[2].to_string());
     let notes = zstd::encode_all(&b"Things to do"[..], 1).unwrap();
     std::fs::write(scratch.path("notes.txt.zst"), notes).unwrap();
     run("verify", &[&scratch.path("")]).exits(0);

@@ -50,7 +50,8 @@ fn a_match_is_named_by_the_inputs_own_log_index() {
     let log =
         format!(r#"[{{"blockNumber":1,"logIndex":7,"address":"{WETH}","topics":[],"data":"0x"}}]"#);
     let scratch = Scratch::new();
-    let found = json(&format!("log-index query --address {WETH}"), &[&scratch.write("logs", log)]);
+    let found = format!("log-index query --format json --address {WETH}");
+    let found = run(&found, &[&scratch.write("logs", log)]).exits(2).json();
     assert_eq!([&found["matches"][0]["log"], &found["suspect_blocks"]], [7, 1]);
 }
 

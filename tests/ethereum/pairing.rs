@@ -38,7 +38,7 @@ fn two_blocks_of_one_height_stay_apart() {
     assert_eq!(verdicts(&result["blocks"][1]), ["unchecked"; 3]);
 
     let run =
-        on_files("verify", &[&rival, &without(&receipts[0], &["blockHash"]), &header]).exits(0);
+        on_files("verify", &[&rival, &without(&receipts[0], &["blockHash"]), &header]).exits(2);
     assert!(run.stderr.contains("two blocks have number 2"));
     assert!(list(&run.json()["blocks"]).iter().all(|block| block["bloom"] == "unchecked"));
 }

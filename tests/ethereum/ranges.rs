@@ -73,7 +73,7 @@ fn an_export_must_cover_a_range_that_is_asked_for() {
             let ranged = on_files(&format!("verify --blocks {first}:6"), &[&blocks, export]);
             assert_eq!(ranged.exits(1).json()["summary"]["failed"], 2);
             let sampled = on_files("verify", &[&blocks, export]);
-            assert_eq!(sampled.exits(0).json()["summary"]["in_doubt"], 2);
+            assert_eq!(sampled.exits(2).json()["summary"]["in_doubt"], 2);
         }
     }
 }

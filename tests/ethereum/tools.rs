@@ -35,7 +35,7 @@ fn receipts_and_streams_are_read_out_of_their_wrappers() {
         (&untyped["bloom"], &untyped["unchecked"]["receipts_root"]),
         (&json!("match"), &json!("a receipt lacks type"))
     );
-    let broadcast = only_block(verify("foundry.json"), 0);
+    let broadcast = only_block(verify("foundry.json"), 2);
     assert_eq!((&broadcast["receipts"], &broadcast["logs"]), (&json!(2), &json!(3)));
     let stream = verify("subscription.jsonl").exits(0).json();
     assert_eq!(

@@ -85,6 +85,19 @@ fn a_crash_keeps_what_was_found_before_it_and_is_never_a_pass() {
 }
 
 #[test]
+fn a_case_without_an_answer_is_never_a_pass() {
+    let agreeing = answering("transfer topic", r#"{"positions": [1443, 481, 1060]}"#);
+    for lost in ["{}", r#"{"error": "out of memory"}"#] {
+        let script =
+            agreeing.replace("sed -u", &format!(r#"sed -u -e '/"name":"no logs"/c {lost}'"#));
+        let result = shell("logs-bloom --format json", &script).exits(2).json();
+        assert_eq!([&result["passed"], &result["unanswered"]], [1, 1]);
+        assert_eq!(result["incomplete"][0]["kind"], "unanswered");
+        shell("logs-bloom --allow-incomplete", &script).exits(0);
+    }
+}
+
+#[test]
 fn the_output_file_is_never_the_adapter() {
     let scratch = Scratch::new();
     let adapter = scratch.write("adapter.sh", "cat");

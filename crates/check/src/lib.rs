@@ -8,6 +8,8 @@ pub mod bip158;
 pub mod bip37;
 pub mod ethereum;
 
+mod patchy;
+
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -22,7 +22,7 @@ use crate::numbers;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab conform logs-bloom -- \
     python3 examples/conform/eth_bloom_adapter.py\n\n\
-    Exit status: 0 nothing failed, 1 a case failed, 2 nothing was checked or the command broke off.")]
+    Exit status: 0 nothing failed, 1 a case failed, 2 a case went unanswered or the command broke off.")]
 pub struct Args {
     /// The filter that the command implements
     #[arg(value_parser = family())]
@@ -60,6 +60,7 @@ impl Args {
             false => drop(process),
         }
         if result.stopped.is_none() || result.total.checked() > 0 {
+            result.gaps().for_each(|gap| context.observer().gap(gap));
             context.emit(&result)?;
         }
         if let Some(cause) = result.stopped {

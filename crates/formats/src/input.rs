@@ -8,8 +8,8 @@ use filterlab_chain::{
     Visitor,
 };
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
+use crate::folder::{self, Content, Series};
 use crate::probe::{Probe, Recognition};
 use crate::sources::Sources;
 use crate::{Rename, Source, bitcoin, ethereum, recording};
@@ -30,18 +30,18 @@ type Recognised = (Source, Option<ethereum::Format>, Option<bitcoin::Format>);
 /// A source that no chain reads.
 struct Rejected {
     reason: ReadError,
-    damaged: bool,
+    content: Content,
 }
 
 impl Rejected {
-    fn with_advice(source: &Source, advice: String) -> Self {
-        Self { reason: source.error(Place::WholeFile, Cause::Unsupported(advice)), damaged: false }
+    fn with_advice(source: &Source, advice: String, content: Content) -> Self {
+        Self { reason: source.error(Place::WholeFile, Cause::Unsupported(advice)), content }
     }
 }
 
 impl Input {
-    /// Opens files, folders and `-`. A named file must be readable as blocks; an unrelated file in
-    /// a folder is skipped with a note.
+    /// Opens files, folders and `-`. A named file must be readable as blocks; in a folder, an
+    /// unrelated file is skipped with a note, and one that should hold data is a gap.
     pub fn open(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         observer: Arc<dyn Observer>,
@@ -65,6 +65,7 @@ impl Input {
                 ),
             }
         }
+        bitcoin::blank_block_files(&input.bitcoin.all).for_each(|gap| input.observer().gap(gap));
         Ok(input)
     }
 
@@ -98,36 +99,34 @@ impl Input {
     }
 
     fn add_folder(&mut self, folder: &Path, renames: &Arc<[Rename]>) -> Result<(), ReadError> {
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        let visible = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        let mut files = Vec::new();
-        for entry in entries.filter_entry(visible) {
-            let entry = entry.map_err(|error| {
-                let path = error.path().unwrap_or(folder).display().to_string();
-                ReadError::new(path, Place::WholeFile, std::io::Error::from(error))
-            })?;
-            files.extend(entry.file_type().is_file().then(|| entry.into_path()));
-        }
-        let mut found = false;
+        let files = folder::files_in(folder)?;
+        let (mut read, mut skipped) = (Vec::new(), Vec::new());
         let open = |file: &std::path::PathBuf| {
             Source::open(file).map(|source| recognise(source.renamed(renames)))
         };
-        for opened in
-            files.chunks(256).flat_map(|some| some.par_iter().map(open).collect::<Vec<_>>())
-        {
+        let opened =
+            files.chunks(256).flat_map(|some| some.par_iter().map(open).collect::<Vec<_>>());
+        for (file, opened) in files.iter().zip(opened) {
             match opened? {
                 Ok(recognised) => {
-                    found = true;
+                    read.push(file.as_path());
                     self.add(recognised);
                 }
-                Err(Rejected { reason, damaged: true }) => return Err(reason),
-                Err(Rejected { reason, .. }) => self.observer().note(&format!("skipped {reason}")),
+                Err(Rejected { reason, content: Content::Damaged }) => return Err(reason),
+                Err(rejected) => skipped.push((file, rejected)),
             }
         }
+        let series = Series::of(read.iter().copied());
+        for (file, Rejected { reason, content }) in skipped {
+            match series.lacks(file, content) {
+                true => self.observer().gap(folder::unread(&file.display().to_string(), &reason)),
+                false => self.observer().note(&format!("skipped {reason}")),
+            }
+        }
+        bitcoin::absent_block_files(&files).into_iter().for_each(|gap| self.observer().gap(gap));
         let name = folder.display().to_string();
-        found.then_some(()).ok_or(ReadError::new(name, Place::WholeFile, Cause::NothingInFolder))
+        let nothing = || ReadError::new(name, Place::WholeFile, Cause::NothingInFolder);
+        (!read.is_empty()).then_some(()).ok_or_else(nothing)
     }
 
     fn add(&mut self, (source, ethereum, bitcoin): Recognised) {
@@ -138,22 +137,32 @@ impl Input {
 }
 
 fn recognise(source: Source) -> Result<Recognised, Rejected> {
-    use Recognition::{Explains, Foreign, Reads};
-    let probe = Probe::new(&source).map_err(|reason| Rejected { reason, damaged: true })?;
+    use Recognition::{Companion, Explains, Foreign, Reads};
+    let probe =
+        Probe::new(&source).map_err(|reason| Rejected { reason, content: Content::Damaged })?;
     if probe.bytes.starts_with(&recording::UNFINISHED) {
         let advice =
             "an unfinished recording; run the same `filterlab record` command to finish it";
-        return Err(Rejected::with_advice(&source, advice.into()));
+        return Err(Rejected::with_advice(&source, advice.into(), Content::Unusable));
     }
     match (ethereum::recognise(&probe), bitcoin::recognise(&probe)) {
         (Reads(ethereum), Reads(bitcoin)) => Ok((source, Some(ethereum), Some(bitcoin))),
         (Reads(format), _) => Ok((source, Some(format), None)),
         (_, Reads(format)) => Ok((source, None, Some(format))),
         (Explains(advice), _) | (_, Explains(advice)) => {
-            Err(Rejected::with_advice(&source, advice))
+            Err(Rejected::with_advice(&source, advice, Content::Unusable))
+        }
+        (Companion(advice), _) | (_, Companion(advice)) => {
+            Err(Rejected::with_advice(&source, advice, Content::Companion))
         }
         (Foreign, Foreign) => {
-            Err(Rejected { damaged: probe.is_damaged(), reason: probe.into_fault() })
+            let content = match () {
+                () if probe.is_damaged() => Content::Damaged,
+                () if probe.is_our_result => Content::Companion,
+                () if probe.is_failed_download() => Content::FailedDownload,
+                () => Content::Unknown,
+            };
+            Err(Rejected { content, reason: probe.into_fault() })
         }
     }
 }

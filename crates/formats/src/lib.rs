@@ -6,6 +6,7 @@
 pub mod bitcoin;
 pub mod csv;
 pub mod ethereum;
+pub mod folder;
 pub mod json;
 pub mod limits;
 pub mod lists;

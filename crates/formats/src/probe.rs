@@ -15,11 +15,32 @@ const HEAD_RECORDS: usize = 64;
 const CHAIN_KEYS: [&str; 6] =
     ["\"jsonrpc\"", "\"block", "\"hash\"", "\"logsBloom\"", "\"logs_bloom\"", "\"topics\""];
 
+/// A server's complaint is no longer than this, and has one of these words.
+const COMPLAINT_BYTES: usize = 1_000;
+const COMPLAINTS: [&str; 14] = [
+    "error",
+    "denied",
+    "exceeded",
+    "failed",
+    "forbidden",
+    "gateway",
+    "invalid",
+    "not found",
+    "rate limit",
+    "timed out",
+    "timeout",
+    "too many requests",
+    "unauthorized",
+    "unavailable",
+];
+
 /// What one chain makes of a source.
 pub(crate) enum Recognition<Format> {
     Reads(Format),
-    /// The chain's own, but of no use as it is. The text says what to supply instead.
+    /// The chain's blocks or logs, but of no use as they are. The text says what to supply instead.
     Explains(String),
+    /// The same for what people keep beside those, so that a folder loses nothing without it.
+    Companion(String),
     Foreign,
 }
 
@@ -34,6 +55,7 @@ pub(crate) struct Probe {
     records: Vec<Record>,
     /// The first thing wrong with those records, a saved RPC error included.
     json_fault: Option<ReadError>,
+    pub(crate) is_our_result: bool,
 }
 
 impl Probe {
@@ -45,14 +67,13 @@ impl Probe {
         };
         let bytes = head(source.bytes()?)?;
         let text = String::from_utf8_lossy(&head(source.text()?)?).trim_start().to_owned();
-        let mut probe =
-            Self { source: source.clone(), bytes, text, records: Vec::new(), json_fault: None };
         // One of our own results may be far longer than a record can be.
-        let is_result = ["blocks", "matches"]
-            .iter()
-            .any(|key| opening_of_list(probe.text.as_bytes(), key).is_some());
+        let is_our_result =
+            ["blocks", "matches"].iter().any(|key| opening_of_list(text.as_bytes(), key).is_some());
+        let (source, records) = (source.clone(), Vec::new());
+        let mut probe = Self { source, bytes, text, records, json_fault: None, is_our_result };
         let is_json = probe.text.starts_with(['{', '[', '"']) || probe.text.trim_end() == "null";
-        if is_json && !is_result {
+        if is_json && !is_our_result {
             probe.read_records()?;
         }
         Ok(probe)
@@ -99,6 +120,29 @@ impl Probe {
             || self.has_lost_its_start()
     }
 
+    /// Whether this is what a failed request leaves: nothing, zeros, an error or a web page.
+    pub(crate) fn is_failed_download(&self) -> bool {
+        let is_reply =
+            |fault: &ReadError| matches!(fault.cause(), Cause::RpcError(_) | Cause::NullResult);
+        self.text.trim_matches('\0').is_empty()
+            || (self.records.is_empty() && self.json_fault.as_ref().is_some_and(is_reply))
+            || self.is_web_page()
+            || self.is_complaint()
+    }
+
+    fn is_web_page(&self) -> bool {
+        let opening = self.text.chars().take(COMPLAINT_BYTES).collect::<String>().to_lowercase();
+        opening.starts_with('<')
+            && ["html", "<head", "<body", "<h1"].iter().any(|tag| opening.contains(tag))
+    }
+
+    fn is_complaint(&self) -> bool {
+        self.text.len() <= COMPLAINT_BYTES && {
+            let text = self.text.to_lowercase();
+            COMPLAINTS.iter().any(|words| text.contains(words))
+        }
+    }
+
     /// For a source that no chain recognised. Nothing but its name tells what it was.
     fn has_lost_its_start(&self) -> bool {
         let extension = self.source.path().and_then(Path::extension).unwrap_or_default();
@@ -120,6 +164,7 @@ impl Probe {
             (_, true) => Cause::Malformed(
                 "damaged or misnamed: it does not open as its extension promises".into(),
             ),
+            _ if self.is_web_page() => Cause::Unsupported("a web page, not data".into()),
             _ => Cause::Foreign,
         };
         self.json_fault.unwrap_or_else(|| self.source.error(Place::WholeFile, cause))

@@ -82,7 +82,7 @@ fn derived_scripts_equal_recorded_ones_throughout_the_corpus() {
 /// A file that does not name its block must hold just one filter.
 fn filters(content: Vec<u8>, names_block: bool) -> Vec<Vec<u8>> {
     let (mut read, mut found) = (UnpairedFilters::default(), Vec::new());
-    read.add_file(&Source::embedded("saved", content.leak())).expect("filters");
+    read.add_file(&Source::embedded("saved", content.leak()), &Silent).expect("filters");
     let saved = read
         .pair(&[BlockHash::all_zeros()][..usize::from(!names_block)], None, Default::default())
         .expect("one filter");

@@ -49,7 +49,8 @@ impl Present for Conformance {
                 quoted(&self.ignored_fields)
             ));
         }
-        let is_pass = self.total.checked() > 0 && self.total.failed == 0 && self.stopped.is_none();
+        let is_pass =
+            self.total.checked() > 0 && self.total.failed == 0 && self.gaps().next().is_none();
         if is_pass && !self.not_ruled_out.is_empty() {
             document.paragraph(format!(
                 "The fixed cases that passed do not rule out {}: {}.",
@@ -116,7 +117,7 @@ fn explanations(finding: &Finding) -> Vec<String> {
     points
 }
 
-fn verdict(Conformance { total, timed_out, stopped, .. }: &Conformance) -> String {
+fn verdict(Conformance { total, .. }: &Conformance) -> String {
     let (checked, cases) = (total.checked(), words::counted(total.cases(), "case"));
     if checked == 0 {
         return format!("Nothing was checked, in {cases}.");
@@ -130,20 +131,6 @@ fn verdict(Conformance { total, timed_out, stopped, .. }: &Conformance) -> Strin
     if total.habits > 0 {
         let habits = words::count(total.habits);
         verdict += &format!(" {habits} differed only in a habit, which fails under --strict.");
-    }
-    let empty = total.unanswered - timed_out.len() as u64;
-    if empty > 0 {
-        verdict += &format!(" In {} the reply held no expected field.", words::count(empty));
-    }
-    if let Some(first) = timed_out.first() {
-        verdict += &format!(
-            " The command was stopped at `{first}` for lack of time, so {} went unchecked; \
-             --timeout allows longer.",
-            words::counted(timed_out.len() as u64, "long case")
-        );
-    }
-    if stopped.is_some() {
-        verdict += " Then the command broke off, and the other cases were not asked.";
     }
     verdict
 }

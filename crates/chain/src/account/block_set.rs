@@ -40,6 +40,10 @@ impl BlockSet {
         self.runs.insert(first, last);
     }
 
+    pub fn contains(&self, height: u64) -> bool {
+        self.runs.range(..=height).next_back().is_some_and(|(_, &last)| height <= last)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty() && self.of_unknown_height == 0
     }

@@ -67,6 +67,20 @@ impl Gap {
         (!blocks.is_empty()).then(|| Self { heights: blocks.runs().collect(), ..gap() })
     }
 
+    /// The heights of a range that was asked for that are not among `seen`.
+    pub fn of_range(range: Option<BlockRange>, seen: &BlockSet) -> Option<Self> {
+        Self::of_missing(&seen.missing_from(range?))
+    }
+
+    pub fn of_missing(missing: &BlockSet) -> Option<Self> {
+        Self::of_blocks(
+            GapKind::MissingBlocks,
+            missing,
+            |blocks| format!("Of the heights asked for, the input lacks {blocks}."),
+            "Add what is missing, or choose other heights with --blocks.",
+        )
+    }
+
     pub fn in_file(self, file: impl Into<String>) -> Self {
         Self { file: Some(file.into()), ..self }
     }

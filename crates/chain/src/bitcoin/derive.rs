@@ -53,6 +53,54 @@ pub fn is_derivable(script: &Script) -> bool {
         || script.is_p2tr()
 }
 
+/// What a wallet's scripts allow an unresolved spend to be.
+#[derive(Clone, Copy)]
+pub struct Spendable {
+    has_taproot: bool,
+    all_derivable: bool,
+}
+
+impl Spendable {
+    pub fn of<'a>(scripts: impl Iterator<Item = &'a Script> + Clone) -> Self {
+        let has_taproot = scripts.clone().any(Script::is_p2tr);
+        Self { has_taproot, all_derivable: scripts.into_iter().all(is_derivable) }
+    }
+
+    /// Whether a spend of any of the scripts would be derived as that script, if at all.
+    pub fn all_derivable(self) -> bool {
+        self.all_derivable
+    }
+
+    /// Whether a block may spend one of the scripts without showing it.
+    pub fn may_be_hidden_in(self, block: &Block) -> bool {
+        let counts = block.prevouts.counts();
+        if !self.all_derivable || counts.unknown == 0 {
+            return !self.all_derivable && counts.unknown + counts.derived > 0;
+        }
+        let inputs = block.block.txdata.iter().skip(1).flat_map(|tx| &tx.input);
+        let mut unknown = inputs.zip(block.prevouts.scripts()).filter(|(_, known)| known.is_none());
+        unknown.any(
+            |(input, _)| {
+                if is_key_path(input) { self.has_taproot } else { !has_only_signatures(input) }
+            },
+        )
+    }
+}
+
+/// A taproot spend by its key: a Schnorr signature, and perhaps an annex.
+fn is_key_path(input: &TxIn) -> bool {
+    let witness: Vec<_> = input.witness.iter().collect();
+    let ([signature] | [signature, [TAPROOT_ANNEX_PREFIX, ..]]) = witness[..] else { return false };
+    input.script_sig.is_empty() && matches!(signature.len(), 64 | 65)
+}
+
+/// A spend of a bare key or a bare multisig, whose first item is a dummy.
+fn has_only_signatures(input: &TxIn) -> bool {
+    let steps: Vec<_> = input.script_sig.instructions().map_while(Result::ok).collect();
+    let signs = |step| pushed(step).is_some_and(is_signature);
+    steps.last().is_some_and(signs) && steps.iter().skip(1).all(signs) && input.witness.is_empty()
+}
+
 fn spent_script(input: &TxIn) -> Option<ScriptBuf> {
     if input.script_sig.is_empty() {
         return from_witness(&input.witness.iter().collect::<Vec<_>>());

@@ -13,9 +13,9 @@ pub use block::{
     BLOCK_BYTES, BLOCK_TOO_LARGE, Block, NETWORKS, network_of_magic, stated_height, undecodable,
 };
 pub use claims::{CHECKPOINT_INTERVAL, Claim, Claims};
-pub use derive::{is_derivable, supply_from_spends};
+pub use derive::{Spendable, is_derivable, supply_from_spends};
 pub use elements::{bits_per_element, false_match_chance, known_elements, known_filter};
 pub use prevouts::{PrevoutCounts, PrevoutSource, Prevouts};
-pub use saved::{SavedFilter, SavedFilters};
+pub use saved::{HeaderList, SavedFilter, SavedFilters};
 pub use wallet::{Wallet, WatchedScript};
 pub use watchlist::{Branch, Derive, Implied, MAX_SCRIPTS, Watched, Watchlist};

@@ -24,6 +24,14 @@ impl SavedFilter {
     }
 }
 
+/// The headers of one unbroken chain.
+pub trait HeaderList: Sync {
+    /// From the first that was given to the last.
+    fn span(&self) -> Option<BlockRange>;
+
+    fn height_of(&self, block: BlockHash) -> Option<u64>;
+}
+
 /// Saved filters, of which there may be too many to hold in memory.
 pub trait SavedFilters: Sync {
     fn count(&self) -> usize;
@@ -39,7 +47,7 @@ pub trait SavedFilters: Sync {
         visit: &mut dyn FnMut(Vec<SavedFilter>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError>;
 
-    /// Sentences on what could not be read, or may be missing.
+    /// Sentences on what could not be read. Each was reported as a gap when the filters were opened.
     fn gaps(&self) -> &[String];
 
     /// For a node's index, which keeps the filters of stale blocks: how many were left out.

@@ -5,7 +5,7 @@ use filterlab_bip158::FilterHeader;
 use filterlab_chain::bitcoin::{
     Block, PrevoutCounts, PrevoutSource, bits_per_element, known_filter,
 };
-use filterlab_chain::{Blocks, Needs, Origin};
+use filterlab_chain::{BlockSet, Blocks, Gap, Needs, Origin};
 use filterlab_experiment::{Experiment, Rows, run_listing};
 use serde::{Serialize, Serializer};
 
@@ -27,6 +27,8 @@ pub struct Built {
     pub without_header: u64,
     #[serde(skip)]
     pub without_proof_of_work: u64,
+    #[serde(skip)]
+    heights: BlockSet,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,7 +59,11 @@ pub fn run(
     previous: Option<FilterHeader>,
     rows: &mut dyn Rows<BuiltFilter>,
 ) -> Result<Built, Error> {
-    Ok(Built { origin: blocks.origin(), ..run_listing(blocks, Build { previous }, rows)? })
+    let built = run_listing(blocks, Build { previous }, rows)?;
+    // The built-in blocks are known to be scattered, so a range only picks among them.
+    let asked = blocks.range().filter(|_| blocks.origin() != Origin::Builtin);
+    Gap::of_range(asked, &built.heights).into_iter().for_each(|gap| blocks.observer().gap(gap));
+    Ok(Built { origin: blocks.origin(), ..built })
 }
 
 struct Build {
@@ -110,6 +116,7 @@ impl Experiment for Build {
                 (unknown.scripts + row.prevouts.unknown, unknown.blocks + 1);
         }
         row.header = headers.follow(row.link, self.previous)?;
+        built.heights.add(row.height);
         built.n += row.n;
         built.filter_bytes += row.filter_bytes;
         built.block_bytes += row.block_bytes;

@@ -11,6 +11,7 @@ use filterlab_bip158::Params;
 use filterlab_chain::bitcoin::{
     MAX_SCRIPTS, Watched, WatchedScript, Watchlist, false_match_chance,
 };
+use filterlab_chain::{Gap, GapKind};
 use filterlab_experiment::Seed;
 use serde::Serialize;
 
@@ -99,7 +100,7 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
         }
     };
     matches = Vec::new();
-    let scan = scan::run(wallet, Reach { derive, gap_limit }, chain, &mut matches)?;
+    let scan = scan::search(wallet, Reach { derive, gap_limit }, chain, &mut matches)?;
     let unconfirmed_filters = scan.filters - scan.blocks_at_hand;
     let trusts_filters = !chance_fills_gap(gap_limit, unconfirmed_filters);
     let mut client =
@@ -138,6 +139,22 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
         .then(|| project(&counted, &scan, span.unwrap_or(scan.filters), scripts, stated_blocks));
     let blocks_missed =
         rows(false).filter(|row| row.relevant == Some(true)).count() + scan.missed.len();
+    // A shape is projected from whichever blocks there are, and nothing of it can be missed.
+    let is_sample = !is_real && tip.is_some() && birthday.is_some();
+    let mut gaps = Vec::from_iter(scan.missing_heights(chain).filter(|_| !is_sample));
+    if is_real {
+        gaps.extend(scan.wallet_gaps());
+        gaps.extend(rows(false).any(|row| row.relevant.is_none()).then(|| {
+            Gap::new(
+                GapKind::UndecidedRange,
+                "Filters match addresses past those that the client watches. If a match is real, \
+                 the client misses coins, or costs more than was counted.",
+                "`bip158 scan` lists the matches. Save those blocks with `bitcoin-cli getblock HASH \
+                 3`, and run this again with them beside the filters.",
+            )
+        }));
+    }
+    gaps.into_iter().for_each(|gap| chain.observer.gap(gap));
     Ok(Restore {
         simulated: !is_real,
         birthday,

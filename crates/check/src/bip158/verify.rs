@@ -6,18 +6,20 @@ use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, Script};
 use filterlab_bip158::{Filter, FilterHash, FilterHeader, Key, Params};
 use filterlab_chain::bitcoin::{
-    Block, PrevoutCounts, PrevoutSource, SavedFilter, SavedFilters, known_elements, known_filter,
+    Block, PrevoutCounts, PrevoutSource, SavedFilter, known_elements, known_filter,
 };
-use filterlab_chain::{Blocks, Needs, Origin};
+use filterlab_chain::{BlockSet, Blocks, Gap, GapKind, Needs, Origin};
 use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
 use filterlab_mistakes::bip158::{Mistake, Scripts, explain};
 use serde::Serialize;
 
 use super::accounts::Accounts;
 use super::headers::{HeaderChain, Link};
+use super::input::height_filled;
 use super::saved::{Copies, Done};
-use super::{Error, NamedScript};
+use super::{Chain, Error, NamedScript};
 use crate::Verdict;
+use crate::patchy::Patchy;
 
 /// A filter with the wrong key lacks every script, and a row should stay small.
 pub const MISSING_LISTED: usize = 1_000;
@@ -38,6 +40,46 @@ pub struct Verified {
     /// Whether any filter has no header that was checked, served or not.
     #[serde(skip)]
     pub lacks_a_header: bool,
+    #[serde(skip)]
+    seen: Seen,
+}
+
+#[derive(Debug, Default)]
+struct Seen {
+    blocks: BlockSet,
+    filters: Patchy,
+    filters_alone: BlockSet,
+    disputed: BlockSet,
+}
+
+impl Seen {
+    fn gaps(&self, chain: Chain) -> impl Iterator<Item = Gap> {
+        let asked = chain.asked(&self.blocks);
+        let gaps = [
+            Gap::of_missing(&chain.missing(&self.blocks)),
+            Gap::of_blocks(
+                GapKind::MissingFilters,
+                &self.filters.holes(asked),
+                |blocks| format!("No filter was given for {blocks}."),
+                "Add what is missing, or choose other heights with --blocks.",
+            ),
+            // With a range, the first gap has those that matter.
+            Gap::of_blocks(
+                GapKind::MissingBlocks,
+                &self.filters_alone,
+                |blocks| format!("The input lacks {blocks}, for which a filter was given."),
+                "Add what is missing, or choose heights with --blocks.",
+            )
+            .filter(|_| chain.range.is_none()),
+            Gap::of_blocks(
+                GapKind::UnresolvedSpend,
+                &self.disputed,
+                |blocks| format!("In {blocks}, the filter and a derived spent script disagree."),
+                "`bitcoin-cli getblock HASH 3` supplies the spent scripts, which settles it.",
+            ),
+        ];
+        gaps.into_iter().flatten()
+    }
 }
 
 /// One served filter.
@@ -63,6 +105,9 @@ pub struct FilterVerdict {
     pub extra_count: u64,
     /// The first [`MISSING_LISTED`] of them.
     pub extra: Vec<u64>,
+    /// Whether it is unchecked although it differs, since our side was derived.
+    #[serde(skip)]
+    is_disputed: bool,
 }
 
 impl FilterVerdict {
@@ -73,34 +118,41 @@ impl FilterVerdict {
 }
 
 /// `previous` is the header of the block before the lowest that has a filter. Filters whose block
-/// is not at hand come last.
+/// is not at hand come last. `blocks` are those of `chain`.
 pub fn run(
     blocks: &dyn Blocks,
-    saved: &dyn SavedFilters,
+    chain: Chain,
     previous: Option<FilterHeader>,
     rows: &mut dyn Rows<FilterVerdict>,
 ) -> Result<Verified, Error> {
     let verdicts =
-        &mut Picked(rows, |(verdicts, _): OfBlock| verdicts.into_iter().map(|(row, _)| row));
-    let (mut verified, done) = run_listing(blocks, Verify { saved, previous }, verdicts)?;
-    done.each_other(saved, blocks.range(), |copies| {
+        &mut Picked(rows, |OfBlock { verdicts, .. }| verdicts.into_iter().map(|(row, _)| row));
+    let (mut verified, done) = run_listing(blocks, Verify { chain, previous }, verdicts)?;
+    done.each_other(chain.saved, blocks.range(), |copies| {
         for copy in copies {
             let row = unchecked(copy.block, copy.height, "its block is not in the input");
             verified.add(&row);
+            verified.seen.filters_alone.add(row.height);
             rows.push(row);
         }
         Ok(())
     })?;
-    Ok(Verified { origin: blocks.origin(), unread: saved.gaps().into(), ..verified })
+    verified.seen.gaps(chain).for_each(|gap| chain.observer.gap(gap));
+    Ok(Verified { origin: blocks.origin(), unread: chain.saved.gaps().into(), ..verified })
 }
 
 struct Verify<'a> {
-    saved: &'a dyn SavedFilters,
+    chain: Chain<'a>,
     previous: Option<FilterHeader>,
 }
 
-/// A verdict on each of a block's distinct filters, and the numbers of all their copies.
-type OfBlock = (Vec<(FilterVerdict, Link)>, Vec<usize>);
+struct OfBlock {
+    /// On each of its distinct filters.
+    verdicts: Vec<(FilterVerdict, Link)>,
+    /// Of all their copies.
+    numbers: Vec<usize>,
+    height: Option<u64>,
+}
 
 impl Experiment for Verify<'_> {
     type Block = Block;
@@ -112,18 +164,21 @@ impl Experiment for Verify<'_> {
     const NEEDS: Needs = Needs::ChainOrder;
 
     fn measure(&self, block: &Block) -> Result<OfBlock, Error> {
-        let Copies { distinct, numbers } = Copies::of(self.saved.of(block.hash)?);
+        let Copies { distinct, numbers } = Copies::of(self.chain.saved.of(block.hash)?);
         let verdicts =
             distinct.iter().map(|served| Ok((check(block, served)?, link(block, served))));
-        Ok((verdicts.collect::<Result<_, Error>>()?, numbers))
+        let height = height_filled(self.chain.headers, block.hash, block.height);
+        Ok(OfBlock { verdicts: verdicts.collect::<Result<_, Error>>()?, numbers, height })
     }
 
     fn add(
         &self,
         (verified, headers, done): &mut Self::Totals,
-        (verdicts, numbers): &mut OfBlock,
+        OfBlock { verdicts, numbers, height }: &mut OfBlock,
     ) -> Result<(), Error> {
         done.add(numbers);
+        verified.seen.blocks.add(*height);
+        verified.seen.filters.add(*height, !verdicts.is_empty());
         verified.blocks_without_filter += u64::from(verdicts.is_empty());
         for (row, link) in verdicts {
             match (link.served, headers.follow(*link, self.previous)?) {
@@ -150,6 +205,7 @@ impl Verified {
             Verdict::Mismatch => &mut self.mismatched,
             Verdict::Unchecked => &mut self.unchecked,
         } += 1;
+        self.seen.disputed.add_if(row.is_disputed, row.height);
         self.lacks_a_header |= row.header == Verdict::Unchecked;
     }
 }
@@ -174,6 +230,7 @@ fn unchecked(hash: BlockHash, height: Option<u64>, reason: &str) -> FilterVerdic
         missing: Vec::new(),
         extra_count: 0,
         extra: Vec::new(),
+        is_disputed: false,
     }
 }
 
@@ -213,7 +270,7 @@ fn check(block: &Block, served: &SavedFilter) -> Result<FilterVerdict, Error> {
             "it differs from ours only in spent scripts that were derived, and a derivation can be \
              wrong; {supply}"
         ));
-        return Ok(row);
+        return Ok(FilterVerdict { is_disputed: true, ..row });
     }
     Ok(FilterVerdict { filter: Verdict::Mismatch, ..row })
 }

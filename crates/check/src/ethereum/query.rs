@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use filterlab_chain::ethereum::{Block, BlockId, BloomSource, Log};
-use filterlab_chain::{Blocks, Origin, ReadError};
+use filterlab_chain::{BlockRange, BlockSet, Blocks, Gap, GapKind, Origin, ReadError};
 use filterlab_experiment::{Experiment, Rate, Rows, Tally, run_listing};
 use filterlab_logs_bloom::{Address, Bloom, Query, QueryError, Topic};
 use serde::Serialize;
 
 use super::commitments::Rules;
 use super::prefilter::{Headers, Prefilter, Sway};
-use super::trust::Distrust;
-use super::trust::logs_are_suspect;
+use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 use crate::Verdict;
+use crate::patchy::Patchy;
 
 /// An `eth_getLogs` filter, which may also ask for a topic wherever it stands.
 pub struct Question {
@@ -97,6 +97,7 @@ impl Question {
             real: matching_logs.filter(|_| maybe == Some(true)).map(|logs| logs > 0),
             sway,
             has_system_logs: false,
+            may_lack_a_match: false,
         }
     }
 }
@@ -132,6 +133,9 @@ pub struct Answered {
     sway: Option<Sway>,
     #[serde(skip)]
     has_system_logs: bool,
+    /// Whether `matching_logs` counts among logs that are seen to be incomplete.
+    #[serde(skip)]
+    may_lack_a_match: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -164,6 +168,65 @@ pub struct Summary {
     pub missed_count: u64,
     /// Among the blocks whose logs show that nothing matches.
     pub fp_measured: Option<Rate>,
+    #[serde(skip)]
+    seen: Seen,
+}
+
+#[derive(Debug, Default)]
+struct Seen {
+    blocks: BlockSet,
+    headers: Patchy,
+    unanswered: BlockSet,
+    in_doubt: BlockSet,
+}
+
+impl Seen {
+    fn add(&mut self, row: &Answered) {
+        let number = row.id.number;
+        self.blocks.add(number);
+        self.unanswered.add_if(row.answer.is_none(), number);
+        self.in_doubt.add_if(row.may_lack_a_match, number);
+        match row.bloom_source {
+            Some(BloomSource::Header) => self.headers.add(number, true),
+            // A "maybe" needs no header.
+            Some(_) if row.answer == Some(Answer::No) => self.headers.add(number, false),
+            _ => {}
+        }
+    }
+
+    fn gaps(&self, range: Option<BlockRange>) -> impl Iterator<Item = Gap> {
+        let gaps = [
+            Gap::of_range(range, &self.blocks),
+            Gap::of_blocks(
+                GapKind::MissingLogs,
+                &self.unanswered,
+                |blocks| format!("There is neither a bloom nor logs for {blocks}."),
+                "Supply headers with their logsBloom, or receipts.",
+            ),
+            Gap::of_blocks(
+                GapKind::MissingBlocks,
+                &self.headers.holes(range),
+                |blocks| {
+                    format!(
+                        "The input has other blocks' headers, but none for {blocks}, where \"no\" \
+                         speaks only for the logs given."
+                    )
+                },
+                "Add what is missing, or choose other heights with --blocks.",
+            ),
+            logs_in_doubt(&self.in_doubt),
+        ];
+        gaps.into_iter().flatten()
+    }
+}
+
+pub(super) fn logs_in_doubt(blocks: &BlockSet) -> Option<Gap> {
+    Gap::of_blocks(
+        GapKind::InDoubt,
+        blocks,
+        |blocks| format!("The logs given for {blocks} are incomplete or altered."),
+        "`filterlab verify` says how. Supply the whole of each block's receipts.",
+    )
 }
 
 pub fn of_blooms(
@@ -186,7 +249,9 @@ pub fn of_blocks(
     blocks: &dyn Blocks,
     rows: &mut dyn Rows<Answered>,
 ) -> Result<Answers, ReadError> {
-    Ok(Answers { origin: Some(blocks.origin()), ..run_listing(blocks, question, rows)? })
+    let answers = run_listing(blocks, question, rows)?;
+    answers.summary.seen.gaps(blocks.range()).for_each(|gap| blocks.observer().gap(gap));
+    Ok(Answers { origin: Some(blocks.origin()), ..answers })
 }
 
 impl Experiment for &Question {
@@ -213,6 +278,9 @@ impl Experiment for &Question {
             header_hash: of_header.then(|| checks.header_hash.verdict()),
             has_system_logs: self.rules.chain_of(block).has_system_logs(),
             sway: answered.sway.filter(|_| of_header),
+            may_lack_a_match: matching > 0
+                && answered.distrust.is_none()
+                && (suspect || lacks_bits(block, &checks)),
             real: answered.real.filter(|_| !suspect),
             ..answered
         })
@@ -228,6 +296,7 @@ impl Experiment for &Question {
             Some(Answer::Maybe) => &mut summary.maybe,
             None => &mut summary.unanswered,
         } += 1;
+        summary.seen.add(row);
         summary.built_from_logs += u64::from(row.bloom_source == Some(BloomSource::Logs));
         summary.real_maybes += u64::from(row.real == Some(true));
         summary.false_maybes += u64::from(row.real == Some(false));

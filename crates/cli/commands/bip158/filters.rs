@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
-use anyhow::{Context as _, ensure};
+use anyhow::ensure;
 use bitcoin::BlockHash;
-use filterlab_chain::Blocks;
 use filterlab_chain::bitcoin::SavedFilters;
+use filterlab_chain::{BlockRange, Blocks, Observer};
+use filterlab_check::bip158::Chain;
 use filterlab_formats::bitcoin::{Heights, NodeFilters, UnpairedFilters, index_files};
+use filterlab_formats::folder;
 
 use crate::context::Context;
 
@@ -22,9 +25,27 @@ pub struct FilterArgs {
     /// The block of a filter that does not name its own; repeat for each, in order
     #[arg(long, value_name = "HASH", value_parser = digest::<BlockHash>)]
     block_hash: Vec<BlockHash>,
-    /// Block headers, which give filters their heights: binary, hex or `getblockheader` JSON
+    /// Block headers, which give filters their heights and must all be covered: binary, hex or `getblockheader` JSON
     #[arg(long, value_name = "FILE")]
     headers: Option<PathBuf>,
+}
+
+/// Saved filters, and the headers that were given with them.
+pub struct Opened {
+    saved: Box<dyn SavedFilters>,
+    pub heights: Option<Heights>,
+    observer: Arc<dyn Observer>,
+}
+
+impl Opened {
+    pub fn beside<'a>(
+        &'a self,
+        blocks: Option<&'a dyn Blocks>,
+        range: Option<BlockRange>,
+    ) -> Chain<'a> {
+        let headers = self.heights.as_ref().map(|heights| heights as _);
+        Chain { blocks, saved: &*self.saved, range, headers, observer: &*self.observer }
+    }
 }
 
 impl FilterArgs {
@@ -32,30 +53,23 @@ impl FilterArgs {
         !self.filter.is_empty() || !self.filter_file.is_empty()
     }
 
-    pub fn heights(&self, context: &Context) -> anyhow::Result<Option<Heights>> {
-        self.headers
-            .as_ref()
-            .map(|path| Ok(Heights::read(&context.open_source(path)?)?))
-            .transpose()
+    pub fn open(&self, blocks: Option<&dyn Blocks>, context: &Context) -> anyhow::Result<Opened> {
+        let read = |path: &PathBuf| anyhow::Ok(Heights::read(&context.open_source(path)?)?);
+        let heights = self.headers.as_ref().map(read).transpose()?;
+        let saved = self.saved(blocks, heights.as_ref(), context)?;
+        Ok(Opened { saved, heights, observer: context.observer() })
     }
 
-    pub fn open(
+    fn saved(
         &self,
         blocks: Option<&dyn Blocks>,
-        context: &Context,
-    ) -> anyhow::Result<Box<dyn SavedFilters>> {
-        self.open_with(blocks, self.heights(context)?, context)
-    }
-
-    pub fn open_with(
-        &self,
-        blocks: Option<&dyn Blocks>,
-        heights: Option<Heights>,
+        heights: Option<&Heights>,
         context: &Context,
     ) -> anyhow::Result<Box<dyn SavedFilters>> {
         let indexes: Vec<_> = self.filter_file.iter().map(|path| index_files(path)).collect();
         if indexes.iter().all(Vec::is_empty) {
-            let (filters, heights) = (self.unpaired(context)?, heights.unwrap_or_default());
+            let (filters, heights) =
+                (self.unpaired(context)?, heights.cloned().unwrap_or_default());
             return Ok(Box::new(filters.pair(&self.block_hash, blocks, heights)?));
         }
         let alone = self.filter.is_empty() && self.block_hash.is_empty();
@@ -65,7 +79,7 @@ impl FilterArgs {
         );
         let files = indexes.concat();
         files.iter().try_for_each(|file| context.protect(file))?;
-        Ok(Box::new(NodeFilters::open(files, heights.as_ref(), context.observer())?))
+        Ok(Box::new(NodeFilters::open(files, heights, context.observer())?))
     }
 
     pub fn block_hash(&self) -> Option<BlockHash> {
@@ -90,19 +104,23 @@ impl FilterArgs {
 }
 
 fn read(path: &Path, context: &Context, filters: &mut UnpairedFilters) -> anyhow::Result<()> {
-    let files = if path.is_dir() { files_in(path)? } else { vec![path.into()] };
-    files.iter().try_for_each(|file| Ok(filters.add_file(&context.open_source(file)?)?))
-}
-
-fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let entries = folder.read_dir().and_then(|entries| entries.map(|e| Ok(e?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.with_context(|| folder.display().to_string())?;
-    let hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-    files.retain(|file| file.is_file() && !file.file_name().is_some_and(hidden));
-    ensure!(!files.is_empty(), "{}: the folder holds no files", folder.display());
+    let observer = context.observer();
+    if !path.is_dir() {
+        return Ok(filters.add_file(&context.open_source(path)?, &*observer)?);
+    }
+    let mut files = folder::files_in(path)?;
     // Shorter names first, so that 9.json comes before 10.json.
     files.sort_by(|a, b| (a.as_os_str().len(), a).cmp(&(b.as_os_str().len(), b)));
-    Ok(files)
+    let mut has_filters = false;
+    for file in files {
+        let source = context.open_source(&file)?;
+        match filters.add_file(&source, &*observer) {
+            Ok(()) => has_filters = true,
+            Err(error) => observer.gap(folder::failed_download(&source).ok_or(error)?),
+        }
+    }
+    ensure!(has_filters, "{}: the folder holds no filters", path.display());
+    Ok(())
 }
 
 /// A 32-byte hash, in the order in which nodes display it.

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use filterlab_check::Verdict;
-use filterlab_check::bip158::Chain;
 use filterlab_check::bip158::chains::{self, Anchors};
 use filterlab_formats::bitcoin::{read_cfcheckpt, read_cfheaders, read_header_list};
 
@@ -59,19 +58,11 @@ impl Args {
         }
         let input = self.blocks.open_if_given(context)?;
         let blocks = input.as_ref().map(|input| input as _);
-        let heights = self.filters.heights(context)?;
-        let saved = self.filters.open_with(blocks, heights.clone(), context)?;
-        let height_of = &|block| heights.as_ref()?.of(block);
+        let saved = self.filters.open(blocks, context)?;
+        let height_of = &|block| saved.heights.as_ref()?.of(block);
         let anchors = Anchors { height_of, stop_height: self.stop_height };
-        let result = chains::run(served, Chain { blocks, saved: &*saved, range: None }, &anchors)?;
+        let result = chains::run(served, saved.beside(blocks, None), &anchors)?;
         context.emit(&result)?;
-        anyhow::ensure!(
-            result.verdict != Verdict::Unchecked,
-            match result.parting {
-                Some(_) => "the chains part, but neither is shown wrong",
-                None => "some of the headers could not be checked",
-            }
-        );
         Ok(Status::failed_if(result.verdict == Verdict::Mismatch))
     }
 }

@@ -1,7 +1,6 @@
 //! `filterlab bip158 restore`
 
 use filterlab_chain::BlockRange;
-use filterlab_check::bip158::Chain;
 use filterlab_check::bip158::restore::{self, Settings, Subject};
 
 use super::filters::FilterArgs;
@@ -60,8 +59,10 @@ impl Args {
             }
         };
         let settings = Settings { birthday, gap_limit: self.gap_limit.try_into()?, tip };
-        let result = restore::run(subject, &settings, Chain { blocks, saved: &*saved, range })?;
-        filterlab_view::bip158::warnings(&result.scan).for_each(|warning| context.note(&warning));
+        let result = restore::run(subject, &settings, saved.beside(blocks, range))?;
+        filterlab_view::bip158::wrong_filters(&result.scan)
+            .into_iter()
+            .for_each(|warning| context.note(&warning));
         context.emit(&result)?;
         Ok(Status::failed_if(result.blocks_missed > 0 || !result.scan.wrong_filters.is_empty()))
     }

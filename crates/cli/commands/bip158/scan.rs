@@ -1,8 +1,8 @@
 //! `filterlab bip158 scan`
 
 use anyhow::Context as _;
-use filterlab_check::bip158::{Chain, scan};
-use filterlab_view::bip158::warnings;
+use filterlab_check::bip158::scan;
+use filterlab_view::bip158::wrong_filters;
 
 use super::filters::FilterArgs;
 use crate::context::{Context, Status};
@@ -45,9 +45,9 @@ impl Args {
         };
         let (blocks, mut rows) = (input.as_ref().map(|input| input as _), context.listing());
         let saved = self.filters.open(blocks, context)?;
-        let chain = Chain { blocks, saved: &*saved, range: self.blocks.range() };
+        let chain = saved.beside(blocks, self.blocks.range());
         let result = scan::run(&wallet, reach, chain, &mut rows)?;
-        warnings(&result).for_each(|warning| context.note(&warning));
+        wrong_filters(&result).into_iter().for_each(|warning| context.note(&warning));
         context.emit_rows(rows, &result)?;
         let sound = result.missed.is_empty() && result.wrong_filters.is_empty();
         Ok(Status::failed_if(!sound))

@@ -33,7 +33,12 @@ impl Args {
         let input = self.blocks.open_named("bip158 verify", context)?;
         ensure!(self.filters.is_given(), "no filter named: add --filter HEX or --filter-file PATH");
         let (saved, mut rows) = (self.filters.open(Some(&input), context)?, context.listing());
-        let result = verify::run(&input, &*saved, self.prev_header, &mut rows)?;
+        let result = verify::run(
+            &input,
+            saved.beside(Some(&input), self.blocks.range()),
+            self.prev_header,
+            &mut rows,
+        )?;
         if result.matched + result.mismatched == 0 {
             let Some(first) = rows.notable().next() else { bail!("no filter is within --blocks") };
             bail!("no filter could be checked. {}", explanation(first));

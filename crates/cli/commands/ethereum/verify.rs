@@ -18,7 +18,7 @@ use crate::inputs::{self, BlockArgs};
     tests/node-output/cast/receipt.json\n\n\
     With --address or --event, the logs given apart from receipts need hold only what those select.\n\
     With --blocks, a block of the range that the input lacks is a fault.\n\n\
-    Exit status: 0 nothing failed, 1 a check failed, 2 unreadable input or nothing to check.")]
+    Exit status: 0 nothing failed, 1 a check failed, 2 unreadable input, nothing to check, or an incomplete run.")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
@@ -68,24 +68,19 @@ impl Args {
                 "--against: there is no block whose logs both sources give"
             );
         }
+        result.unproved().into_iter().for_each(|gap| input.observer().gap(gap));
         context.emit_rows(rows, &result)?;
-        if result.checked_nothing() && !result.failed() {
-            let reason = result.summary.reasons.first().map(|first| &*first.reason);
-            bail!("nothing could be checked: {}", reason.unwrap_or_default());
+        if result.unproved().is_some() {
+            bail!("the run proves nothing, so --allow-incomplete does not accept it");
         }
-        ensure!(
-            result.failed() || !result.filter_misses_export(),
-            "the export was not checked: the filter selects none of its logs; check --address and \
-             --event"
-        );
-        let incomplete = self.strict && !result.checked_everything();
-        if incomplete {
+        let unchecked = self.strict && !result.checked_everything();
+        if unchecked {
             context.note("--strict: some checks could not be made");
         }
         let in_doubt = self.strict && result.summary.in_doubt > 0;
         if in_doubt {
             context.note("--strict: some receipts or logs are missing or mislabelled");
         }
-        Ok(Status::failed_if(result.failed() || incomplete || in_doubt))
+        Ok(Status::failed_if(result.failed() || unchecked || in_doubt))
     }
 }

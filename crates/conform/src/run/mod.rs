@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use filterlab_chain::{Gap, GapKind};
 use filterlab_experiment::Seed;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -134,6 +135,37 @@ fn ask(implementation: &mut dyn Implementation, vector: Vector) -> Result<Exchan
 }
 
 impl Conformance {
+    /// The cases that got no answer. One that the implementation calls unsupported got one.
+    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
+        let unanswered = |what: String, remedy| Gap::new(GapKind::Unanswered, what, remedy);
+        let (late, empty) =
+            (self.timed_out.len(), self.total.unanswered - self.timed_out.len() as u64);
+        let gaps = [
+            self.timed_out.first().map(|first| {
+                unanswered(
+                    format!(
+                        "The command was stopped at `{first}` for lack of time. Long cases that \
+                         went unchecked: {late}."
+                    ),
+                    "If it is only slow, raise --timeout.",
+                )
+            }),
+            (empty > 0).then(|| {
+                unanswered(
+                    format!("Cases in which the reply held no expected field: {empty}."),
+                    "Reply {\"unsupported\": true} to a case that the library does not cover.",
+                )
+            }),
+            self.stopped.is_some().then(|| {
+                unanswered(
+                    "The command broke off, and the other cases were not asked.".into(),
+                    "Mend what stopped it, and run again.",
+                )
+            }),
+        ];
+        gaps.into_iter().flatten()
+    }
+
     /// The random cases, simpler forms of those that failed, and the long ones.
     fn ask_rest(
         &mut self,

@@ -93,6 +93,7 @@ fn only_the_long_cases_may_take_too_long() {
     let result = run(family, settings, &mut SlowFrom(100_000));
     assert_eq!(result.stopped, None);
     assert_eq!((result.timed_out.len(), result.total.unanswered), (4, 4));
+    assert_eq!(result.gaps().count(), 1);
     assert!(run(family, settings, &mut SlowFrom(10_000)).stopped.is_some());
 }
 

@@ -10,13 +10,14 @@ use bitcoin::hashes::Hash;
 use bitcoin::p2p::message_filter::CFilter;
 use bitcoin::{BlockHash, FilterHeader, VarInt};
 use borsh::{BorshDeserialize, BorshSerialize};
+use filterlab_bip158::{Filter, Params};
 use filterlab_chain::{Cause, Place, ReadError};
 
 use super::format::saved_cli_error;
 use super::payload::{self, as_text};
 use super::whole::Whole;
 use crate::json::{Item, Records};
-use crate::{Lines, Source, csv, limits};
+use crate::{Source, csv, limits};
 
 const COMMAND: &str = "cfilter";
 const HEAD_BYTES: u64 = 4 << 10;
@@ -34,7 +35,7 @@ pub(super) struct Listed {
 type Sink<'a> = &'a mut dyn FnMut(Listed, Place) -> Result<(), ReadError>;
 
 /// Hands over every filter in a file. Returns whether the file is text that stops inside a line,
-/// as one does that was cut short.
+/// as one does that was cut short. A line that ends in a whole filter shows that it is all there.
 pub(super) fn read(source: &Source, sink: Sink) -> Result<bool, ReadError> {
     let whole = |cause| source.error(Place::WholeFile, cause);
     let mut head = Vec::new();
@@ -48,7 +49,21 @@ pub(super) fn read(source: &Source, sink: Sink) -> Result<bool, ReadError> {
         Some(b'{' | b'[') => read_json(source, sink).map(|()| false),
         Some(_) => {
             let mut lines = source.lines()?;
-            read_text(source, &mut lines, sink).map(|()| lines.ended_inside_a_line())
+            let (mut last_line, mut last_filter) = (Vec::new(), Vec::new());
+            let mut keep = |listed: Listed, place| {
+                last_filter.clone_from(&listed.filter);
+                sink(listed, place)
+            };
+            let watched = lines.by_ref().inspect(|line| {
+                line.iter().for_each(|(_, text)| last_line.clone_from(text));
+            });
+            read_text(source, watched, &mut keep)?;
+            last_line.retain(|byte| !b" \t\"".contains(byte));
+            let is_whole = Filter::decode(Params::BASIC, &last_filter).is_ok()
+                && last_line
+                    .to_ascii_lowercase()
+                    .ends_with(const_hex::encode(last_filter).as_bytes());
+            Ok(lines.ended_inside_a_line() && !is_whole)
         }
         None => Err(whole(Cause::Empty)),
     }
@@ -156,7 +171,11 @@ fn from_json(item: Item) -> Result<Listed, Cause> {
     }
 }
 
-fn read_text(source: &Source, lines: &mut Lines, sink: Sink) -> Result<(), ReadError> {
+fn read_text(
+    source: &Source,
+    lines: impl Iterator<Item = Result<(u64, Vec<u8>), ReadError>>,
+    sink: Sink,
+) -> Result<(), ReadError> {
     let mut emit = |place, listed: Result<_, _>| {
         sink(listed.map_err(|cause: Cause| source.error(place, cause))?, place)
     };

@@ -10,7 +10,8 @@ use bitcoin::{BlockHash, FilterHeader};
 use borsh::{BorshDeserialize, BorshSerialize};
 use filterlab_chain::bitcoin::{Block, SavedFilter, SavedFilters};
 use filterlab_chain::{
-    BlockRange, Blocks, Cause, Delivery, Halt, Needs, Place, ReadError, Visitor,
+    BlockRange, Blocks, Cause, Delivery, Gap, GapKind, Halt, Needs, Observer, Place, ReadError,
+    Visitor,
 };
 
 use super::filter_files::{self, Listed};
@@ -47,7 +48,7 @@ impl UnpairedFilters {
     }
 
     /// A filter that is alone in a file such as `HASH.json` takes that hash.
-    pub fn add_file(&mut self, source: &Source) -> Result<(), ReadError> {
+    pub fn add_file(&mut self, source: &Source, observer: &dyn Observer) -> Result<(), ReadError> {
         let (mut last, before) = (None, self.starts.len());
         let unended =
             filter_files::read(source, &mut |listed, place| match last.replace((listed, place)) {
@@ -58,11 +59,14 @@ impl UnpairedFilters {
             || source.error(Place::WholeFile, Cause::Malformed("it holds no filter".into()));
         let (mut listed, place) = last.ok_or_else(nothing)?;
         if let (true, Place::Line(line @ 2..)) = (unended, place) {
-            self.gaps.push(format!(
+            let what = format!(
                 "{} stops inside line {line}, with no line ending. If it was cut short, the \
                  filters after that are missing.",
                 source.name()
-            ));
+            );
+            let remedy = "Save it again, or end its last line if that is whole.";
+            observer.gap(Gap::new(GapKind::UnreadRecords, &what, remedy).in_file(source.name()));
+            self.gaps.push(what);
         }
         let name =
             source.path().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy();

@@ -64,16 +64,14 @@ pub(crate) fn recognise(probe: &Probe) -> Recognition<Format> {
         return Recognition::Reads(Format::OfNode(file));
     }
     let advice = probe.items().find_map(|item| match Shape::of(item) {
-        Shape::TxidsOnly => Some(TXIDS_ONLY),
-        Shape::HeaderOnly => Some(HEADER_ONLY),
-        Shape::Filter => Some(FILTER_ONLY),
+        Shape::TxidsOnly => Some(Recognition::Explains(TXIDS_ONLY.into())),
+        Shape::HeaderOnly => Some(Recognition::Companion(HEADER_ONLY.into())),
+        Shape::Filter => Some(Recognition::Companion(FILTER_ONLY.into())),
         _ => None,
     });
-    let advice = advice.or((hex.len() == HEADER_BYTES).then_some(HEADER_ONLY));
-    match advice.map(String::from).or_else(|| saved_cli_error(&probe.text)) {
-        Some(advice) => Recognition::Explains(advice),
-        None => Recognition::Foreign,
-    }
+    let header = (hex.len() == HEADER_BYTES).then(|| Recognition::Companion(HEADER_ONLY.into()));
+    let error = || saved_cli_error(&probe.text).map(Recognition::Explains);
+    advice.or(header).or_else(error).unwrap_or(Recognition::Foreign)
 }
 
 fn holds_block(item: Item) -> bool {

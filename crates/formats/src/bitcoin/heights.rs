@@ -7,8 +7,8 @@ use bitcoin::block::Header;
 use bitcoin::consensus::encode::deserialize;
 use bitcoin::constants::genesis_block;
 use bitcoin::hashes::Hash;
-use filterlab_chain::bitcoin::NETWORKS;
-use filterlab_chain::{Cause, Place, ReadError};
+use filterlab_chain::bitcoin::{HeaderList, NETWORKS};
+use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
 use super::payload::{as_text, push_digits};
 use crate::Source;
@@ -27,6 +27,20 @@ pub struct Heights {
     /// Sorted once it is read.
     blocks: Vec<(ShortHash, u32)>,
     last: Option<(BlockHash, u32)>,
+    /// Whether the genesis block is known only as the parent of the first header.
+    implies_genesis: bool,
+}
+
+impl HeaderList for Heights {
+    fn span(&self) -> Option<BlockRange> {
+        let (_, last) = self.last?;
+        let given = self.blocks.len() as u64 - u64::from(self.implies_genesis);
+        BlockRange::new((u64::from(last) + 1).checked_sub(given)?, last.into())
+    }
+
+    fn height_of(&self, block: BlockHash) -> Option<u64> {
+        self.of(block)
+    }
 }
 
 impl Heights {
@@ -54,10 +68,6 @@ impl Heights {
     pub(super) fn of_short(&self, block: ShortHash) -> Option<u32> {
         let at = self.blocks.binary_search_by_key(&block, |&(hash, _)| hash).ok()?;
         Some(self.blocks[at].1)
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = (ShortHash, u32)> {
-        self.blocks.iter().copied()
     }
 
     fn read_binary(&mut self, source: &Source) -> Result<(), ReadError> {
@@ -116,6 +126,7 @@ impl Heights {
             && NETWORKS.iter().any(|&net| genesis_block(net).block_hash() == parent)
         {
             self.add(parent, None, Some(0))?;
+            self.implies_genesis = true;
         }
         self.add(header.block_hash(), Some(parent), (parent == BlockHash::all_zeros()).then_some(0))
     }

@@ -23,6 +23,7 @@ mod stream;
 mod whole;
 
 pub use blk::files_read_with;
+pub(crate) use blk::{absent_block_files, blank_block_files};
 pub use filter_headers::{read_cfcheckpt, read_cfheaders, read_header_list};
 pub use filter_store::{FilterStore, UnpairedFilters};
 pub use fltr::{NodeFilters, index_files};

@@ -20,22 +20,17 @@ impl Present for Compared {
         let found = match &self.parting {
             Some(parting) => parted(parting, self.last_agreed),
             None => "The sources agree wherever two of them speak of one height. A header vouches \
-                     for all before it, but nothing above a source's last agreed height is checked."
+                     for all before it."
                 .into(),
         };
-        let unplaced = (self.without_height > 0).then(|| {
-            let count = words::count(self.without_height);
-            format!("Left out for want of a height, which --headers gives: {count}.")
-        });
         let unconfirmed = self.unconfirmed.iter().map(|source| {
             format!(
                 "Not checked: {}, as no other source speaks of its heights.",
                 words::printable(source)
             )
         });
-        let findings =
-            self.faults.iter().cloned().chain(unconfirmed).chain([found]).chain(unplaced);
-        document.list(findings.chain(self.unread.iter().cloned()));
+        let findings = self.faults.iter().cloned().chain(unconfirmed).chain([found]);
+        document.list(findings);
         let in_filter = self.parting.as_ref().is_some_and(|parting| parting.in_filter);
         let (filter, header) = if in_filter { ("Filter hash", "") } else { ("", "Filter header") };
         let sides: Vec<_> = self.parting.iter().flat_map(|parting| &parting.sides).collect();

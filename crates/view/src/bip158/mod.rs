@@ -11,5 +11,5 @@ mod sweep;
 mod verify;
 mod watched;
 
-pub use scan::warnings;
+pub use scan::wrong_filters;
 pub use verify::explanation;

@@ -24,13 +24,12 @@ impl Present for Restore {
             uncovered(self),
             projection(self),
             missed(self),
+            scan::wrong_filters(&self.scan),
             unconfirmed(self),
         ];
         let model = "The client keeps the filters and blocks that it has, and passes over the \
                      filters again whenever it has found new addresses to watch.";
-        document.list(
-            points.into_iter().flatten().chain([model.into()]).chain(scan::warnings(&self.scan)),
-        );
+        document.list(points.into_iter().flatten().chain([model.into()]));
         if !self.simulated {
             document.paragraph("To find what the client misses, more than its window was scanned.");
             watched::describe(&self.scan, &mut document);

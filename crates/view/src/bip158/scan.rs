@@ -41,8 +41,9 @@ impl PresentRows for Scanned {
             Some(download(self)),
             Some(false_matches(self)),
             phrases::prevouts(self.prevouts),
+            wrong_filters(self),
         ];
-        document.list(points.into_iter().flatten().chain(warnings(self)));
+        document.list(points.into_iter().flatten());
         document
     }
 }
@@ -155,30 +156,7 @@ pub(super) fn heights(scan: &Scanned) -> Option<String> {
     })
 }
 
-/// Each reason why something of the wallet's may have been missed.
-pub fn warnings(scan: &Scanned) -> impl Iterator<Item = String> {
-    let reversed = (scan.reversed_hashes > 0).then(|| {
-        format!(
-            "The block hash ends in zeros for {}, so its bytes may be reversed, and then a match \
-             means nothing. Give it as nodes display it.",
-            words::counted(scan.reversed_hashes, "saved filter")
-        )
-    });
-    let disputed = (!scan.disputed.is_empty()).then(|| {
-        format!(
-            "In {}, a spend is derived as the wallet's and the saved filter lacks it. Either may be \
-             wrong; `getblock` at verbosity 3 settles it.",
-            words::counted(scan.disputed.len() as u64, "block")
-        )
-    });
-    let network = scan.other_network.then(|| {
-        "One of the wallet and the chain is mainnet's, and the other a test network's.".into()
-    });
-    let doubts = [wrong_filters(scan), disputed, network, reversed, approximate(scan)];
-    scan.unread.iter().cloned().chain(doubts.into_iter().flatten()).chain(watched::warnings(scan))
-}
-
-fn wrong_filters(scan: &Scanned) -> Option<String> {
+pub fn wrong_filters(scan: &Scanned) -> Option<String> {
     let first = scan.wrong_filters.first()?;
     Some(format!(
         "Wrong, or another block's: {}. That of block {} lacks {} among the block's own outputs; \
@@ -187,14 +165,4 @@ fn wrong_filters(scan: &Scanned) -> Option<String> {
         phrases::block_name(first.height, first.hash),
         words::counted(first.missing_count, "script")
     ))
-}
-
-fn approximate(scan: &Scanned) -> Option<String> {
-    (scan.approximate_blocks > 0).then(|| {
-        format!(
-            "Approximate: spent scripts are unknown, or derived and so perhaps wrong, in {}. A spend \
-             from the wallet could be missed there. `getblock` at verbosity 3 supplies them.",
-            words::counted(scan.approximate_blocks, "block")
-        )
-    })
 }

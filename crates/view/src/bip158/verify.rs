@@ -45,7 +45,7 @@ impl PresentRows for Verified {
             summary += " A header is checked only if it was served and the one before it is known \
                         (--prev-header).";
         }
-        document.paragraph(summary).list(self.unread.clone());
+        document.paragraph(summary);
         document
     }
 }

@@ -1,7 +1,7 @@
 //! What a scan watched, so that the user can recognise the wallet, and where each range ended.
 
 use filterlab_chain::bitcoin::Implied;
-use filterlab_check::bip158::scan::{Ending, Scanned, WatchedRange};
+use filterlab_check::bip158::scan::{Scanned, WatchedRange};
 
 use super::phrases::script_name;
 use crate::document::{Cell, Document, Table};
@@ -57,28 +57,4 @@ pub(super) fn describe(scan: &Scanned, document: &mut Document) {
     });
     let parts: String = [listed, gap].into_iter().flatten().collect();
     document.paragraph(parts + "`bip158 addresses` lists every address.");
-}
-
-pub(super) fn warnings(scan: &Scanned) -> impl Iterator<Item = String> {
-    let ended = |how| scan.watched.iter().any(|range| range.ended == how);
-    [
-        (
-            ended(Ending::Undecided),
-            "A range has matches near its end, but no more than chance gives over so many filters, \
-             so later addresses may or may not be in use. Scan again with the matching blocks \
-             beside the filters, or raise --derive.",
-        ),
-        (
-            ended(Ending::Limit),
-            "A range is in use near its end, and stopped at the limit on a wallet's scripts. Scan \
-             its branch alone.",
-        ),
-        (
-            ended(Ending::Fixed) && scan.last_index_matched,
-            "The last derived address matched, so later ones may be in use: raise --derive.",
-        ),
-    ]
-    .into_iter()
-    .filter(|&(applies, _)| applies)
-    .map(|(_, warning)| warning.into())
 }

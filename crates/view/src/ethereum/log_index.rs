@@ -9,7 +9,7 @@ use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words::{bytes, count, counted, origin};
 
-/// Why the maps may not be a node's, or may lack a log.
+/// Why the maps may not be a node's.
 pub fn index_warnings(indexed: &Indexed) -> Vec<String> {
     let gaps = format!(
         "the blocks are not consecutive ({}); they were indexed as if they were, so the maps are \
@@ -20,19 +20,10 @@ pub fn index_warnings(indexed: &Indexed) -> Vec<String> {
         "left out {} without receipts or logs",
         counted(indexed.blocks_without_logs, "block")
     );
-    let suspect = format!(
-        "the logs of {} are incomplete or altered, so the maps may lack some; `filterlab verify` \
-         says which",
-        counted(indexed.suspect_blocks, "block")
-    );
-    [
-        (indexed.gaps, gaps),
-        (indexed.blocks_without_logs, skipped),
-        (indexed.suspect_blocks, suspect),
-    ]
-    .into_iter()
-    .filter_map(|(count, warning)| (count > 0).then_some(warning))
-    .collect()
+    [(indexed.gaps, gaps), (indexed.blocks_without_logs, skipped)]
+        .into_iter()
+        .filter_map(|(count, warning)| (count > 0).then_some(warning))
+        .collect()
 }
 
 fn opening(indexed: &Indexed) -> Document {

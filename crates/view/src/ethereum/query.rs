@@ -131,9 +131,6 @@ fn conclusions(answers: &Answers) -> Vec<String> {
             "In {missed} a log matches although the bloom says \"no\": `verify` says why."
         ));
     }
-    if summary.unanswered > 0 {
-        said.push(format!("There is neither a bloom nor logs for {}.", count(summary.unanswered)));
-    }
     said.extend(answers.prefilter.as_ref().map(payoff));
     said
 }

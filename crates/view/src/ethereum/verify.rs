@@ -1,8 +1,7 @@
 //! How a verification reads.
 
-use filterlab_check::ethereum::verify::{
-    BlockVerdict, Check, Gap, Standing, Summary, Verification,
-};
+use filterlab_chain::BlockRange;
+use filterlab_check::ethereum::verify::{BlockVerdict, Check, Standing, Summary, Verification};
 
 use super::against::add_comparison;
 use super::findings;
@@ -39,7 +38,7 @@ impl PresentRows for Verification {
             format!("{check} unchecked in {blocks}: {}.", unchecked.reason)
         }));
         document.paragraph(conclusion(self));
-        add_gaps(&mut document, &self.summary.missing_blocks);
+        document.table(gaps_table(&self.summary.missing_blocks));
         if let Some(comparison) = &self.against {
             add_comparison(&mut document, comparison);
         }
@@ -135,9 +134,6 @@ fn conclusion(result: &Verification) -> String {
         .map(|(count, what)| format!("{} {what}", words::counted(*count, "block")))
         .collect();
     let mut text = format!("{}.", outcomes.join("; "));
-    if in_doubt > 0 {
-        text += " See the findings; `--strict` makes this exit status 1.";
-    }
     if result.summary.numbering_warnings > 0 {
         let warned = words::counted(result.summary.numbering_warnings, "block");
         text += &format!(" The numbering of logs drew a warning in {warned}.");
@@ -160,7 +156,7 @@ fn proof(result: &Verification, blocks: u64) -> String {
     let count = |count| words::counted(count, "block");
     let logs = if result.filtered { "the filter's logs" } else { "the logs" };
     let proved = format!("{logs} of {} of {}", words::count(summary.logs_proved), count(blocks));
-    let missing: u64 = summary.missing_blocks.iter().map(|gap| gap.last - gap.first + 1).sum();
+    let missing: u64 = summary.missing_blocks.iter().map(|gap| gap.last() - gap.first() + 1).sum();
     let rest = blocks - summary.logs_proved;
     let open = [
         (rest > 0).then(|| format!("{logs} of {}", count(rest))),
@@ -196,17 +192,9 @@ fn proof(result: &Verification, blocks: u64) -> String {
     )
 }
 
-fn add_gaps(document: &mut Document, gaps: &[Gap]) {
-    let heights = |gap: &Gap| match gap.last - gap.first {
-        0 => gap.first.to_string(),
-        1 => format!("{}, {}", gap.first, gap.last),
-        _ => format!("{} to {}", gap.first, gap.last),
-    };
-    if !gaps.is_empty() {
-        let opening = "Blocks of the range are missing from the input: ";
-        document.paragraph(findings::listed(opening, gaps.iter().map(heights), gaps.len() as u64));
-    }
-    let table =
-        Table::of("gaps", "", gaps).column("first", "First missing", |gap| Cell::Id(gap.first));
-    document.table(table.column("last", "Last missing", |gap| Cell::Id(gap.last)).showing(0));
+fn gaps_table(gaps: &[BlockRange]) -> TableBuilder<'_, BlockRange> {
+    Table::of("gaps", "", gaps)
+        .column("first", "First missing", |gap| Cell::Id(gap.first()))
+        .column("last", "Last missing", |gap| Cell::Id(gap.last()))
+        .showing(0)
 }

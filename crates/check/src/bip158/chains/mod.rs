@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, FilterHash, FilterHeader};
 use filterlab_chain::bitcoin::{Claim, Claims, PrevoutSource};
+use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind};
 use filterlab_experiment::Rows;
 use serde::Serialize;
 
@@ -99,7 +100,7 @@ pub fn run(served: Vec<Claims>, chain: Chain, anchors: &Anchors) -> Result<Compa
     let is_borne_out =
         |name: &String| sources.iter().any(|row| row.source == *name && row.agreed > 0);
     let unconfirmed =
-        served_names.into_iter().filter(|name| parting.is_none() && !is_borne_out(name));
+        served_names.iter().filter(|name| parting.is_none() && !is_borne_out(name)).cloned();
     let unconfirmed: Vec<_> = unconfirmed.collect();
     let verdict = match &parting {
         _ if !faults.is_empty() => Verdict::Mismatch,
@@ -112,7 +113,7 @@ pub fn run(served: Vec<Claims>, chain: Chain, anchors: &Anchors) -> Result<Compa
         None => Verdict::Unchecked,
     };
     let without_height = runs.iter().filter(|run| run.first_height.is_none()).count() as u64;
-    Ok(Compared {
+    let compared = Compared {
         verdict,
         sources,
         last_agreed,
@@ -121,7 +122,45 @@ pub fn run(served: Vec<Claims>, chain: Chain, anchors: &Anchors) -> Result<Compa
         faults,
         without_height,
         unread: chain.saved.gaps().into(),
-    })
+    };
+    compared.gaps(&served_names).into_iter().for_each(|gap| chain.observer.gap(gap));
+    Ok(compared)
+}
+
+impl Compared {
+    /// A header vouches for all before it, so only what lies above the last agreed one is unchecked.
+    fn gaps(&self, served: &BTreeSet<String>) -> Vec<Gap> {
+        let unchecked_top = |row: &SourceRow| {
+            let first = row.last_agreed.map_or(row.first, |agreed| agreed + 1);
+            let gap = Gap::of_blocks(
+                GapKind::Unproved,
+                &BlockSet::from_iter(BlockRange::new(first, row.last)),
+                |blocks| format!("No other source bears out {} for {blocks}.", row.source),
+                "Add blocks, filters or another peer's headers that reach as high.",
+            );
+            gap.map(|gap| gap.in_file(&row.source))
+        };
+        let rows = self.sources.iter().filter(|row| served.contains(&row.source));
+        let mut gaps =
+            Vec::from_iter(rows.filter(|_| self.parting.is_none()).filter_map(unchecked_top));
+        let parting = self.parting.as_ref().filter(|_| self.verdict == Verdict::Unchecked);
+        gaps.extend(parting.map(|Parting { height, .. }| {
+            let what = format!("The chains part by height {height}, but neither is shown wrong.");
+            Gap::new(
+                GapKind::InDoubt,
+                what,
+                "Give that block, as `getblock` at verbosity 3 prints it.",
+            )
+        }));
+        gaps.extend((self.without_height > 0).then(|| {
+            let what = format!(
+                "Filters or blocks left out for want of a height: {}.",
+                self.without_height
+            );
+            Gap::new(GapKind::Unproved, what, "--headers gives them theirs.")
+        }));
+        gaps
+    }
 }
 
 fn alone(source: &str, first_height: Option<u64>, claim: Claim) -> Claims {

@@ -6,26 +6,28 @@ use bitcoin::{BlockHash, Network, Script};
 use filterlab_bip158::{Filter, Key, Params, Query};
 use filterlab_chain::ReadError;
 use filterlab_chain::bitcoin::{
-    Block, PrevoutCounts, SavedFilter, SavedFilters, is_derivable, known_filter,
+    Block, HeaderList, PrevoutCounts, SavedFilter, SavedFilters, Spendable, known_filter,
 };
 
 use super::coverage::WrongFilter;
 use super::ranges::Slot;
 use super::result::Match;
-use crate::bip158::{Error, NamedScript};
+use crate::bip158::input::height_filled;
+use crate::bip158::{Chain, Error, NamedScript};
 
 pub(super) struct Client<'a> {
     pub(super) saved: &'a dyn SavedFilters,
+    headers: Option<&'a dyn HeaderList>,
     scripts: Vec<(&'a Script, Slot)>,
     positions: HashMap<&'a Script, usize>,
     query: Query,
     network: Option<Network>,
-    /// Whether a spend of any of the scripts would be derived as that script.
-    all_derivable: bool,
+    spendable: Spendable,
 }
 
 pub(super) struct Tested {
     pub(super) row: Match,
+    pub(super) height_filled: Option<u64>,
     pub(super) filter_bytes: u64,
     pub(super) prevouts: PrevoutCounts,
     pub(super) network: Option<Network>,
@@ -37,7 +39,7 @@ pub(super) struct Tested {
 impl<'a> Client<'a> {
     pub(super) fn new(
         watched: impl Iterator<Item = (&'a Script, Slot)>,
-        saved: &'a dyn SavedFilters,
+        Chain { saved, headers, .. }: Chain<'a>,
         network: Option<Network>,
     ) -> Self {
         let (mut scripts, mut positions) = (Vec::new(), HashMap::new());
@@ -47,8 +49,8 @@ impl<'a> Client<'a> {
             }
         }
         let query = Query::new(scripts.iter().map(|&(script, _)| script));
-        let all_derivable = scripts.iter().all(|(script, _)| is_derivable(script));
-        Self { saved, scripts, positions, query, network, all_derivable }
+        let spendable = Spendable::of(scripts.iter().map(|&(script, _)| script));
+        Self { saved, headers, scripts, positions, query, network, spendable }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -81,7 +83,16 @@ impl<'a> Client<'a> {
             may_hold_more: true,
         };
         let (filter_bytes, prevouts) = (filter.as_bytes().len() as u64, PrevoutCounts::default());
-        Tested { row, filter_bytes, prevouts, network, wrong: None, saved: Vec::new() }
+        let height_filled = height_filled(self.headers, hash, height);
+        Tested {
+            row,
+            height_filled,
+            filter_bytes,
+            prevouts,
+            network,
+            wrong: None,
+            saved: Vec::new(),
+        }
     }
 
     pub(super) fn test_block(
@@ -94,7 +105,7 @@ impl<'a> Client<'a> {
             None => known_filter(block)?,
         };
         let height = block.height.or(served.and_then(|served| served.height));
-        let Tested { mut row, filter_bytes, network, .. } =
+        let Tested { mut row, height_filled, filter_bytes, network, .. } =
             self.test_filter(block.hash, height, &filter, block.network);
         let position = |script| self.positions.get(script).copied();
         let created = block.output_scripts().filter(|script| !script.is_op_return());
@@ -104,16 +115,17 @@ impl<'a> Client<'a> {
         if prevouts.derived > 0 {
             held.extend(block.prevouts.known().filter_map(position));
         }
-        row.may_hold_more = prevouts.unknown > 0 || prevouts.derived > 0 && !self.all_derivable;
+        row.may_hold_more =
+            prevouts.unknown > 0 || prevouts.derived > 0 && !self.spendable.all_derivable();
         row.block_bytes = Some(block.size as u64);
-        row.approximate = row.may_hold_more && served.is_none();
+        row.approximate = served.is_none() && self.spendable.may_be_hidden_in(block);
         row.relevant = (!row.may_hold_more || !held.is_empty()).then_some(!held.is_empty());
         row.derived = row.relevant.is_some() && !is_certain && prevouts.derived > 0;
         if !held.is_empty() {
             (row.scripts, row.held) = self.describe(held, network);
         }
         let wrong = served.and_then(|_| WrongFilter::find(block, &filter));
-        Ok(Tested { row, filter_bytes, prevouts, network, wrong, saved: Vec::new() })
+        Ok(Tested { row, height_filled, filter_bytes, prevouts, network, wrong, saved: Vec::new() })
     }
 
     fn describe(

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, Script};
 use filterlab_bip158::{Filter, Key, Query};
+use filterlab_chain::BlockSet;
 use filterlab_chain::bitcoin::Block;
 use serde::Serialize;
 
@@ -17,35 +18,12 @@ pub struct Heights {
     pub missing: u64,
 }
 
-/// Runs of consecutive heights, so that an unbroken chain takes no space.
-#[derive(Default)]
-pub(super) struct HeightRuns {
-    runs: Vec<(u64, u64)>,
-    any_unknown: bool,
-}
-
-impl HeightRuns {
-    pub(super) fn add(&mut self, height: Option<u64>) {
-        match (height, self.runs.last_mut()) {
-            (None, _) => self.any_unknown = true,
-            (Some(height), Some((_, last))) if height.checked_sub(1) == Some(*last) => {
-                *last = height
-            }
-            (Some(height), _) => self.runs.push((height, height)),
-        }
-    }
-
+impl Heights {
     /// `None` if a height is unknown.
-    pub(super) fn heights(mut self) -> Option<Heights> {
-        self.runs.sort_unstable();
-        let &(first, last) = self.runs.first().filter(|_| !self.any_unknown)?;
-        Some(self.runs.iter().fold(Heights { first, last, missing: 0 }, |so_far, &(from, to)| {
-            Heights {
-                last: so_far.last.max(to),
-                missing: so_far.missing + from.saturating_sub(so_far.last).saturating_sub(1),
-                ..so_far
-            }
-        }))
+    pub(super) fn of(scanned: &BlockSet) -> Option<Self> {
+        let span = scanned.span().filter(|_| scanned.of_unknown_height() == 0)?;
+        let missing = scanned.missing_from(span).count();
+        Some(Self { first: span.first(), last: span.last(), missing })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod client;
 mod coverage;
+mod gaps;
 mod pass;
 mod ranges;
 mod result;
@@ -21,8 +22,21 @@ pub use result::{Match, Scanned};
 /// Scans the saved filters, and a filter built from each block that has none. Matches whose block
 /// is not at hand come last.
 ///
-/// A late address may be paid early, so a range that grows means another pass over everything.
+/// Whatever may hide something of the wallet's is reported as a gap.
 pub fn run(
+    wallet: &Watchlist,
+    reach: Reach,
+    chain: Chain,
+    matches: &mut dyn Rows<Match>,
+) -> Result<Scanned, Error> {
+    let scanned = search(wallet, reach, chain, matches)?;
+    let gaps = scanned.missing_heights(chain).into_iter().chain(scanned.wallet_gaps());
+    gaps.for_each(|gap| chain.observer.gap(gap));
+    Ok(scanned)
+}
+
+/// A late address may be paid early, so a range that grows means another pass over everything.
+pub(super) fn search(
     wallet: &Watchlist,
     reach: Reach,
     chain: Chain,
@@ -38,7 +52,7 @@ pub fn run(
     let (totals, wallet_scripts) = loop {
         matches.clear();
         passes += 1;
-        let client = Client::new(ranges.scripts(), chain.saved, network.or(wallet.network));
+        let client = Client::new(ranges.scripts(), chain, network.or(wallet.network));
         let (totals, scripts) = (pass::run(&client, chain, matches)?, client.len() as u64);
         if !ranges.follow(&totals.uses)? {
             break (totals, scripts);
@@ -66,7 +80,7 @@ pub fn run(
         other_network: network.zip(wallet.network).is_some_and(|(a, b)| is_main(a) != is_main(b)),
         unread: chain.saved.gaps().into(),
         stale_filters: chain.saved.stale(),
-        heights: heights.heights(),
+        heights: Heights::of(&heights),
         fp_measured: idle.rate(),
         predicted_fp: false_match_chance(Params::BASIC, wallet_scripts),
         download_bytes: (!lacks_a_block)

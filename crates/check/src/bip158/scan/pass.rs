@@ -2,12 +2,12 @@
 
 use bitcoin::Network;
 use filterlab_chain::bitcoin::{Block, SavedFilter};
-use filterlab_chain::{Needs, ReadError};
+use filterlab_chain::{BlockSet, Needs, ReadError};
 use filterlab_experiment::{Experiment, Picked, Rows, Tally, run_listing};
 use rayon::prelude::*;
 
 use super::client::{Client, Tested};
-use super::coverage::{HeightRuns, looks_reversed};
+use super::coverage::looks_reversed;
 use super::ranges::Uses;
 use super::result::{Match, Scanned};
 use crate::bip158::saved::{Copies, Done};
@@ -79,7 +79,7 @@ pub(super) struct Totals {
     pub(super) scanned: Scanned,
     /// Matches among the blocks that hold nothing of the wallet's.
     pub(super) idle: Tally,
-    pub(super) heights: HeightRuns,
+    pub(super) heights: BlockSet,
     /// Whether a matching block is not at hand.
     pub(super) lacks_a_block: bool,
     pub(super) network: Option<Network>,
@@ -103,6 +103,8 @@ impl Totals {
         scanned.filters_without_height += u64::from(row.height.is_none());
         scanned.blocks_at_hand += u64::from(row.block_bytes.is_some());
         scanned.approximate_blocks += u64::from(row.approximate);
+        scanned.approximate.add_if(row.approximate, row.height);
+        scanned.heights_filled.add(tested.height_filled);
         scanned.prevouts += tested.prevouts;
         scanned.filter_bytes += tested.filter_bytes;
         scanned.block_bytes += size;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use bitcoin::BlockHash;
-use filterlab_chain::Origin;
 use filterlab_chain::bitcoin::PrevoutCounts;
+use filterlab_chain::{BlockSet, Origin};
 use filterlab_experiment::Rate;
 use serde::Serialize;
 
@@ -32,9 +32,14 @@ pub struct Scanned {
     /// What of the saved filters could not be read, or may be missing.
     pub unread: Vec<String>,
     pub blocks_at_hand: u64,
-    /// Blocks with no saved filter in which a spend could be missed, as their spent scripts are
-    /// unknown, or derived where the wallet has a script that no derivation gives.
+    /// Blocks with no saved filter in which a spend could be missed: an unknown spent script may be
+    /// of the wallet's type, or the wallet has a script that no derivation gives.
     pub approximate_blocks: u64,
+    #[serde(skip)]
+    pub(super) approximate: BlockSet,
+    /// The heights that were scanned, without those of blocks that are off the chain of the headers.
+    #[serde(skip)]
+    pub(super) heights_filled: BlockSet,
     pub prevouts: PrevoutCounts,
     /// How many matches have each value of `relevant`.
     #[serde(skip)]
@@ -72,7 +77,7 @@ pub struct Match {
     pub relevant: Option<bool>,
     /// Whether `relevant` rests on spent scripts that were derived.
     pub derived: bool,
-    /// Whether the filter was built without being sure of the block's spent scripts.
+    /// Whether the filter was built without a spent script that may be the wallet's.
     pub approximate: bool,
     pub block_bytes: Option<u64>,
     /// The wallet's scripts that the block holds, or else those that the filter matched.

@@ -33,7 +33,7 @@ pub fn run(
     rows: &mut dyn Rows<BuiltMap>,
 ) -> Result<Indexed, Error> {
     let walk = run_listing(blocks, Build(settings), &mut Picked(rows, |row: Row| row.finished))?;
-    let (indexed, last) = walk.finish(settings.first_index, blocks.origin())?;
+    let (indexed, last) = walk.finish(settings.first_index, blocks)?;
     last.iter().for_each(|map| rows.push(BuiltMap::of(map)));
     Ok(indexed)
 }
@@ -41,7 +41,7 @@ pub fn run(
 struct Build(Settings);
 
 struct Row {
-    block: Option<Hashed>,
+    block: Hashed,
     finished: Vec<BuiltMap>,
 }
 
@@ -57,7 +57,7 @@ impl Experiment for Build {
     }
 
     fn add(&self, walk: &mut Walk, row: &mut Row) -> Result<(), Error> {
-        let (_, maps) = walk.add(row.block.as_ref(), self.0.first_index)?;
+        let (_, maps) = walk.add(&row.block, self.0.first_index)?;
         row.finished.extend(maps.iter().map(BuiltMap::of));
         Ok(())
     }

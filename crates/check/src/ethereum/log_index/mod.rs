@@ -4,12 +4,13 @@ pub mod build;
 pub mod query;
 
 use filterlab_chain::ethereum::{Block, BlockId, Link};
-use filterlab_chain::{Origin, ReadError};
+use filterlab_chain::{BlockSet, Blocks, Gap, GapKind, Origin, ReadError};
 use filterlab_log_index::maps::{Indexer, Map, Params, Value};
 use serde::Serialize;
 
-use super::commitments::{Checked, Rules};
-use super::trust::logs_are_suspect;
+use super::commitments::Rules;
+use super::query::logs_in_doubt;
+use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 
 const PARAMS: Params = Params::GETH;
 
@@ -54,21 +55,25 @@ pub struct Indexed {
 struct Hashed {
     id: BlockId,
     link: Link,
+    /// Whether it has, or may have, logs that were not given.
     is_suspect: bool,
-    logs: Vec<Vec<Value>>,
+    /// `None` if it came without receipts or logs.
+    logs: Option<Vec<Vec<Value>>>,
 }
 
 impl Hashed {
-    fn of(block: &Block, rules: Rules) -> Option<Self> {
-        let checks = block.has_logs().then(|| rules.check(block))?;
-        let lacks_bits = block.header.bloom().is_some_and(|all| !checks.logs_bloom.covers(&all));
-        Some(Self {
-            id: block.id(),
-            link: block.link(),
-            is_suspect: logs_are_suspect(block, &checks)
-                || (lacks_bits && checks.receipts_root != Checked::Match),
-            logs: block.logs().map(|log| Value::of_log(&log.address, &log.topics)).collect(),
-        })
+    fn of(block: &Block, rules: Rules) -> Self {
+        let checks = rules.check(block);
+        let is_suspect = match block.has_logs() {
+            true => logs_are_suspect(block, &checks) || lacks_bits(block, &checks),
+            false => {
+                !block.header.bloom().is_some_and(|bloom| bloom.is_empty())
+                    || Distrust::of(block, rules.chain_of(block), &checks).is_some()
+            }
+        };
+        let values = block.logs().map(|log| Value::of_log(&log.address, &log.topics));
+        let logs = block.has_logs().then(|| values.collect());
+        Self { id: block.id(), link: block.link(), is_suspect, logs }
     }
 }
 
@@ -78,16 +83,17 @@ pub struct Walk {
     indexed: Indexed,
     /// With the last block that it took.
     indexer: Option<(Indexer, Link)>,
+    seen: BlockSet,
+    without_logs: BlockSet,
+    in_doubt: BlockSet,
 }
 
 impl Walk {
     /// The index of each of the block's logs, and the maps that are now finished.
-    fn add(
-        &mut self,
-        block: Option<&Hashed>,
-        first_index: u64,
-    ) -> Result<(Vec<u64>, Vec<Map>), Error> {
-        let Some(block) = block else {
+    fn add(&mut self, block: &Hashed, first_index: u64) -> Result<(Vec<u64>, Vec<Map>), Error> {
+        self.seen.add(block.id.number);
+        let Some(logs) = &block.logs else {
+            self.without_logs.add_if(block.is_suspect, block.id.number);
             self.indexed.blocks_without_logs += 1;
             return Ok(Default::default());
         };
@@ -98,19 +104,33 @@ impl Walk {
             }
             None => Indexer::new(PARAMS, first_index)?,
         };
-        let starts = block.logs.iter().map(|log| indexer.add_log(log)).collect::<Result<_, _>>()?;
+        let starts = logs.iter().map(|log| indexer.add_log(log)).collect::<Result<_, _>>()?;
         let maps = indexer.take_finished();
         self.indexer = Some((indexer, block.link));
         self.indexed.block_count += 1;
-        self.indexed.logs += block.logs.len() as u64;
+        self.indexed.logs += logs.len() as u64;
         self.indexed.suspect_blocks += u64::from(block.is_suspect);
+        self.in_doubt.add_if(block.is_suspect, block.id.number);
         self.indexed.count(&maps);
         Ok((starts, maps))
     }
 
-    /// With the last map.
-    fn finish(self, first_index: u64, origin: Origin) -> Result<(Indexed, Vec<Map>), Error> {
+    /// With the last map. Reports the logs that the maps may lack.
+    fn finish(self, first_index: u64, blocks: &dyn Blocks) -> Result<(Indexed, Vec<Map>), Error> {
         let (indexer, _) = self.indexer.ok_or(Error::NoLogs)?;
+        let without_logs = Gap::of_blocks(
+            GapKind::MissingLogs,
+            &self.without_logs,
+            |blocks| format!("The maps leave out {blocks}, for want of receipts or logs."),
+            "Add those, or choose other heights with --blocks.",
+        );
+        let gaps = [
+            Gap::of_range(blocks.range(), &self.seen),
+            without_logs,
+            logs_in_doubt(&self.in_doubt),
+        ];
+        gaps.into_iter().flatten().for_each(|gap| blocks.observer().gap(gap));
+        let origin = blocks.origin();
         let mut indexed =
             Indexed { origin, first_index, next_index: indexer.next_index(), ..self.indexed };
         let maps = indexer.finish();

@@ -72,7 +72,7 @@ impl Search {
 
     pub fn run(&self, blocks: &dyn Blocks, rows: &mut dyn Rows<Match>) -> Result<Searched, Error> {
         let (walk, mut open) = run_listing(blocks, self, &mut Picked(rows, |row: Row| row.found))?;
-        let (indexed, last) = walk.finish(self.settings.first_index, blocks.origin())?;
+        let (indexed, last) = walk.finish(self.settings.first_index, blocks)?;
         last.iter().flat_map(|map| self.search(map, &mut open)).for_each(|found| rows.push(found));
         Ok(Searched { indexed, summary: open.summary })
     }
@@ -122,7 +122,7 @@ impl Search {
 }
 
 pub struct Row {
-    block: Option<Hashed>,
+    block: Hashed,
     /// For each log: its number in the block, and whether it matches.
     logs: Vec<(u64, bool)>,
     found: Vec<Match>,
@@ -157,10 +157,10 @@ impl Experiment for &Search {
     }
 
     fn add(&self, (walk, open): &mut Self::Totals, row: &mut Row) -> Result<(), Error> {
-        let (starts, maps) = walk.add(row.block.as_ref(), self.settings.first_index)?;
-        let Some(block) = &row.block else { return Ok(()) };
+        let (starts, maps) = walk.add(&row.block, self.settings.first_index)?;
+        let block = &row.block;
         for ((start, values), &(place, matches)) in
-            starts.into_iter().zip(&block.logs).zip(&row.logs)
+            starts.into_iter().zip(block.logs.iter().flatten()).zip(&row.logs)
         {
             let indexes = start..start + values.len() as u64;
             open.logs.push(Placed { indexes, id: block.id, place, matches });

@@ -9,7 +9,7 @@ mod row;
 mod summary;
 
 use filterlab_chain::ethereum::Block;
-use filterlab_chain::{Blocks, Needs, Origin, ReadError};
+use filterlab_chain::{Blocks, Gap, GapKind, Needs, Origin, ReadError};
 use filterlab_experiment::{Experiment, Rows, run_listing};
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub use self::finding::{Culprit, Finding, KnownCause, LogId, MissingReceipt};
 pub(super) use self::row::verify as verify_block;
 pub use self::row::{BlockVerdict, Check, Standing};
 use self::summary::Counted;
-pub use self::summary::{Gap, Reason, Summary};
+pub use self::summary::{Reason, Summary};
 use super::commitments::{Rules, Unchecked};
 use super::filter::Filter;
 
@@ -40,7 +40,25 @@ impl Verification {
             || self.against.as_ref().is_some_and(|against| against.differing > 0)
     }
 
-    pub fn checked_nothing(&self) -> bool {
+    /// Why nothing that was asked about was checked, if so. `against` must be filled in first.
+    pub fn unproved(&self) -> Option<Gap> {
+        let reason = self.summary.reasons.first().map_or("", |first| &first.reason);
+        let (what, remedy) = match () {
+            () if self.failed() => return None,
+            () if self.checked_nothing() => (
+                format!("In this input, nothing could be checked: {reason}."),
+                "Give headers together with their receipts or logs.",
+            ),
+            () if self.filter_misses_export() => (
+                "The export was not checked: the filter selects none of its logs.".into(),
+                "Check --address and --event.",
+            ),
+            () => return None,
+        };
+        Some(Gap::new(GapKind::Unproved, what, remedy))
+    }
+
+    fn checked_nothing(&self) -> bool {
         self.summary.with_a_check == 0
             && self.against.as_ref().is_none_or(|against| !against.overlaps())
     }
@@ -67,7 +85,7 @@ pub struct Settings {
     pub has_second_source: bool,
 }
 
-/// Leaves `against` to the caller.
+/// Reports what the input lacks as gaps, and leaves `against` to the caller.
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,
@@ -78,10 +96,12 @@ pub fn run(
     let mut rows = Neighbours::new(&mut counted);
     run_listing(blocks, settings, &mut rows)?;
     rows.release(None);
+    let (summary, gaps) = counted.finish();
+    gaps.into_iter().for_each(|gap| blocks.observer().gap(gap));
     Ok(Verification {
         origin: blocks.origin(),
         filtered: settings.filter.is_some(),
-        summary: counted.finish(),
+        summary,
         against: None,
     })
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use filterlab_chain::BlockRange;
+use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind};
 use filterlab_experiment::Rows;
 use serde::Serialize;
 
 use super::finding::Weight;
 use super::row::{BlockVerdict, Check, Standing};
 use crate::Verdict;
+use crate::patchy::Patchy;
 
 /// Each block is counted in one of the first five, by its [`Standing`].
 #[derive(Debug, Default, Serialize)]
@@ -42,7 +43,7 @@ pub struct Summary {
     /// Heights between the first and the last that the input lacks. A sample has many.
     pub heights_skipped: u64,
     /// What the input lacks of the range that was asked for.
-    pub missing_blocks: Vec<Gap>,
+    pub missing_blocks: Vec<BlockRange>,
     /// Blocks on which some check was made.
     #[serde(skip)]
     pub(super) with_a_check: u64,
@@ -56,13 +57,6 @@ pub struct Reason {
     pub check: Check,
     pub reason: String,
     pub blocks: u64,
-}
-
-/// Both ends included.
-#[derive(Debug, Serialize)]
-pub struct Gap {
-    pub first: u64,
-    pub last: u64,
 }
 
 /// Passes on the rows of the range. Takes them by height.
@@ -80,8 +74,12 @@ struct Totals {
     logs: u64,
     hidden: u64,
     last: Option<u64>,
-    /// Of the blocks that came with a header or receipts. Logs alone skip the blocks that have none.
-    last_whole: Option<u64>,
+    /// The blocks that came with a header or receipts. Logs alone skip the blocks that have none.
+    whole: BlockSet,
+    in_doubt: BlockSet,
+    headers: Patchy,
+    /// Receipts, or logs that stand for them, among the blocks that need any.
+    bodies: Patchy,
 }
 
 impl<'a> Counted<'a> {
@@ -89,32 +87,57 @@ impl<'a> Counted<'a> {
         Self { rows, range, totals: Totals::default() }
     }
 
-    pub(super) fn finish(self) -> Summary {
-        let Totals { mut summary, reasons, logs, hidden, last_whole, .. } = self.totals;
-        let tail = last_whole
-            .zip(self.range)
-            .filter(|(seen, range)| *seen < range.last() && range.last() < u64::MAX);
-        summary
-            .missing_blocks
-            .extend(tail.map(|(seen, range)| Gap { first: seen + 1, last: range.last() }));
+    pub(super) fn finish(self) -> (Summary, Vec<Gap>) {
+        let Totals { mut summary, reasons, logs, hidden, whole, in_doubt, headers, bodies, .. } =
+            self.totals;
+        let asked = self.range.filter(|_| whole.span().is_some());
+        let missing = asked.map(|range| whole.missing_from(range)).unwrap_or_default();
+        summary.missing_blocks = missing.runs().collect();
+        let gaps = [
+            Gap::of_missing(&missing),
+            Gap::of_blocks(
+                GapKind::InDoubt,
+                &in_doubt,
+                |blocks| format!("Receipts or logs may be missing or mislabelled in {blocks}."),
+                "The findings say why. Supply the whole of each block's receipts to settle it.",
+            ),
+            Gap::of_blocks(
+                GapKind::MissingBlocks,
+                &headers.holes(self.range),
+                |blocks| format!("The input has other blocks' headers, but none for {blocks}."),
+                "Add what is missing, or choose other heights with --blocks.",
+            ),
+            Gap::of_blocks(
+                GapKind::MissingLogs,
+                &bodies.holes(self.range),
+                |blocks| format!("The input has other blocks' receipts, but none for {blocks}."),
+                "Add what is missing, or choose other heights with --blocks.",
+            ),
+        ];
         let reason = |((check, reason), blocks)| Reason { check, reason, blocks };
-        Summary {
+        let summary = Summary {
             share_hidden_by_bloom: (logs > 0).then(|| hidden as f64 / logs as f64),
             reasons: reasons.into_iter().map(reason).collect(),
             ..summary
-        }
+        };
+        (summary, gaps.into_iter().flatten().collect())
     }
 
-    fn place(&mut self, number: u64, is_whole: bool) {
-        let Totals { summary, last, last_whole, .. } = &mut self.totals;
-        summary.heights_skipped +=
-            last.replace(number).map_or(0, |last| number.saturating_sub(last).saturating_sub(1));
-        if let Some(range) = self.range.filter(|_| is_whole) {
-            let first =
-                last_whole.replace(number).map_or(range.first(), |last| last.saturating_add(1));
-            summary
-                .missing_blocks
-                .extend((first < number).then(|| Gap { first, last: number - 1 }));
+    fn place(&mut self, block: &BlockVerdict) {
+        let (totals, number) = (&mut self.totals, block.id.number);
+        if let Some((number, last)) = number.and_then(|at| Some((at, totals.last.replace(at)?))) {
+            totals.summary.heights_skipped += number.saturating_sub(last).saturating_sub(1);
+        }
+        let (has_header, has_receipts) = (block.given.header, block.receipts.is_some());
+        totals.in_doubt.add_if(block.standing == Standing::InDoubt, number);
+        if has_header || has_receipts {
+            totals.whole.add(number);
+            totals.headers.add(number, has_header);
+        }
+        // Where an export is meant to reach, its findings say what it lacks.
+        let is_bare = has_header && !block.given.export && !block.given.is_skipped_by_export;
+        if has_receipts || (is_bare && !block.logs_proved) {
+            totals.bodies.add(number, has_receipts);
         }
     }
 }
@@ -124,9 +147,7 @@ impl Rows<BlockVerdict> for Counted<'_> {
         if BlockRange::excludes(self.range, block.id.number) {
             return;
         }
-        if let Some(number) = block.id.number {
-            self.place(number, block.given.header || block.receipts.is_some());
-        }
+        self.place(&block);
         let (totals, given) = (&mut self.totals, block.given);
         let summary = &mut totals.summary;
         *match block.standing {

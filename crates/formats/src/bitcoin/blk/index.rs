@@ -8,7 +8,7 @@ use super::file::{DataFile, FRAME_BYTES, Span};
 use crate::bitcoin::links::{self, Link, Position};
 use crate::bitcoin::raw::Opening;
 use filterlab_chain::bitcoin::{BLOCK_BYTES, network_of_magic};
-use filterlab_chain::{Cause, Observer, Place, ReadError};
+use filterlab_chain::{Cause, Gap, GapKind, Observer, Place, ReadError};
 
 /// One block in a file.
 #[derive(Clone, Copy)]
@@ -75,9 +75,12 @@ impl Index {
             return Err(file.source.error(Place::Byte(offset), Cause::Truncated("a block")));
         }
         if let Some(offset) = damage.first_stray {
-            let cause = format!("skipped bytes that belong to no block: {}", damage.stray_bytes);
-            observer
-                .note(&file.source.error(Place::Byte(offset), Cause::Malformed(cause)).to_string());
+            let (name, bytes) = (file.source.name(), damage.stray_bytes);
+            let what = format!(
+                "{name}, byte {offset}: skipped bytes that belong to no block: {bytes}. A damaged \
+                 block leaves such bytes, and so does a crash."
+            );
+            observer.gap(Gap::new(GapKind::UnreadRecords, what, super::RECOPY).in_file(name));
         }
         observer.advance(file.source.stored_bytes());
         self.files.push((file, magic));

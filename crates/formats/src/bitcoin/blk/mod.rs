@@ -12,6 +12,7 @@ use std::collections::hash_map::Entry;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::Format;
 use super::links::Link;
 use super::raw::Opening;
 use filterlab_chain::bitcoin::Block;
@@ -20,7 +21,7 @@ use crate::Source;
 use crate::probe::Probe;
 pub(crate) use file::XorKey;
 use file::{DataFile, FRAME_BYTES};
-use filterlab_chain::{BlockRange, Cause, Observer, Place, ReadError};
+use filterlab_chain::{BlockRange, Cause, Gap, GapKind, Observer, Place, ReadError};
 use index::{Index, Stored};
 use undo::UndoFile;
 use undo::supply_from_undo;
@@ -92,6 +93,35 @@ fn number_of<'a>(path: &'a Path, kind: &str) -> Option<&'a str> {
     let rest = path.file_name()?.to_str()?.strip_prefix(kind)?;
     let (number, _) = rest.split_once(".dat")?;
     number.parse::<u32>().is_ok().then_some(rest)
+}
+
+const RECOPY: &str = "Copy the node's files again, or let the node mend them with -reindex.";
+
+/// A gap for each `blk*.dat` that holds nothing but zeros.
+pub(crate) fn blank_block_files(sources: &[(Source, Format)]) -> impl Iterator<Item = Gap> {
+    sources.iter().filter_map(|(source, format)| {
+        number_of(source.path()?, "blk")?;
+        let what = format!("{} is empty or zeroed, so its blocks are missing.", source.name());
+        matches!(format, Format::OfNode(NodeFile::Companion))
+            .then(|| Gap::new(GapKind::UnreadFile, what, RECOPY).in_file(source.name()))
+    })
+}
+
+/// A gap wherever the numbers of a folder's `blk*.dat` skip. A pruned node lacks only the first.
+pub(crate) fn absent_block_files(by_name: &[PathBuf]) -> Vec<Gap> {
+    let numbered = by_name.iter().filter_map(|path| {
+        let (number, _) = number_of(path, "blk")?.split_once('.')?;
+        Some((path, number.parse::<u64>().ok()?))
+    });
+    let skip = |pair: &[(&PathBuf, u64)]| {
+        let [(before, last), (after, next)] = *pair else { return None };
+        let absent = before.with_file_name(format!("blk{:05}.dat", last + 1));
+        let (absent, after_name) = (absent.display().to_string(), after.display());
+        let what = format!("The node's files skip from {} to {after_name}.", before.display());
+        (before.parent() == after.parent() && next > last + 1)
+            .then(|| Gap::new(GapKind::UnreadFile, what, RECOPY).in_file(absent))
+    };
+    Vec::from_iter(numbered).windows(2).filter_map(skip).collect()
 }
 
 /// The `xor.dat` and `rev*.dat` that reading this file may open too.

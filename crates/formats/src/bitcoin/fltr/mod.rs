@@ -11,12 +11,15 @@ use std::sync::Arc;
 use bitcoin::BlockHash;
 use bitcoin::hashes::Hash;
 use filterlab_chain::bitcoin::{SavedFilter, SavedFilters};
-use filterlab_chain::{BlockRange, Cause, Observer, Place, ReadError, Unit};
+use filterlab_chain::{BlockRange, Cause, Gap, GapKind, Observer, Place, ReadError, Unit};
 
 use super::heights::{Heights, ShortHash, short};
-use records::Record;
+use records::{Record, Unread};
 
 const INDEX_FOLDER: [&str; 3] = ["indexes", "blockfilter", "basic"];
+
+const REBUILD: &str = "Copy the index again, or stop the node and delete indexes/blockfilter, \
+    which it then rebuilds.";
 
 /// Filters by their blocks, at 40 bytes of memory each.
 pub struct NodeFilters {
@@ -53,6 +56,44 @@ fn number_of(path: &Path) -> Option<u32> {
     path.file_name()?.to_str()?.strip_prefix("fltr")?.strip_suffix(".dat")?.parse().ok()
 }
 
+/// The files from number `next` on, if the index skips to `path`.
+fn skipped_before(path: &Path, next: u32) -> Option<Gap> {
+    let (first, last) = (format!("fltr{next:05}.dat"), number_of(path)?.checked_sub(1)?);
+    let what = match last.checked_sub(next)? {
+        0 => format!("The index lacks {first}."),
+        _ => format!("The index lacks {first} to fltr{last:05}.dat."),
+    };
+    let file = path.with_file_name(first).display().to_string();
+    Some(Gap::new(GapKind::UnreadFile, what, REBUILD).in_file(file))
+}
+
+/// What is wrong with one file. A node writes only to the last.
+fn fault_in(path: &Path, records: &[Record], unread: Option<Unread>, is_last: bool) -> Option<Gap> {
+    let name = path.display();
+    let gap = match unread {
+        None if records.is_empty() => Gap::new(
+            GapKind::UnreadFile,
+            format!("{name} is empty or zeroed, so its filters are missing."),
+            REBUILD,
+        ),
+        None => return None,
+        Some(Unread { start, bytes, may_be_torn: true }) if is_last => Gap::new(
+            GapKind::UnreadRecords,
+            format!(
+                "{name} ends in a torn record at byte {start}, so its last {bytes} bytes were not \
+                 read. A crash leaves one, and so does a node that is writing."
+            ),
+            "Let the node finish that block, and try again.",
+        ),
+        Some(Unread { start, bytes, .. }) => Gap::new(
+            GapKind::UnreadRecords,
+            format!("{name} is damaged at byte {start}, so its last {bytes} bytes were not read."),
+            REBUILD,
+        ),
+    };
+    Some(gap.in_file(name.to_string()))
+}
+
 impl NodeFilters {
     /// With `heights`, filters of blocks that are off that chain are left out.
     pub fn open(
@@ -64,20 +105,13 @@ impl NodeFilters {
         observer.begin("Indexing filters", paths.len() as u64, Unit::Items);
         let (mut entries, mut gaps, mut next) = (Vec::new(), Vec::new(), 0);
         for (file, path) in (0..).zip(&paths) {
-            let (name, number) = (path.display(), number_of(path).unwrap_or(0));
-            if number > next {
-                gaps.push(format!(
-                    "The index lacks fltr{next:05}.dat, or any other file up to {name}."
-                ));
+            let (records, unread) = records::find(path)?;
+            let fault = fault_in(path, &records, unread, file as usize + 1 == paths.len());
+            for gap in skipped_before(path, next).into_iter().chain(fault) {
+                gaps.push(gap.what.clone());
+                observer.gap(gap);
             }
-            next = number.saturating_add(1);
-            let (records, torn) = records::find(path)?;
-            gaps.extend(torn.map(|(at, bytes)| {
-                format!(
-                    "{name} ends in a torn record at byte {at}, so its last {bytes} bytes were not \
-                     read. A crash leaves one, and so does a node that is writing."
-                )
-            }));
+            next = number_of(path).unwrap_or(0).saturating_add(1);
             entries.extend(records.into_iter().map(|record| {
                 let height = heights.and_then(|heights| heights.of_short(record.block));
                 Entry { record, file, height }
@@ -92,11 +126,10 @@ impl NodeFilters {
         }
         let mut index = Self { paths, entries, by_block: Vec::new(), stale: 0, gaps, observer };
         index.sort();
-        if let Some(heights) = heights {
+        if heights.is_some() {
             index
                 .leave_out_stale()
                 .ok_or_else(|| fault("no block of --headers is in this index"))?;
-            index.note_missing(heights);
         }
         Ok(index)
     }
@@ -129,18 +162,6 @@ impl NodeFilters {
         self.entries.retain(|_| kept.next() == Some(true));
         self.sort();
         Some(())
-    }
-
-    fn note_missing(&mut self, heights: &Heights) {
-        let missing = heights.iter().filter(|&(block, _)| self.copies(block).is_empty());
-        let (count, lowest) =
-            missing.fold((0, u32::MAX), |(n, low), (_, height)| (n + 1, low.min(height)));
-        if count > 0 {
-            self.gaps.push(format!(
-                "The index has no filter for {count} of the blocks of --headers, the lowest at \
-                 height {lowest}."
-            ));
-        }
     }
 
     /// `open` keeps the last file that was read, with its number.

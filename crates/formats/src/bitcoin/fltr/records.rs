@@ -42,8 +42,15 @@ impl Record {
     }
 }
 
-/// The whole records, and where a torn one starts with its bytes, if there is one.
-pub(super) type Found = (Vec<Record>, Option<(u64, u64)>);
+/// The whole records, and the rest of the file if that is more than padding.
+pub(super) type Found = (Vec<Record>, Option<Unread>);
+
+pub(super) struct Unread {
+    pub(super) start: u64,
+    pub(super) bytes: u64,
+    /// Whether it could be the beginning of one record.
+    pub(super) may_be_torn: bool,
+}
 
 pub(super) fn find(path: &Path) -> Result<Found, ReadError> {
     let mut place = Place::WholeFile;
@@ -67,18 +74,20 @@ fn walk(path: &Path, place: &mut Place) -> Result<Found, Cause> {
         let (VarInt(length), width) = stated.unwrap_or((VarInt(0), 3));
         let end = (at + (HASH_BYTES + width) as u64).saturating_add(length);
         let filter = opening.get(HASH_BYTES + width..).unwrap_or_default();
-        let record =
-            (end <= size && length > 0 && fits_its_count(filter, length)).then(|| Record {
-                block: std::array::from_fn(|byte| opening[byte]),
-                start: at as u32,
-                length: length as u32,
-            });
+        let fits = length > 0 && fits_its_count(filter, length);
+        let record = (end <= size && fits).then(|| Record {
+            block: std::array::from_fn(|byte| opening[byte]),
+            start: at as u32,
+            length: length as u32,
+        });
         match record {
             Some(record) if end < written || is_finished(record, &file)? => records.push(record),
-            _ if end >= written => return Ok((records, Some((at, written - at)))),
             _ => {
-                let fault = "not a block's hash and its basic filter, so the index is damaged";
-                return Err(Cause::Malformed(fault.into()));
+                // A damaged length also seems to run past the end, but does not fit the count.
+                let bytes = written - at;
+                let is_opening = bytes <= OPENING_BYTES as u64;
+                let may_be_torn = is_opening || (fits && end >= written);
+                return Ok((records, Some(Unread { start: at, bytes, may_be_torn })));
             }
         }
         reader.seek_relative((end - at) as i64 - opening.len() as i64)?;

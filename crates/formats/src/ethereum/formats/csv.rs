@@ -37,7 +37,7 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
                 // Pretty or broken JSON can have such words between its commas.
                 _ if line.contains(['{', ':']) && line.contains("\":") => continue,
                 None => continue,
-                Some(Err(advice)) => return Recognition::Explains(advice),
+                Some(Err(advice)) => return advice.into(),
                 Some(Ok(columns)) => columns,
             };
             let layout = |radix| Layout {

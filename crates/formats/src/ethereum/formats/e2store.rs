@@ -23,7 +23,7 @@ const HEADER_BYTES: usize = 1 << 20;
 
 pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
     match probe.bytes.strip_prefix(VERSION_ENTRY) {
-        Some([1 | 2, 0, ..]) => Recognition::Explains(
+        Some([1 | 2, 0, ..]) => Recognition::Companion(
             "an era file of the beacon chain, which holds no receipts: give era1 or ere files"
                 .into(),
         ),

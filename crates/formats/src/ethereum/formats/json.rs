@@ -4,7 +4,9 @@ use std::iter::Peekable;
 
 use super::objects;
 use super::scanner::Scanner;
-use super::{Chunk, Chunks, Format, Parsed, Piece, RECEIPTS_WITHOUT_LOGS, join, radix_that, rlp};
+use super::{
+    Chunk, Chunks, Format, Parsed, Piece, RECEIPTS_WITHOUT_LOGS, Skipped, join, radix_that, rlp,
+};
 use crate::ethereum::fields::Kind;
 use crate::ethereum::merge::tidy;
 use crate::ethereum::value::{Problem, Radix};
@@ -80,7 +82,7 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
         }
     }
     if useless_receipts {
-        Recognition::Explains(RECEIPTS_WITHOUT_LOGS.into())
+        Recognition::Companion(RECEIPTS_WITHOUT_LOGS.into())
     } else {
         Recognition::Foreign
     }
@@ -165,7 +167,7 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
             }
         }
         Err(reply) if matches!(reply.cause(), Cause::RpcError(_) | Cause::NullResult) => {
-            return Ok(vec![Piece::Skipped(Some(reply))]);
+            return Ok(vec![Piece::Skipped(Skipped { why: Some(reply), is_loss: true })]);
         }
         Err(fault) => return Err(fault),
     }
@@ -202,7 +204,7 @@ fn read_item(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), Re
         Some(elements) => {
             elements.into_iter().try_for_each(|element| read_item(element, radix, pieces))?;
         }
-        None if item.is_null() => skip(item, Cause::NullResult, pieces)?,
+        None if item.is_null() => skip(item, Cause::NullResult, true, pieces)?,
         None if string_in(item).is_some() => read_raw(&[item], pieces)?,
         None => read_object(item, radix, pieces)?,
     }
@@ -241,14 +243,17 @@ fn is_flattened(text: &str) -> bool {
 }
 
 fn read_object(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), ReadError> {
-    let mut useless = |why: &str| skip(item, Cause::Unsupported(why.into()), pieces);
+    let mut useless =
+        |why: &str, is_loss| skip(item, Cause::Unsupported(why.into()), is_loss, pieces);
     let read: fn(&mut Scanner) -> _ = match kind_of(item) {
         Some(Kind::Header) => |json| objects::header(json).map(Some),
         Some(Kind::Receipt) => receipt_piece,
         Some(Kind::Log) => log_piece,
-        Some(Kind::ReceiptWithoutLogs) => return useless(RECEIPTS_WITHOUT_LOGS),
+        Some(Kind::ReceiptWithoutLogs) => return useless(RECEIPTS_WITHOUT_LOGS, false),
         None => match wrapped_in(item) {
-            inner if inner.is_empty() => return useless("not a block, a receipt or a log"),
+            inner if inner.is_empty() => {
+                return useless("not a block, a receipt or a log", !is_transaction(item));
+            }
             inner => return inner.into_iter().try_for_each(|one| read_item(one, radix, pieces)),
         },
     };
@@ -277,16 +282,29 @@ fn read_raw(items: &[Item], pieces: &mut Vec<Piece>) -> Result<(), ReadError> {
     for &item in items {
         match string_in(item).filter(|text| rlp::is_ethereum(text)) {
             Some(text) => reader.push(text).map_err(|text| item.error(Cause::Malformed(text)))?,
-            None => skip(item, Cause::Unsupported(rlp::FOREIGN.into()), pieces)?,
+            None => {
+                // A batch may also hold a chain id or a height.
+                let is_number =
+                    string_in(item).is_some_and(|text| text.starts_with("0x") && text.len() <= 66);
+                skip(item, Cause::Unsupported(rlp::FOREIGN.into()), !is_number, pieces)?
+            }
         }
     }
     pieces.extend(reader.finish());
     Ok(())
 }
 
-fn skip(item: Item, why: Cause, pieces: &mut Vec<Piece>) -> Result<(), ReadError> {
+fn is_transaction(item: Item) -> bool {
+    item.fields()
+        .is_some_and(|fields| ["from", "nonce"].iter().all(|key| fields.contains_key(*key)))
+}
+
+fn skip(item: Item, why: Cause, is_loss: bool, pieces: &mut Vec<Piece>) -> Result<(), ReadError> {
     // Finding an item's line takes a pass over its record.
-    pieces.push(Piece::Skipped((pieces.len() < 100).then(|| item.error(why))));
+    pieces.push(Piece::Skipped(Skipped {
+        why: (pieces.len() < 100).then(|| item.error(why)),
+        is_loss,
+    }));
     check_density(item, pieces)
 }
 

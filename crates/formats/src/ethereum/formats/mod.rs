@@ -46,7 +46,14 @@ pub(super) enum Piece {
     /// A list of no receipts or no logs, which cannot say what block it is of.
     EmptyList,
     /// A record that holds no data, and why. Only the first few of a list say why.
-    Skipped(Option<ReadError>),
+    Skipped(Skipped),
+}
+
+pub(super) struct Skipped {
+    /// `None` far into a long list.
+    pub(super) why: Option<ReadError>,
+    /// Whether data may have been meant in its place, as with a saved error.
+    pub(super) is_loss: bool,
 }
 
 /// A run of receipts or logs is ended once it has this many.

@@ -52,17 +52,34 @@ pub(super) struct Columns {
     pub(super) read: Vec<(usize, Key, String)>,
 }
 
+/// Why a table is not read, and what to supply instead.
+#[derive(Debug)]
+pub(super) enum Advice {
+    /// It holds logs or blocks.
+    Unusable(String),
+    /// It holds neither, and tools write it beside them.
+    Companion(&'static str),
+}
+
+impl<Format> From<Advice> for crate::probe::Recognition<Format> {
+    fn from(advice: Advice) -> Self {
+        match advice {
+            Advice::Unusable(text) => Self::Explains(text),
+            Advice::Companion(text) => Self::Companion(text.into()),
+        }
+    }
+}
+
 impl Columns {
     /// `None` for a table of something else, and advice for one that we cannot use.
     pub(super) fn of<'a>(
         headings: impl Iterator<Item = &'a str>,
         renames: &[Rename],
-    ) -> Option<Result<Self, String>> {
+    ) -> Option<Result<Self, Advice>> {
         let headings: Vec<&str> = headings.map(str::trim).collect();
         if headings.iter().any(|heading| OF_RESULTS.contains(heading)) {
-            return Some(Err(
-                "a table that filterlab wrote, which holds results and not blocks".into()
-            ));
+            let advice = "a table that filterlab wrote, which holds results and not blocks";
+            return Some(Err(Advice::Companion(advice)));
         }
         let keyed = |(at, key): (usize, Option<Key>)| Some((at, key?, headings[at].into()));
         let read: Vec<(usize, Key, String)> =
@@ -71,17 +88,20 @@ impl Columns {
         let logs = match Kind::of(&keys).filter(|_| keys.len() > 1)? {
             Kind::Log => match detail_of(&keys) {
                 Ok(detail) => Some(detail),
-                Err(advice) => return Some(Err(advice)),
+                Err(advice) => return Some(Err(Advice::Unusable(advice))),
             },
             Kind::Header => None,
-            Kind::Receipt => return Some(Err("a table of receipts: give them as JSON".into())),
-            Kind::ReceiptWithoutLogs => return Some(Err(RECEIPTS_WITHOUT_LOGS.into())),
+            Kind::Receipt => {
+                return Some(Err(Advice::Companion("a table of receipts: give them as JSON")));
+            }
+            Kind::ReceiptWithoutLogs => return Some(Err(Advice::Companion(RECEIPTS_WITHOUT_LOGS))),
         };
         let repeated = (0..keys.len()).find(|&at| keys[..at].contains(&keys[at]));
         Some(match repeated {
-            Some(at) => {
-                Err(format!("two columns hold {}: remove one, or choose with --column", read[at].2))
-            }
+            Some(at) => Err(Advice::Unusable(format!(
+                "two columns hold {}: remove one, or choose with --column",
+                read[at].2
+            ))),
             None => Ok(Self { logs, read }),
         })
     }

@@ -21,7 +21,7 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
     if rlp::is_ethereum(first) {
         Recognition::Reads(Format::HexLines)
     } else if first.starts_with("0x") && digits(first).len() == 512 {
-        Recognition::Explains(
+        Recognition::Companion(
             "a logsBloom without its block: give the whole block (`cast block --json`), \
              or pass it to `filterlab logs-bloom query --bloom`"
                 .into(),

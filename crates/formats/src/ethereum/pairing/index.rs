@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use filterlab_chain::ethereum::{Block, Hash, StatusOrRoot, blooms_of, receipts_root};
+use filterlab_chain::{Gap, GapKind};
 
 use super::coverage::Coverage;
 use super::pieces::Outline;
@@ -114,10 +115,13 @@ fn place_by_identity(entries: &mut [Entry], blocks: &mut Vec<Outline>, sources: 
             _ if rivals.last().is_some_and(continues) => Some(blocks.len() - 1),
             (_, None, Some((only, _)), None) => Some(only),
             (Some(number), None, Some(_), Some(_)) => {
-                sources.observer.note(&format!(
-                    "{}: records without a block hash were not paired, as two blocks have number {number}",
-                    sources.name(entry.source)
-                ));
+                let name = sources.name(entry.source);
+                let what = format!(
+                    "{name}: records without a block hash were not paired, as two blocks have number {number}."
+                );
+                let remedy =
+                    "Export the block hash too, or leave out the block that a reorg undid.";
+                sources.observer.gap(Gap::new(GapKind::InDoubt, what, remedy).in_file(name));
                 None
             }
             _ => None,
@@ -187,7 +191,19 @@ fn place_the_rest(
             has_empty = true;
             continue;
         } else {
-            note(": receipts or logs name no block and fit no header");
+            let what = format!("{source}: receipts or logs name no block and fit no header");
+            // Without any header, they can only stand for themselves.
+            match blocks.iter().any(|block| block.has_header) {
+                true => sources.observer.gap(
+                    Gap::new(
+                        GapKind::InDoubt,
+                        what + ".",
+                        "Add their header, or fetch them again.",
+                    )
+                    .in_file(source),
+                ),
+                false => sources.observer.note(&what),
+            }
         }
         entry.join(if is_pair { 0 } else { blocks.len() }, blocks);
         entries.push(entry);

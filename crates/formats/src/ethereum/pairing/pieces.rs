@@ -2,15 +2,49 @@
 
 use std::iter::once;
 
-use filterlab_chain::ReadError;
 use filterlab_chain::ethereum::{Block, Hash, agree};
+use filterlab_chain::{Gap, GapKind, Observer, ReadError};
 
-use crate::ethereum::formats::{Chunk, Format, Piece};
+use crate::ethereum::formats::{Chunk, Format, Piece, Skipped};
 use crate::parallel::map_in_order;
 use crate::sources::Sources;
 
-/// Of each source's skipped records, this many get a note of their own.
+/// Of each source's harmless skipped records, this many get a note of their own.
 const NOTES: u64 = 5;
+
+/// The records of one source that were skipped.
+#[derive(Default)]
+struct Skips {
+    harmless: u64,
+    lost: u64,
+    first_lost: Option<ReadError>,
+}
+
+impl Skips {
+    fn add(&mut self, Skipped { why, is_loss }: Skipped, observer: &dyn Observer) {
+        *if is_loss { &mut self.lost } else { &mut self.harmless } += 1;
+        match why {
+            Some(why) if is_loss => _ = self.first_lost.get_or_insert(why),
+            Some(why) if self.harmless <= NOTES => observer.note(&format!("skipped {why}")),
+            _ => {}
+        }
+    }
+
+    fn finish(self, name: &str, observer: &dyn Observer) {
+        if self.harmless > NOTES {
+            observer.note(&format!("{name}: skipped {} records in all", self.harmless));
+        }
+        let first =
+            self.first_lost.map_or(format!("{name}: part of a list"), |why| why.to_string());
+        let what = match self.lost {
+            0 => return,
+            1 => format!("Could not read {first}."),
+            count => format!("Could not read {count} records, such as {first}."),
+        };
+        let remedy = "Fetch what should be there, and remove the record.";
+        observer.gap(Gap::new(GapKind::UnreadRecords, what, remedy).in_file(name));
+    }
+}
 
 /// A piece as `each_piece` hands it over.
 #[expect(clippy::large_enum_variant, reason = "few exist at a time")]
@@ -41,30 +75,23 @@ pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
     let parse = |(source, chunk): (usize, Chunk)| {
         Ok::<_, ReadError>((source, (chunk.parse)()?.into_iter().map(found).collect::<Vec<_>>()))
     };
-    let mut skipped = vec![0; sources.all.len()];
+    let mut skipped = Vec::from_iter(sources.all.iter().map(|_| Skips::default()));
     map_in_order(
         chunks,
         |(_, chunk)| chunk.bytes,
         parse,
         |(source, pieces)| {
             for piece in pieces {
-                skipped[source] += u64::from(piece.is_err());
                 match piece {
                     Ok(found) => sink(source, found)?,
-                    Err(Some(why)) if skipped[source] <= NOTES => {
-                        sources.observer.note(&format!("skipped {why}"))
-                    }
-                    Err(Some(_)) => {}
-                    Err(None) => sources
-                        .observer
-                        .note(&format!("{}: skipped part of a list", sources.name(source))),
+                    Err(one) => skipped[source].add(one, &*sources.observer),
                 }
             }
             Ok::<_, E>(())
         },
     )?;
-    for (source, count) in skipped.iter().enumerate().filter(|(_, count)| **count > NOTES) {
-        sources.observer.note(&format!("{}: skipped {count} records in all", sources.name(source)));
+    for (source, skips) in skipped.into_iter().enumerate() {
+        skips.finish(sources.name(source), &*sources.observer);
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 
 use self::column::{Cell, Column};
 use self::guard::{GuardedFile, general};
-use super::rows::Columns;
+use super::rows::{Advice, Columns};
 use super::{Chunk, Chunks, Format, Parsed, join};
 use crate::ethereum::fields::Key;
 use crate::probe::{Probe, Recognition};
@@ -32,9 +32,9 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
     // A damaged file is taken, so that reading reports it and a folder does not skip it.
     match contained(|| Ok(columns_of(&open(&probe.source)?.0, &probe.source))) {
         Ok(None) => {
-            Recognition::Explains("a Parquet table, but not of Ethereum logs or blocks".into())
+            Recognition::Companion("a Parquet table, but not of Ethereum logs or blocks".into())
         }
-        Ok(Some(Err(advice))) => Recognition::Explains(advice),
+        Ok(Some(Err(advice))) => advice.into(),
         Ok(Some(Ok(_))) | Err(_) => Recognition::Reads(Format::Parquet),
     }
 }
@@ -61,7 +61,7 @@ fn open(source: &Source) -> Result<(SerializedFileReader<GuardedFile>, u64)> {
 fn columns_of(
     file: &impl FileReader,
     source: &Source,
-) -> Option<std::result::Result<Columns, String>> {
+) -> Option<std::result::Result<Columns, Advice>> {
     let leaves = file.metadata().file_metadata().schema_descr().columns();
     let headings = leaves.iter().map(|leaf| match (leaf.path().parts(), leaf.max_rep_level()) {
         // Spark's timestamps, which no check needs.

@@ -1,0 +1,132 @@
+//! What an incomplete run says, and how it ends.
+
+use serde_json::{Value, json};
+
+use crate::inputs::{self, Files};
+use crate::support::{Run, run};
+
+const SCAN: &str = "bip158 scan --wallet wallet.txt";
+
+/// The kind, the file and the heights of each gap.
+fn gaps(run: Run) -> Value {
+    let brief = |gap: &Value| {
+        let runs = gap["heights"].as_array().unwrap().iter();
+        let heights: Vec<_> = runs.map(|run| json!([run["first"], run["last"]])).collect();
+        json!([gap["kind"], gap["file"], heights])
+    };
+    run.json()["incomplete"].as_array().unwrap().iter().map(brief).collect()
+}
+
+fn gaps_of(files: &Files, words: &str) -> Value {
+    gaps(files.run(&format!("{words} --format json")).exits(2))
+}
+
+#[test]
+fn the_status_the_closing_lines_and_the_json_agree() {
+    let files = inputs::bitcoin().with("blocks/104.json", "");
+    let words = format!("{SCAN} blocks --blocks 102:108");
+    let expected = json!([
+        ["unread_file", "blocks/104.json", []],
+        ["missing_blocks", null, [[104, 104], [107, 108]]]
+    ]);
+    assert_eq!(gaps_of(&files, &words), expected);
+
+    let page = files.run(&words).exits(2);
+    let prose = page.prose();
+    let (found, closing) = prose.split_once("This result is incomplete.").unwrap();
+    assert!(found.contains("4 of 4 filters matched"), "{found}");
+    assert!(closing.contains("104.json: the file is empty") && closing.contains("(104, 107, 108)"));
+
+    let table = files.run(&format!("{words} --format csv")).exits(2);
+    assert_eq!(table.stdout.lines().count(), 1 + 4);
+    assert!(
+        table.stderr.contains("(104, 107, 108)") && table.stderr.contains("--allow-incomplete")
+    );
+
+    let accepted = files.run(&format!("{words} --allow-incomplete")).exits(0);
+    assert_eq!(accepted.stdout, page.stdout);
+}
+
+#[test]
+fn a_failure_stays_one_and_an_error_is_not_accepted() {
+    let files =
+        inputs::ethereum().0.without("replies/block-4.json").without("replies/receipts-4.json");
+    let failed = files.run("verify replies --blocks 0:6 --allow-incomplete --format json").exits(1);
+    assert_eq!(gaps(failed), json!([["missing_blocks", null, [[4, 4]]]]));
+    let unproved = files.run("verify logs.jsonl --allow-incomplete --format json").exits(2);
+    assert_eq!(gaps(unproved), json!([["unproved", null, []]]));
+}
+
+#[test]
+fn a_sample_bare_headers_and_unrelated_files_are_complete() {
+    let (files, _) = inputs::ethereum();
+    files.run("verify headers.jsonl --blocks 0:6").exits(0);
+    files.run("verify headers.jsonl replies/receipts-4.json").exits(0);
+    let sample = files.without("replies/block-4.json").without("replies/receipts-4.json");
+    let beside = sample
+        .with("replies/notes.txt", "")
+        .with("replies/index.html", "<html></html>")
+        .with("replies/package.json", r#"{"name": "indexer"}"#);
+    assert_eq!(beside.run("verify replies").exits(0).stderr.matches("note: skipped").count(), 3);
+}
+
+#[test]
+fn receipts_that_only_one_block_of_many_lacks_are_missed() {
+    let files = inputs::ethereum().0.without("replies/receipts-4.json");
+    assert_eq!(gaps_of(&files, "verify replies"), json!([["missing_logs", null, [[4, 4]]]]));
+}
+
+#[test]
+fn a_measurement_only_notes_what_it_lacks() {
+    let files = inputs::ethereum().0.with("replies/block-4.json", "");
+    let measured = files.run("saturation replies --blocks 0:9 --format json").exits(0);
+    assert!(measured.stderr.contains("note: Could not read replies/block-4.json"));
+    assert!(measured.json().get("incomplete").is_none());
+}
+
+#[test]
+fn damage_in_an_index_is_named_and_the_other_files_are_scanned() {
+    let (files, middle) = (inputs::bitcoin(), "index/fltr00001.dat");
+    let mut damaged = files.0[middle].clone();
+    // The first record's length.
+    damaged[32] = 0xfc;
+    for (spoiled, kind, words) in [
+        (files.clone().without(middle), "unread_file", "lacks fltr00001.dat"),
+        (files.clone().with(middle, [0; 4096]), "unread_file", "empty or zeroed"),
+        (files.clone().with(middle, damaged), "unread_records", "damaged at byte 0"),
+    ] {
+        let scanned = spoiled.run(&format!("{SCAN} --filter-file index --format json")).exits(2);
+        assert!(
+            scanned.stderr.contains(words) && !scanned.stderr.contains("writing"),
+            "{scanned:?}"
+        );
+        assert_eq!(scanned.json()["filters"], 3);
+        assert_eq!(gaps(scanned), json!([[kind, middle, []]]));
+    }
+}
+
+#[test]
+fn a_block_off_the_chain_of_the_headers_does_not_fill_its_height() {
+    let files = inputs::bitcoin();
+    let list = String::from_utf8(files.0["filters.txt"].clone()).unwrap();
+    let hash = list.lines().nth(2).unwrap().split(' ').nth(1).unwrap();
+    let stale = files.with("filters.txt", list.replace(hash, &"11".repeat(32)));
+    let words = format!("{SCAN} --filter-file filters.txt --headers headers.jsonl");
+    assert_eq!(gaps_of(&stale, &words), json!([["missing_blocks", null, [[104, 104]]]]));
+}
+
+#[test]
+fn a_restore_needs_every_block_from_the_birthday() {
+    let words = "bip158 restore recording.jsonl --birthday 100";
+    let missing = json!([["missing_blocks", null, [[100, 101]]]]);
+    let files = inputs::bitcoin();
+    assert_eq!(gaps_of(&files, &format!("{words} --wallet wallet.txt --tip 900")), missing);
+    files.run(&format!("{words} --addresses 20 --tip 900")).exits(0);
+}
+
+#[test]
+fn a_wallet_of_another_network_was_not_scanned() {
+    let words = "bip158 scan --builtin --derive 1 --format json \
+        --wallet tests/node-output/knots/descriptor.txt";
+    assert_eq!(gaps(run(words, &[]).exits(2))[0], json!(["other_network", null, []]));
+}

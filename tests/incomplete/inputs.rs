@@ -1,0 +1,94 @@
+//! Whole inputs, in each of the layouts in which people keep blocks, made from real nodes' output.
+
+use std::collections::BTreeMap;
+
+use bitcoin::bip158::BlockFilter;
+use bitcoin::consensus::encode::{deserialize_hex, serialize};
+use bitcoin::{Block, ScriptBuf};
+use filterlab_testkit::{read_json_lines, repository};
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, filterlab};
+
+/// Files by their paths.
+#[derive(Clone, Default)]
+pub struct Files(pub BTreeMap<String, Vec<u8>>);
+
+impl Files {
+    pub fn with(mut self, name: &str, content: impl Into<Vec<u8>>) -> Self {
+        self.0.insert(name.into(), content.into());
+        self
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.0.remove(name).expect("such a file");
+        self
+    }
+
+    /// Runs the program in a folder that holds these files and no others.
+    pub fn run(&self, words: &str) -> Run {
+        let scratch = Scratch::new();
+        for (name, content) in &self.0 {
+            std::fs::create_dir_all(scratch.path(name).parent().unwrap()).unwrap();
+            scratch.write(name, content);
+        }
+        Run::of(filterlab().current_dir(scratch.path("")).args(words.split_whitespace()))
+    }
+
+    fn append(&mut self, name: &str, line: impl ToString) {
+        self.0.entry(name.into()).or_default().extend((line.to_string() + "\n").bytes());
+    }
+}
+
+/// Blocks 0 to 6 of anvil, of which 2, 4 and 6 have logs: as `recording.jsonl`, as a reply to a
+/// file in `replies/`, and as `headers.jsonl` and `receipts.jsonl`. `logs.jsonl` has block 6's.
+/// With the contract that emits the logs.
+pub fn ethereum() -> (Files, String) {
+    let (mut files, mut contract) = (Files::default(), String::new());
+    let lines = read_json_lines(&repository("tests/nodes/recordings/v1-anvil.jsonl.zst"));
+    for (height, line) in lines.iter().enumerate() {
+        let reply = |result: &Value| json!({"jsonrpc": "2.0", "id": 1, "result": result});
+        files.append("recording.jsonl", line);
+        files.append("headers.jsonl", &line["block"]);
+        files.append(&format!("replies/block-{height}.json"), reply(&line["block"]));
+        files.append(&format!("replies/receipts-{height}.json"), reply(&line["receipts"]));
+        for receipt in line["receipts"].as_array().unwrap() {
+            files.append("receipts.jsonl", receipt);
+            for log in receipt["logs"].as_array().unwrap().iter().filter(|_| height == 6) {
+                files.append("logs.jsonl", log);
+                contract = log["address"].as_str().unwrap().into();
+            }
+        }
+    }
+    (files, contract)
+}
+
+/// Blocks 102 to 106 of Knots: as `recording.jsonl` and a file each in `blocks/`; their filters as
+/// `filters.txt`, a file each in `filters/` and a node's `index/`; `headers.jsonl`; and a
+/// `wallet.txt` that each of them pays.
+pub fn bitcoin() -> Files {
+    let mut files = Files::default();
+    let lines = read_json_lines(&repository("tests/nodes/recordings/v1-knots.jsonl.zst"));
+    for (at, line) in lines.iter().enumerate() {
+        let block: Block = deserialize_hex(line["block"].as_str().unwrap()).unwrap();
+        let (height, hash) = (&line["height"], block.block_hash());
+        let spent = line["prevouts"].as_array().unwrap().iter();
+        let spent = spent.map(|hex| ScriptBuf::from_hex(hex.as_str().unwrap()).unwrap());
+        let inputs = block.txdata.iter().skip(1).flat_map(|tx| &tx.input);
+        let spent: BTreeMap<_, _> = inputs.map(|input| input.previous_output).zip(spent).collect();
+        let filter = BlockFilter::new_script_filter(&block, |coin| Ok(spent[coin].clone()));
+        let filter = filter.unwrap().content;
+        let (hex, parent) = (hex::encode(&filter), block.header.prev_blockhash);
+        files.append("recording.jsonl", line);
+        files.append(&format!("blocks/{height}.json"), line);
+        files.append("filters.txt", format!("{height} {hash} {hex}"));
+        files.append(&format!("filters/{hash}.json"), json!({"filter": hex}));
+        let header = json!({"hash": hash, "height": height, "previousblockhash": parent});
+        files.append("headers.jsonl", header);
+        let paid = &block.txdata[0].output[0].script_pubkey;
+        files.append("wallet.txt", format!("raw({})", paid.to_hex_string()));
+        let index = files.0.entry(format!("index/fltr0000{}.dat", at / 2)).or_default();
+        index.extend([serialize(&hash), serialize(&filter)].concat());
+    }
+    files
+}

@@ -1,0 +1,154 @@
+//! Takes each command's good input and spoils each part of it in turn. The status may then be 0
+//! only if the answer is the same.
+//!
+//! `verify-provider` and `conform` read replies and not files, so their tests do this to those.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::inputs::{self, Files};
+
+const SAVED_ERROR: &str =
+    r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"header not found"}}"#;
+const PAGE: &str = "<!DOCTYPE html>\n<html><body><h1>Just a moment</h1></body></html>\n";
+
+/// Each way to lose a file's content, or one line of it. Nothing can show that a file or a line
+/// was taken out without a trace, unless the command names the heights that it should have held.
+fn spoilings(name: &str, content: &[u8], names_heights: bool) -> Vec<(String, Option<Vec<u8>>)> {
+    let mut all = vec![
+        ("emptied".to_owned(), Some(Vec::new())),
+        ("zeroed".into(), Some(vec![0; content.len()])),
+        ("a saved error".into(), Some(SAVED_ERROR.into())),
+        ("a web page".into(), Some(PAGE.into())),
+        ("cut short".into(), Some(content[..content.len() - 9].into())),
+    ];
+    all.extend(names_heights.then(|| ("removed".into(), None)));
+    let lines: Vec<_> = content.split_inclusive(|&byte| byte == b'\n').collect();
+    for at in (0..lines.len()).filter(|_| lines.len() > 1 && !name.ends_with(".dat")) {
+        let with = |line: &[u8]| Some([&lines[..at], &[line], &lines[at + 1..]].concat().concat());
+        all.push((format!("line {at} null"), with(b"null\n")));
+        all.extend(names_heights.then(|| (format!("line {at} removed"), with(b""))));
+    }
+    all
+}
+
+/// The `keys` of each row of the result's `list`, which may be a single row, in any order.
+fn answer(result: &Value, list: &str, keys: &[&str]) -> BTreeSet<String> {
+    let pick = |row: &Value| json!(Vec::from_iter(keys.iter().map(|key| row.get(key).unwrap())));
+    let rows = result[list].as_array().map_or(std::slice::from_ref(&result[list]), Vec::as_slice);
+    rows.iter().map(|row| pick(row).to_string()).collect()
+}
+
+fn never_passes_with_less(files: &Files, words: &str, list: &str, keys: &[&str]) {
+    let words = format!("{words} --format json --threads 1");
+    let good = files.run(&words).exits(0).json();
+    let expected = answer(&good, list, keys);
+    assert!(!expected.is_empty() && good["incomplete"] == json!([]), "{words}: {good}");
+    let names_heights = words.contains("--blocks") || words.contains("--headers");
+    // The wallet is the question, and no part of the input.
+    let is_read = |name: &str| {
+        name != "wallet.txt" && words.split(' ').any(|word| name.split('/').next() == Some(word))
+    };
+    let mut trials = Vec::new();
+    for (name, content) in files.0.iter().filter(|(name, _)| is_read(name)) {
+        trials.extend(spoilings(name, content, names_heights).into_iter().map(|how| (name, how)));
+    }
+    assert!(!trials.is_empty(), "{words}");
+    trials.into_par_iter().for_each(|(name, (how, content))| {
+        let needed = files.0.iter().filter(|(name, _)| is_read(name) || *name == "wallet.txt");
+        let mut spoiled =
+            Files(needed.map(|(name, content)| (name.clone(), content.clone())).collect());
+        spoiled = match content {
+            Some(content) => spoiled.with(name, content),
+            None => spoiled.without(name),
+        };
+        let (run, trial) = (spoiled.run(&words), format!("{words}, with {name} {how}"));
+        match run.code {
+            Some(0) => assert_eq!(answer(&run.json(), list, keys), expected, "{trial}"),
+            Some(1) => {}
+            Some(2) if run.stdout.is_empty() => assert!(run.stderr.contains("error: "), "{trial}"),
+            Some(2) => assert_ne!(run.json()["incomplete"], json!([]), "{trial}"),
+            _ => panic!("{trial}: {run:?}"),
+        }
+    });
+}
+
+const ETHEREUM_LAYOUTS: [&str; 5] = [
+    "recording.jsonl --blocks 0:6",
+    "recording.jsonl",
+    "replies --blocks 0:6",
+    "replies",
+    "headers.jsonl receipts.jsonl --blocks 0:6",
+];
+
+#[test]
+fn verify() {
+    let (files, _) = inputs::ethereum();
+    for input in ETHEREUM_LAYOUTS.into_iter().chain(["recording.jsonl logs.jsonl --blocks 5:6"]) {
+        let keys = ["number", "logs_proved"];
+        never_passes_with_less(&files, &format!("verify {input}"), "blocks", &keys);
+    }
+}
+
+#[test]
+fn logs_bloom_query() {
+    let (files, contract) = inputs::ethereum();
+    for input in ETHEREUM_LAYOUTS.into_iter().chain(["headers.jsonl --blocks 0:6"]) {
+        let words = format!("logs-bloom query --address {contract} {input}");
+        never_passes_with_less(&files, &words, "blocks", &["number", "answer"]);
+    }
+}
+
+#[test]
+fn log_index_query() {
+    let (files, contract) = inputs::ethereum();
+    for input in ETHEREUM_LAYOUTS {
+        let words = format!("log-index query --address {contract} {input}");
+        never_passes_with_less(&files, &words, "matches", &["number", "log"]);
+    }
+}
+
+const BITCOIN_LAYOUTS: [&str; 8] = [
+    "recording.jsonl --blocks 102:106",
+    "blocks --headers headers.jsonl --blocks 102:106",
+    "blocks",
+    "--filter-file filters.txt --blocks 102:106",
+    "--filter-file filters --headers headers.jsonl",
+    "--filter-file filters",
+    "--filter-file index --headers headers.jsonl",
+    "--filter-file index",
+];
+
+#[test]
+fn bip158_scan() {
+    let files = inputs::bitcoin();
+    for input in BITCOIN_LAYOUTS {
+        let words = format!("bip158 scan --wallet wallet.txt {input}");
+        never_passes_with_less(&files, &words, "matches", &["hash"]);
+    }
+}
+
+#[test]
+fn bip158_restore() {
+    let files = inputs::bitcoin();
+    for input in BITCOIN_LAYOUTS {
+        let words = format!("bip158 restore --wallet wallet.txt {input}");
+        never_passes_with_less(&files, &words, "counted", &["filters", "right", "unconfirmed"]);
+    }
+}
+
+#[test]
+fn bip158_verify_and_build() {
+    let files = inputs::bitcoin();
+    for words in [
+        "bip158 verify blocks --filter-file filters --blocks 102:106",
+        "bip158 verify recording.jsonl --filter-file filters.txt --blocks 102:106",
+        "bip158 verify recording.jsonl --filter-file index --headers headers.jsonl",
+        "bip158 verify blocks --filter-file filters",
+        "bip158 build blocks --blocks 102:106",
+    ] {
+        never_passes_with_less(&files, words, "blocks", &["hash", "filter"]);
+    }
+}
