@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use filterlab_testkit::nodes::EthereumNode;
+use filterlab_testkit::nodes::{EthereumNode, Reply};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -79,10 +79,28 @@ const FAULTS: [(Plant, &str, usize); 13] = [
     (|_, logs| change(logs, "blockHash", other_hash()), "misattributed_logs", 0),
 ];
 
+/// Each may change a filter, and says whether it matches nothing. The chain has only one contract.
+const MISREADINGS: [fn(&mut Value) -> bool; 8] = [
+    |filter| filter["address"].is_array(),
+    |filter| filter["address"].is_array() && filter["blockHash"].is_string(),
+    |filter| {
+        if let Some(all) = filter.get_mut("address").and_then(Value::as_array_mut) {
+            all.truncate(1);
+        }
+        false
+    },
+    |filter| filter["topics"] == json!([]),
+    |filter| filter.get("topics") == Some(&Value::Null),
+    |filter| filter["topics"][0].as_array().is_some_and(|any| any.len() == 1),
+    |filter| filter["topics"].as_array().and_then(|all| all.last()) == Some(&Value::Null),
+    |filter| filter["address"].as_str().is_some_and(|text| text != text.to_lowercase()),
+];
+
 fn catches_every_fault(node: Node) {
     let honest = report(node.clone(), 0);
     assert_eq!((&honest["blocks_proved"], &honest["logs_proved"]), (&json!(7), &json!(40)));
     let ways = ["single_block", "block_hash", "range", "address", "topic", "address_and_topic"];
+    let ways = [&ways[..], &["address_list", "topic_list", "spelling"]].concat();
     assert_eq!(column(&honest["requests"], "way"), ways);
     assert_eq!(column(&honest["requests"], "logs_expected")[..4], [40; 4]);
     for (plant, kind, missing) in FAULTS {
@@ -100,6 +118,17 @@ fn catches_every_fault(node: Node) {
         if missing == 1 {
             assert_eq!((&logs[0]["number"], &logs[0]["log_index"]), (&json!(4), &json!(7)));
         }
+    }
+    for misread in MISREADINGS {
+        let inner = node.clone();
+        let misreading: Node = Arc::new(move |method, params| {
+            let mut params = params.clone();
+            if method == GET_LOGS && misread(&mut params[0]) {
+                return Ok(json!([]));
+            }
+            inner(method, &params)
+        });
+        report(misreading, 1);
     }
     for (code, message) in
         [(-32005, "Requested range exceeds maximum RPC range limit"), (-32602, "no")]
@@ -230,33 +259,183 @@ fn indexes_that_are_wrong_in_the_receipts_too_are_a_fault() {
 fn a_reply_out_of_order_is_mentioned() {
     assert_eq!(report(replayed_anvil(), 0)["unordered_replies"], 0);
     let reversed = planted(replayed_anvil(), |filter, logs| {
-        if filter["blockHash"].is_string() {
+        if filter["blockHash"].is_string() && filter.as_object().unwrap().len() == 1 {
             logs.reverse();
         }
     });
     assert_eq!(report(reversed, 0)["unordered_replies"], 3);
 }
 
-#[test]
-fn a_state_sync_that_only_the_receipts_hold_is_no_pass() {
-    fn state_sync() -> Value {
-        json!({"address": format!("0x{:040x}", 0x1001), "topics": [], "data": "0x", "logIndex": "0x5",
-            "blockNumber": "0x2", "transactionIndex": "0x1", "transactionHash": other_hash()})
-    }
-    let polygon = edited(replayed_anvil(), "eth_getBlockReceipts", |receipts| {
-        if receipts[0]["blockNumber"] == "0x2" {
+fn state_sync() -> Value {
+    // Bor's `GetDerivedBorTxHash`.
+    let hash = anvil_lines()[2]["block"]["hash"].take();
+    let key = [
+        &b"matic-bor-receipt-"[..],
+        &2u64.to_be_bytes(),
+        &hex::decode(&hash.as_str().unwrap()[2..]).unwrap(),
+    ];
+    json!({"address": format!("0x{:040x}", 0x1001), "topics": [other_hash()], "data": "0x",
+        "logIndex": "0x5", "blockNumber": "0x2", "blockHash": hash, "transactionIndex": "0x1",
+        "transactionHash": alloy_primitives::keccak256(key.concat()).to_string()})
+}
+
+/// A node with a state sync in block 2, which `plant` may change in each reply that should have it.
+fn polygon(is_in_receipts: bool, plant: Plant) -> Node {
+    let (node, log) = (replayed_anvil(), state_sync());
+    Arc::new(move |method, params| {
+        let mut result = node(method, params)?;
+        if method == GET_LOGS && is_selected(&log, &params[0]) {
+            let mut logs = vec![log.clone()];
+            plant(&params[0], &mut logs);
+            result.as_array_mut().unwrap().extend(logs);
+        } else if method == "eth_getBlockReceipts"
+            && is_in_receipts
+            && params[0] == log["blockHash"]
+        {
             let nobody = format!("0x{:040}", 0);
             let receipt = json!({"from": nobody, "to": nobody, "transactionIndex": "0x1",
-                "transactionHash": other_hash(), "logs": [state_sync()]});
-            receipts.as_array_mut().unwrap().push(receipt);
+                "transactionHash": log["transactionHash"], "logs": [log]});
+            result.as_array_mut().unwrap().push(receipt);
         }
-    });
-    let unserved = |node, code| {
-        let run = check("--blocks 2 --chain polygon --format json", node);
-        run.exits(code).json()["system_logs_unserved"].take()
-    };
-    assert_eq!(unserved(polygon.clone(), 2), 1);
-    assert_eq!(unserved(planted(polygon, |_, logs| logs.push(state_sync())), 0), 0);
+        Ok(result)
+    })
+}
+
+#[test]
+fn state_syncs_are_compared_in_every_way_asked() {
+    fn is_range(filter: &Value) -> bool {
+        filter["fromBlock"] != filter["toBlock"]
+    }
+    let result =
+        |node, code| check("--blocks 1:3 --chain polygon --format json", node).exits(code).json();
+    let plants: [(Plant, &str, &str); 6] = [
+        (|filter, logs| logs.retain(|_| !is_range(filter)), "missing_logs", "range"),
+        (
+            |filter, logs| logs.retain(|_| filter["blockHash"].is_null()),
+            "missing_logs",
+            "block_hash",
+        ),
+        (
+            |filter, logs| logs.retain(|_| filter["address"].is_null()),
+            "address_index_hole",
+            "address",
+        ),
+        (|_, logs| logs.push(logs[0].clone()), "repeated_logs", "single_block"),
+        (
+            |filter, logs| {
+                logs.iter_mut()
+                    .filter(|_| is_range(filter))
+                    .for_each(|log| log["data"] = "0xff".into())
+            },
+            "extra_logs",
+            "range",
+        ),
+        (
+            |filter, logs| {
+                logs.iter_mut()
+                    .filter(|_| is_range(filter))
+                    .for_each(|log| log["logIndex"] = "0x0".into())
+            },
+            "renumbered_logs",
+            "range",
+        ),
+    ];
+    for is_in_receipts in [true, false] {
+        assert_eq!(result(polygon(is_in_receipts, |_, _| ()), 0)["logs_proved"], 5);
+        for (plant, kind, way) in plants {
+            let result = result(polygon(is_in_receipts, plant), 1);
+            let mut faults = result["faults"].as_array().unwrap().iter();
+            assert!(faults.any(|fault| fault["kind"] == kind && fault["way"] == way), "{result:#}");
+        }
+    }
+    let unserved = result(polygon(true, |_, logs| logs.clear()), 2);
+    assert_eq!(unserved["system_logs_unserved"], 1);
+    assert_eq!(unserved["incomplete"][0]["heights"], json!([{"first": 2, "last": 2}]));
+}
+
+fn against(server: &filterlab_testkit::nodes::Server, flags: &str) -> Run {
+    run(&format!("verify-provider --rpc-url {} --format json {flags}", server.url()), &[])
+}
+
+fn error(status: u16, headers: &str, id: &Value, code: i64, message: &str) -> Reply {
+    let body = json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
+    Reply::Http(status, headers.into(), body.to_string())
+}
+
+#[test]
+fn a_lagging_node_is_asked_again() {
+    for (status, code, message) in [
+        (200, -32602, "block range extends beyond current head block"),
+        (200, -32000, "unknown block"),
+        (200, -32001, "block not found"),
+        (400, -32019, "block is out of range"),
+        (200, -32000, "cannot query unfinalized data"),
+    ] {
+        for method in [GET_LOGS, "eth_getBlockByNumber", "eth_getBlockReceipts"] {
+            let lagging = flaky(replayed_anvil(), method, 1, move |reply| {
+                error(status, "", &reply["id"], code, message)
+            });
+            against(&lagging, "--blocks 6").exits(0).says("trying again");
+        }
+    }
+}
+
+#[test]
+fn a_range_that_is_too_much_for_the_server_is_halved_at_once() {
+    for (status, code, message) in [
+        (503, -32011, "no backend is currently healthy to serve traffic"),
+        (200, -32005, "query timeout exceeded"),
+    ] {
+        let server = proxy(replayed_anvil(), move |request, reply| {
+            let filter = &request.calls()[0]["params"][0];
+            match filter["fromBlock"] == filter["toBlock"] {
+                true => Reply::Json(reply),
+                false => error(status, "", &reply["id"], code, message),
+            }
+        });
+        assert_eq!(against(&server, "--blocks 0:6").exits(0).stderr, "");
+    }
+}
+
+#[test]
+fn an_absent_method_is_no_rate_limit() {
+    for status in [200, 429, 503] {
+        let server = flaky(replayed_anvil(), "eth_getBlockReceipts", usize::MAX, move |reply| {
+            error(status, "retry-after: 1\r\n", &reply["id"], -32601, "Method not found")
+        });
+        against(&server, "--blocks 6").exits(0).says("each transaction's receipt");
+        assert_eq!(requests_for(&server, "eth_getBlockReceipts").len(), 1);
+    }
+}
+
+#[test]
+fn a_provider_that_stalls_is_soon_given_up() {
+    let server = flaky(replayed_anvil(), GET_LOGS, usize::MAX, |_| Reply::Hang);
+    let result = against(&server, "--blocks 0:6 --timeout 0.5 --concurrency 1").exits(2).json();
+    assert!(result["stopped"].as_str().unwrap().contains("no reply within"), "{result}");
+    // Three of the first, and the next may have left before the program ends.
+    assert!((3..=4).contains(&requests_for(&server, GET_LOGS).len()));
+}
+
+#[test]
+fn no_reply_can_be_lost_unseen() {
+    let flags = "--blocks 5:6 --concurrency 1 --retries 0";
+    let honest = faithful(replayed_anvil());
+    let expected = against(&honest, flags).exits(0).json();
+    for spoiled in 0..honest.requests().len() {
+        for result in [Value::Null, json!([])] {
+            let server = proxy(replayed_anvil(), move |request, mut reply| {
+                if request.number == spoiled {
+                    reply["result"] = result.clone();
+                }
+                Reply::Json(reply)
+            });
+            let (run, honest) = (against(&server, flags), &honest.requests()[spoiled]);
+            let had_content = answer(&replayed_anvil(), honest)["result"] != json!([]);
+            assert_eq!(run.code == Some(0), !had_content, "{honest:?}: {run:?}");
+            assert!(had_content || run.json() == expected);
+        }
+    }
 }
 
 #[test]
@@ -271,11 +450,12 @@ fn a_limit_under_the_code_of_a_passing_error_is_no_fault() {
 }
 
 #[test]
-fn no_part_of_a_key_is_quoted_from_a_malformed_log() {
+fn a_malformed_log_is_a_fault_and_no_part_of_a_key_is_quoted_from_it() {
     // A quoted value is cut after 70 characters.
     let echoing = planted(replayed_anvil(), |_, logs| {
         change(logs, "data", format!("{}{KEY}", "x".repeat(60)).into());
     });
-    let page = check("--blocks 4", echoing).exits(2).stdout;
+    let page = check("--blocks 4", echoing).exits(1).prose();
+    assert!(page.contains("not a list of well-formed logs"), "{page}");
     assert!(page.contains("x***") && !page.contains(&KEY[..6]), "{page}");
 }

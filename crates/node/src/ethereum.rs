@@ -152,7 +152,7 @@ impl Ethereum {
         };
         match fault.kind {
             // Some nodes store nothing for an empty block.
-            Kind::Unsettled if block.transactions.is_empty() => return Ok(Vec::new()),
+            Kind::Null if block.transactions.is_empty() => return Ok(Vec::new()),
             Kind::NoSuchMethod => self.lacks_block_receipts.store(true, Relaxed),
             Kind::TooLarge | Kind::Refused => {}
             _ => return Err(fault),

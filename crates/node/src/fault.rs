@@ -14,10 +14,16 @@ pub(crate) struct Fault {
 pub(crate) enum Kind {
     /// The same request may succeed later.
     Transient,
+    /// No reply came in time. A smaller request may succeed, or the same one later.
+    Stalled,
+    /// The server gave up on the request, of which the same holds.
+    Overwhelmed,
     /// Every request must wait, for this long if the server says.
     Throttled(Option<Duration>),
     /// The node is behind, or its chain has changed: the block must be fetched from the start.
     Unsettled,
+    /// The result was `null`. For a block or its receipts, that means the same.
+    Null,
     /// Less in one request may succeed.
     TooLarge,
     NoSuchMethod,
@@ -34,7 +40,20 @@ impl Fault {
     }
 
     pub(crate) fn is_worth_repeating(&self) -> bool {
-        matches!(self.kind, Kind::Transient | Kind::Throttled(_))
+        matches!(
+            self.kind,
+            Kind::Transient | Kind::Stalled | Kind::Overwhelmed | Kind::Throttled(_)
+        )
+    }
+
+    pub(crate) fn is_unsettled(&self) -> bool {
+        matches!(self.kind, Kind::Unsettled | Kind::Null)
+    }
+
+    /// Whether its text has any of these phrases, which are in lower case.
+    pub(crate) fn says(&self, phrases: &[&str]) -> bool {
+        let words = self.text.to_ascii_lowercase();
+        phrases.iter().any(|phrase| words.contains(phrase))
     }
 
     pub(crate) fn retry_after(&self) -> Duration {

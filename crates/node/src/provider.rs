@@ -2,10 +2,10 @@
 //!
 //! What to ask depends on the answers so far, so here the node drives the check.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use filterlab_chain::ethereum::ServedLog;
 use filterlab_chain::{Observer, Unit};
 use filterlab_check::ethereum::provider::{Ask, Expected, Judged, Report, Unanswered, Window};
 use filterlab_check::ethereum::{Filter, Rules};
@@ -21,6 +21,10 @@ use crate::{Endpoint, RecordError, Selection, Span, workers};
 const GET_LOGS: &str = "eth_getLogs";
 /// How often the same blocks are begun again before the chain is called unsettled.
 const REORGS: u32 = 4;
+/// A request that stalls costs the whole timeout, 60 s by default. So one for a single block is made
+/// only this often, and a range is cut to this fraction, which takes 10,000 blocks to one in five steps.
+const STALLS: u32 = 3;
+const PARTS_AFTER_STALL: u64 = 8;
 
 pub struct Inquiry {
     pub endpoint: Endpoint,
@@ -54,19 +58,19 @@ impl Inquiry {
         let heights = Selection { span: self.span, every: std::num::NonZeroU64::MIN }
             .heights(node.tip(), None)?;
         let [first, last] = [0, heights.count - 1].map(|at| heights.get(at).unwrap_or_default());
-        let mut report = Report { chain_id: node.chain_id, first, last, ..Report::default() };
+        let mut report = Report::new(node.chain_id, first, last);
         let provider = Arc::new(Provider { node, widest: u64::MAX.into() });
         let mut next = Some(first);
         while let Some(from) = next.filter(|&from| from <= last) {
             match self.check_window(&provider, from, &mut report) {
                 Ok(tip) => next = tip.checked_add(1),
-                Err(error) if report.requests.is_empty() && report.faults.is_empty() => {
+                Err(error) if report.is_empty() => {
                     return Err(error);
                 }
-                Err(error) => return Ok(report.finish(Some(error.to_string()))),
+                Err(error) => return Ok(report.finish(Some(error.to_string()), &*self.observer)),
             }
         }
-        Ok(report.finish(None))
+        Ok(report.finish(None, &*self.observer))
     }
 
     /// Returns the last height that it covered. What a reorg may explain is checked again.
@@ -84,10 +88,10 @@ impl Inquiry {
             let window = Window::after(before.and_then(|hash| hash.parse().ok()));
             let (window, cut) = self.fill(window, provider, from, report.last);
             let Some((tip, hash)) = window.tip() else { return cut.map_or(Ok(report.last), Err) };
-            let (links, window) = (window.broken_links(), Arc::new(window));
+            let (links, mut window) = (window.broken_links(), Arc::new(window));
             // A link that is broken twice running is the node's fault.
             if links.is_empty() || links == std::mem::replace(&mut earlier_links, links.clone()) {
-                let Replies { judged, unanswered, fatal } = self.ask(provider, &window);
+                let Replies { judged, unanswered, fatal } = self.ask(provider, &mut window);
                 let is_clean = unanswered.is_empty() && !judged.iter().any(Judged::is_faulty);
                 if is_clean
                     || Some(provider.node.hash_at(tip)?) == hash.map(|hash| hash.to_string())
@@ -134,9 +138,28 @@ impl Inquiry {
         (window, None)
     }
 
-    fn ask(&self, provider: &Arc<Provider>, window: &Arc<Window>) -> Replies {
-        let (asks, provider, window) =
-            (window.plan(self.filter.as_ref()), provider.clone(), window.clone());
+    /// Single blocks come first: they show which system logs there are, and the soonest that a
+    /// provider answers nothing.
+    fn ask(&self, provider: &Arc<Provider>, window: &mut Arc<Window>) -> Replies {
+        let mut all = self.ask_each(provider, window, window.plan_blocks(|_| true));
+        let mut asks = Vec::new();
+        if all.judged.iter().any(Judged::has_unknown_system_logs) {
+            let adopted = Arc::make_mut(window).adopt_system_logs(&all.judged);
+            all.judged.retain(|reply| !adopted.contains(&reply.first_block()));
+            asks = window.plan_blocks(|number| adopted.contains(&number));
+        }
+        if all.fatal.is_none() {
+            asks.extend(window.plan_range(self.filter.as_ref()));
+            let rest = self.ask_each(provider, window, asks);
+            all.judged.extend(rest.judged);
+            all.unanswered.extend(rest.unanswered);
+            all.fatal = rest.fatal;
+        }
+        all
+    }
+
+    fn ask_each(&self, provider: &Arc<Provider>, window: &Arc<Window>, asks: Vec<Ask>) -> Replies {
+        let (provider, window) = (provider.clone(), window.clone());
         let (count, mut all) = (asks.len() as u64, Replies::default());
         self.observer.begin("Asking eth_getLogs", count, Unit::Items);
         let ask = move |at: u64| provider.ask(&window, asks[at as usize].clone());
@@ -164,7 +187,7 @@ impl Provider {
             if !window.is_worth_asking(&ask) {
                 continue;
             }
-            let judge = || self.logs(&ask).map(|reply| window.judge(ask.clone(), &reply));
+            let judge = || self.judge(window, &ask);
             // The node may have been on another branch for a moment.
             let fault = match judge()
                 .and_then(|first| if first.has_other_hash { judge() } else { Ok(first) })
@@ -181,7 +204,8 @@ impl Provider {
                     replies.unanswered.push(Unanswered::new(&ask, fault.to_string()));
                     // Only a limit leaves hope for the other parts.
                     if fault.kind != Kind::TooLarge {
-                        replies.fatal = Some(fault).filter(|fault| fault.kind == Kind::Permanent);
+                        replies.fatal = Some(fault)
+                            .filter(|fault| matches!(fault.kind, Kind::Permanent | Kind::Stalled));
                         break;
                     }
                 }
@@ -192,19 +216,16 @@ impl Provider {
 
     /// Providers word their limits in many ways, so any refusal is met with a smaller request.
     fn smaller(&self, ask: &Ask, fault: &Fault) -> Option<[Ask; 2]> {
-        let words = fault.text.to_ascii_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-        let half = ask.blocks().div_ceil(2);
+        let (says, half) = (|phrases: &[&str]| fault.says(phrases), ask.blocks().div_ceil(2));
+        let narrow = |blocks| {
+            ask.split_after(blocks).inspect(|_| _ = self.widest.fetch_min(blocks, Relaxed))
+        };
         match fault.kind {
-            // Some nodes have no limit but the time that they take, and some send theirs under the
-            // code of a rate limit or an internal error.
-            Kind::Permanent
-                if says(&["no reply within", "timeout", "timed out", ": limit exceeded"])
-                    || says(&["range", " blocks"]) =>
-            {
-                ask.split_after(half).inspect(|_| _ = self.widest.fetch_min(half, Relaxed))
-            }
-            Kind::Permanent | Kind::Pruned => None,
+            Kind::Stalled => narrow(ask.blocks().div_ceil(PARTS_AFTER_STALL)),
+            _ if is_too_wide(fault) => narrow(half),
+            // Such words may also be about the rate, so these were tried again first.
+            Kind::Permanent if says(&["timeout", "timed out", ": limit exceeded"]) => narrow(half),
+            Kind::Permanent | Kind::Pruned | Kind::Unsettled => None,
             _ if says(&["addresses", "topics"]) => {
                 ask.split_list().or_else(|| ask.split_after(half))
             }
@@ -221,21 +242,38 @@ impl Provider {
         }
     }
 
-    fn logs(&self, ask: &Ask) -> Result<Vec<ServedLog>, Fault> {
-        let client = &self.node.client;
-        match client.call(GET_LOGS, json!([ask.filter()])) {
-            Ok(reply) => parse_logs(reply.get().as_bytes()).map_err(|_| {
+    /// Sends one request, again and again while that may help.
+    fn judge(&self, window: &Window, ask: &Ask) -> Result<Judged, Fault> {
+        let (client, stalls) = (&self.node.client, Cell::new(0));
+        let may_pass = |fault: &Fault| match fault.kind {
+            _ if ask.blocks() > 1 && is_too_wide(fault) => false,
+            Kind::Stalled => stalls.replace(stalls.get() + 1) + 1 < STALLS,
+            // A node that lags will catch up, but a block that a reorg undid will not come back.
+            Kind::Unsettled => ask.hash().is_none_or(|asked| {
+                self.node.hash_at(ask.first).is_ok_and(|now| now == asked.to_string())
+            }),
+            _ => fault.is_worth_repeating(),
+        };
+        let reply = match client.call_while(GET_LOGS, &json!([ask.filter()]), may_pass) {
+            // Go writes an empty list as `null`.
+            Err(fault) if fault.kind == Kind::Null => return Ok(window.judge(ask.clone(), &[])),
+            reply => reply?,
+        };
+        Ok(match parse_logs(reply.get().as_bytes()) {
+            Ok(logs) => window.judge(ask.clone(), &logs),
+            Err(_) => {
                 // The parser cuts short what it quotes, and half a key would not be recognised.
                 let cause = parse_logs(client.scrub(reply.get().into()).as_bytes()).err();
-                let cause = cause.map_or("not a list of logs".into(), |cause| cause.to_string());
-                Fault::new(
-                    Kind::Refused,
-                    format!("{GET_LOGS}: unexpected result: {}", client.quote(cause)),
-                )
-            }),
-            // Go writes an empty list as `null`.
-            Err(fault) if fault.kind == Kind::Unsettled => Ok(Vec::new()),
-            Err(fault) => Err(fault),
-        }
+                let cause = cause.map_or("it cannot be read".into(), |cause| cause.to_string());
+                Judged::malformed(ask.clone(), client.quote(cause))
+            }
+        })
     }
+}
+
+/// Some nodes have no limit but the time that they take, and some send theirs under the code of a
+/// rate limit or an internal error.
+fn is_too_wide(fault: &Fault) -> bool {
+    matches!(fault.kind, Kind::Stalled | Kind::Overwhelmed)
+        || (fault.is_worth_repeating() && fault.says(&["range", " blocks"]))
 }

@@ -38,9 +38,11 @@ pub fn replayed_anvil() -> Node {
     })
 }
 
-fn is_selected(log: &Value, filter: &Value) -> bool {
+pub fn is_selected(log: &Value, filter: &Value) -> bool {
     let accepts = |wanted: &Value, own: &Value| {
-        wanted.is_null() || wanted == own || wanted.as_array().is_some_and(|any| any.contains(own))
+        let is_own = |one: &Value| one.as_str().map(str::to_lowercase).as_deref() == own.as_str();
+        let any = wanted.as_array().map_or(std::slice::from_ref(wanted), Vec::as_slice);
+        wanted.is_null() || any.iter().any(is_own)
     };
     let (number, topics) = (quantity(&log["blockNumber"]), filter["topics"].as_array());
     filter

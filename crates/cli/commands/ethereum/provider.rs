@@ -2,7 +2,7 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 
-use anyhow::{Context as _, bail};
+use anyhow::Context as _;
 use filterlab_check::ethereum::provider::Outcome;
 use filterlab_node::{Endpoint, Inquiry, Span};
 
@@ -16,8 +16,8 @@ use crate::node::{PaceArgs, positive, span, up_to};
 #[command(group = clap::ArgGroup::new("range").required(true))]
 #[command(
     after_help = "Example:\n  filterlab verify-provider --rpc-url http://localhost:8545 --last 100\n\n\
-    Every log is asked for by range, block, block hash, address and event. --address and --event\n\
-    add a request of your own.\n\n\
+    Every log is asked for by range, block, block hash, address and event, and some in lists and\n\
+    as common libraries spell them. --address and --event add a request of your own.\n\n\
     Exit status: 0 all was proved and served, 1 a fault, 2 no fault, but not all could be checked."
 )]
 pub struct Args {
@@ -53,9 +53,6 @@ impl Args {
         };
         let report = inquiry.run().context("nothing could be checked")?;
         context.emit(&report)?;
-        match report.outcome {
-            Outcome::Incomplete => bail!("not everything could be checked"),
-            outcome => Ok(Status::failed_if(outcome == Outcome::Failed)),
-        }
+        Ok(Status::failed_if(report.outcome == Outcome::Failed))
     }
 }

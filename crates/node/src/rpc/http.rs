@@ -88,7 +88,7 @@ impl Transport {
         match error {
             ureq::Error::Timeout(_) => {
                 let text = format!("no reply within {} s", self.timeout.as_secs_f64());
-                Fault::new(Kind::Transient, text)
+                Fault::new(Kind::Stalled, text)
             }
             ureq::Error::Rustls(error) => tls(&error),
             ureq::Error::Io(error) => {

@@ -100,14 +100,29 @@ impl Client {
         })
     }
 
-    /// Repeats `work` from its start while it finds the node [`Kind::Unsettled`].
+    /// Repeats `work` from its start while it finds the node unsettled.
     pub(crate) fn settled<T>(&self, work: impl Fn() -> Result<T, Fault>) -> Result<T, Fault> {
-        self.retry(|fault| fault.kind == Kind::Unsettled, work)
+        self.retry(Fault::is_unsettled, work)
     }
 
     /// A result other than `null`, as served.
     pub(crate) fn call(&self, method: &str, params: Value) -> Result<Box<RawValue>, Fault> {
         Ok(self.call_each(method, &[params])?.remove(0))
+    }
+
+    /// The same, where the caller says which faults are worth another attempt.
+    pub(crate) fn call_while(
+        &self,
+        method: &str,
+        params: &Value,
+        may_pass: impl Fn(&Fault) -> bool,
+    ) -> Result<Box<RawValue>, Fault> {
+        self.retry(may_pass, || {
+            let mut result = None;
+            let (_, fault) = fill(vec![&mut result], self.exchange(method, &[params]));
+            result
+                .ok_or_else(|| fault.unwrap_or_else(|| silence(Kind::Transient)).of_method(method))
+        })
     }
 
     /// The result for each of `params`, in their order, by as few requests as the server allows.
@@ -137,8 +152,8 @@ impl Client {
                         size = half;
                         return Err(fault);
                     }
-                    Kind::Unsettled if answered => {}
-                    Kind::Unsettled => return Err(self.naming(params[0], fault)),
+                    _ if fault.is_unsettled() && answered => {}
+                    _ if fault.is_unsettled() => return Err(self.naming(params[0], fault)),
                     Kind::TooLarge if params.len() > 1 => {
                         self.note("the node refuses large batches; splitting them");
                         self.batch_size.fetch_min(half, Relaxed);
@@ -187,7 +202,7 @@ impl Client {
     /// Repeats `work` after each fault that `may_pass`. Once it gives up, the fault is permanent.
     fn retry<T>(
         &self,
-        may_pass: fn(&Fault) -> bool,
+        may_pass: impl Fn(&Fault) -> bool,
         work: impl FnMut() -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let retry = work.retry(BACKOFF.with_max_times(self.retries as usize)).sleep(sleep);
@@ -223,7 +238,7 @@ fn fill(
         Ok(answers) => answers,
         Err(fault) => return (false, Some(fault)),
     };
-    let silence = if slots.len() > 1 { Kind::TooLarge } else { Kind::Transient };
+    let if_silent = if slots.len() > 1 { Kind::TooLarge } else { Kind::Transient };
     let (mut answered, mut faults) = (false, Vec::new());
     for (slot, answer) in slots.into_iter().zip(answers) {
         match answer {
@@ -235,9 +250,12 @@ fn fill(
     let fault = faults.into_iter().min_by_key(|fault| match fault.kind {
         Kind::Permanent | Kind::Pruned | Kind::Refused | Kind::NoSuchMethod => 0,
         Kind::Throttled(_) => 1,
-        Kind::Transient | Kind::TooLarge => 2,
-        Kind::Unsettled => 3,
+        Kind::Transient | Kind::Stalled | Kind::Overwhelmed | Kind::TooLarge => 2,
+        Kind::Unsettled | Kind::Null => 3,
     });
-    let unanswered = || Fault::new(silence, "the reply does not answer the call");
-    (answered, fault.or_else(|| (!answered).then(unanswered)))
+    (answered, fault.or_else(|| (!answered).then(|| silence(if_silent))))
+}
+
+fn silence(kind: Kind) -> Fault {
+    Fault::new(kind, "the reply does not answer the call")
 }

@@ -8,6 +8,19 @@ use super::http::Response;
 use crate::fault::{Fault, Kind};
 use crate::secrets::Secrets;
 
+const NO_SUCH_METHOD: [&str; 4] = ["not found", "not supported", "unsupported", "does not exist"];
+/// What a node says of a block that it has not reached, as happens behind a load balancer: geth,
+/// reth, proxyd and Avalanche.
+const BEHIND: [&str; 5] = [
+    "beyond current head",
+    "unknown block",
+    "block not found",
+    "block is out of range",
+    "unfinalized data",
+];
+/// What proxyd and Infura say when a range of logs is too wide to serve in time.
+const GAVE_UP: [&str; 2] = ["no backend is currently healthy", "query timeout"];
+
 /// A call's result as served, or why there is none.
 pub(super) type Answer = Result<Box<RawValue>, Fault>;
 
@@ -41,10 +54,16 @@ pub(super) fn answers(
     let error_of = |envelope: &Envelope| {
         let code = envelope.code.as_ref().filter(|_| envelope.result.is_none());
         let bare = code.map(|code| json!({"code": code, "message": envelope.message}));
-        let fault = rpc_fault(envelope.error.as_ref().or(bare.as_ref())?, secrets);
-        let is_limit = bare.is_some_and(|bare| bare["code"] == -32005)
+        let error = envelope.error.as_ref().or(bare.as_ref())?;
+        let fault = rpc_fault(error, secrets);
+        let is_limit = bare.as_ref().is_some_and(|bare| bare["code"] == -32005)
+            || response.status == 429
             || matches!(fault.kind, Kind::Throttled(_));
+        // Some gateways put `Retry-After` on every reply.
+        let lacks_method = fault.kind == Kind::NoSuchMethod
+            && (error["code"] == -32601 || fault.says(&NO_SUCH_METHOD));
         Some(match response.retry_after {
+            _ if lacks_method => fault,
             wait if is_limit || wait.is_some() => Fault { kind: Kind::Throttled(wait), ..fault },
             _ => fault,
         })
@@ -69,8 +88,7 @@ pub(super) fn answers(
     })?;
     let mut slots: Vec<Vec<Answer>> = vec![Vec::new(); calls];
     for envelope in envelopes {
-        let null =
-            || Fault::new(Kind::Unsettled, "the node answered null, as for a block it lacks");
+        let null = || Fault::new(Kind::Null, "the node answered null, as for a block it lacks");
         match (slot_of(&envelope), error_of(&envelope)) {
             (Some(slot), Some(fault)) => slots[slot].push(Err(fault)),
             (Some(slot), None) => slots[slot].push(envelope.result.ok_or_else(null)),
@@ -85,17 +103,25 @@ pub(super) fn answers(
 fn http_fault(response: &Response, error: Option<Fault>) -> Fault {
     let said = error.as_ref().map(|error| error.kind);
     let (kind, hint) = match (response.status.as_u16(), said) {
-        (429, _) | (_, Some(Kind::Throttled(_))) => (Kind::Throttled(response.retry_after), ""),
+        (429, None) | (_, Some(Kind::Throttled(_))) => (Kind::Throttled(response.retry_after), ""),
         (300..=399, _) => (Kind::Permanent, "; redirects are not followed, so give the final URL"),
         (401, _) => (Kind::Permanent, "; check the key, or the cookie file, user and password"),
         (413, _) => (Kind::TooLarge, ""),
         // Under JSON-RPC 1.0, Bitcoin nodes send every error with a failing status.
         (
             _,
-            Some(kind @ (Kind::Permanent | Kind::Pruned | Kind::NoSuchMethod | Kind::TooLarge)),
+            Some(
+                kind @ (Kind::Permanent
+                | Kind::Pruned
+                | Kind::NoSuchMethod
+                | Kind::TooLarge
+                | Kind::Unsettled
+                | Kind::Overwhelmed),
+            ),
         ) => (kind, ""),
         (501 | 505, _) => (Kind::Refused, ""),
         (500.., _) if response.retry_after.is_some() => (Kind::Throttled(response.retry_after), ""),
+        (504, _) => (Kind::Overwhelmed, ""),
         (408 | 500.., _) => (Kind::Transient, ""),
         _ => (Kind::Refused, ""),
     };
@@ -124,6 +150,9 @@ fn rpc_fault(error: &Value, secrets: &Secrets) -> Fault {
             Kind::Throttled(None)
         }
         _ if says(&["header not found", "handler crashed"]) => Kind::Transient,
+        // Bitcoin's nodes use such words for a block that does not exist.
+        code if says(&BEHIND) && !(-99..=-1).contains(&code) => Kind::Unsettled,
+        _ if says(&GAVE_UP) => Kind::Overwhelmed,
         _ if says(&["batch", "too large", "too big"]) => Kind::TooLarge,
         // The limits on `eth_getLogs`, whose codes are also those of other errors.
         _ if says(&["range", "results", "logs ", "response size", "addresses", "topics"])
@@ -137,8 +166,10 @@ fn rpc_fault(error: &Value, secrets: &Secrets) -> Fault {
         -32601 | -32004 | -32700 | -32602 => Kind::NoSuchMethod,
         -32600 | -32003 => Kind::TooLarge,
         _ if says(&["method"]) => Kind::NoSuchMethod,
-        // Warming up, timed out, internal error, and Nethermind's timeout.
-        -28 | -32002 | -32603 | -32016 => Kind::Transient,
+        // Warming up, and an internal error.
+        -28 | -32603 => Kind::Transient,
+        // The timeouts of geth and Nethermind.
+        -32002 | -32016 => Kind::Overwhelmed,
         // Bitcoin's own errors.
         -99..=-1 => Kind::Permanent,
         4444 => Kind::Pruned,
@@ -161,7 +192,7 @@ mod tests {
     fn errors_of_real_nodes_are_not_repeated() {
         for (file, status, kind) in [
             ("anvil/error-no-method.json", 200, Kind::NoSuchMethod),
-            ("anvil/missing-eth_getBlockReceipts.json", 200, Kind::Unsettled),
+            ("anvil/missing-eth_getBlockReceipts.json", 200, Kind::Null),
             ("knots/curl-error-v1.json", 500, Kind::Permanent),
             ("knots/curl-error-v2.json", 200, Kind::Permanent),
         ] {
@@ -182,7 +213,8 @@ mod tests {
             (-32007, "100/second request limit reached", Kind::Throttled(None)),
             (-32000, "header not found", Kind::Transient),
             (-32603, "method handler crashed", Kind::Transient),
-            (-32016, "eth_getLogs request was canceled due to enabled timeout.", Kind::Transient),
+            (-32016, "eth_getLogs request was canceled due to enabled timeout.", Kind::Overwhelmed),
+            (-5, "Block not found", Kind::Permanent),
         ] {
             let error = json!({"code": code, "message": message});
             assert_eq!(rpc_fault(&error, &Secrets::default()).kind, kind, "{message}");

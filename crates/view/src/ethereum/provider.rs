@@ -51,6 +51,9 @@ fn name_of(way: Way) -> &'static str {
         Way::Address => "address",
         Way::Topic => "topic",
         Way::AddressAndTopic => "address and topic",
+        Way::AddressList => "list of addresses",
+        Way::TopicList => "list of topics",
+        Way::Spelling => "a library's spelling",
         Way::Own => "your filter",
     }
 }
@@ -114,6 +117,16 @@ fn sentence(fault: &Fault) -> String {
         FaultKind::TopicIndexHole => {
             format!("lacks {logs} that no reply without a filter lacked: a hole in the topic index")
         }
+        FaultKind::MisreadFilter => format!(
+            "lacks {logs} that plainer requests were served: the provider misreads a filter that is written this way"
+        ),
+        FaultKind::MalformedReply => {
+            return format!(
+                "Asked by {}, the reply is not a list of well-formed logs: {}.",
+                fault.way.map_or("", name_of),
+                fault.error.as_deref().unwrap_or_default()
+            );
+        }
         FaultKind::RepeatedLogs => format!("repeats {logs}"),
         FaultKind::ExtraLogs => {
             format!("has {logs} that the receipts do not hold for this request")
@@ -133,7 +146,7 @@ fn add_unanswered(document: &mut Document, report: &Report) {
     if let Some(first) = report.unanswered.first() {
         let requests = counted(report.unanswered.len() as u64, "request");
         document.paragraph(format!(
-            "The provider refused {requests}. The first was by {}: {}",
+            "The provider did not answer {requests}. The first was by {}: {}",
             name_of(first.way),
             first.error
         ));
@@ -149,26 +162,19 @@ fn add_unanswered(document: &mut Document, report: &Report) {
 }
 
 fn caveats(report: &Report) -> Vec<String> {
-    let unproved = report.unproved.iter().map(|(why, &blocks)| {
-        format!(
-            "In {} the receipts are only the provider's word. Unchecked {why}.",
-            counted(blocks, "block")
-        )
-    });
+    let unproved = report
+        .unproved
+        .iter()
+        .map(|(why, &blocks)| format!("Unchecked in {}, the {why}.", counted(blocks, "block")));
     let others = [
-        report.stopped.as_ref().map(|why| format!("The run stopped early: {why}.")),
         (report.header_hash_unchecked > 0).then(|| {
             format!(
                 "The header hash of {} was not checked.",
                 counted(report.header_hash_unchecked, "block")
             )
         }),
-        report.system_logs.then(|| match report.system_logs_unserved {
-            0 => "This chain's state-sync or system logs are in no root, and were only counted.".into(),
-            logs => format!(
-                "eth_getLogs lacks {} that the provider's receipts hold. No root covers them, so this is no proved fault, but an indexer would miss them.",
-                counted(logs, "state-sync or system log")
-            ),
+        report.system_logs.then(|| {
+            "This chain's state-sync or system logs are in no root, so they were only held to the provider's own receipts and other replies.".into()
         }),
         (report.unordered_replies > 0).then(|| {
             format!(
@@ -202,8 +208,9 @@ fn conclusion(report: &Report) -> String {
             counted(report.faults.len() as u64, "fault"),
             counted(report.missing_logs.len() as u64, "log"),
         ),
-        Outcome::Incomplete if report.blocks_proved == blocks && report.logs_proved == 0 => "Not proved: these blocks have no logs, so a provider that serves none would pass. Choose blocks that have some.".into(),
-        Outcome::Incomplete => format!("Not proved: no fault was found, but not everything could be checked. {proved}."),
+        Outcome::Incomplete => format!(
+            "Not proved: no fault was found, but not everything could be checked. {proved}."
+        ),
         Outcome::Passed => format!(
             "Passed. {proved}, and eth_getLogs served each in every way asked. Not proved: other blocks, later replies, and that these blocks are on the canonical chain."
         ),

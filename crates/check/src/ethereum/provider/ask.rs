@@ -1,9 +1,10 @@
 //! One `eth_getLogs` request.
 
-use alloy_primitives::B256;
+use alloy_primitives::{Address as ChecksummedAddress, B256};
 use filterlab_chain::ethereum::{Log, hex};
 use filterlab_logs_bloom::{Address, Topic};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 /// The ways in which indexers ask. A node may serve each from another index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -15,8 +16,28 @@ pub enum Way {
     Address,
     Topic,
     AddressAndTopic,
+    /// With contracts that have logs, between others in a list.
+    AddressList,
+    /// The same for events.
+    TopicList,
+    /// As common libraries write a filter.
+    Spelling,
     /// With the user's filter.
     Own,
+}
+
+/// How a filter is written. By the specification, all mean the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spelling {
+    /// A lone value is bare, and a key without a value is left out.
+    Shortest,
+    /// `"topics": []` for no topics, as web3.js sends.
+    EmptyTopics,
+    /// A list even for a lone value, and `null` for none, as go-ethereum's client sends.
+    Lists,
+    /// Addresses in EIP-55's mixed case, and this many topics with `null` for the open ones, as viem
+    /// sends.
+    Padded(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,11 +50,13 @@ pub struct Ask {
     pub(super) addresses: Vec<Address>,
     /// A position, and the topics of which a log must have one there.
     pub(super) topics: Option<(usize, Vec<Topic>)>,
+    pub(super) spelling: Spelling,
 }
 
 impl Ask {
     pub(super) fn range(way: Way, first: u64, last: u64) -> Self {
-        Self { way, first, last, hash: None, addresses: Vec::new(), topics: None }
+        let spelling = Spelling::Shortest;
+        Self { way, first, last, hash: None, addresses: Vec::new(), topics: None, spelling }
     }
 
     pub fn blocks(&self) -> u64 {
@@ -45,6 +68,11 @@ impl Ask {
             && self.topics.as_ref().is_none_or(|(at, any)| {
                 log.topics.get(*at).is_some_and(|topic| any.contains(topic))
             })
+    }
+
+    /// Nodes differ on whether a `null` at the end of `topics` matches a log that has no topic there.
+    pub(super) fn leaves_open(&self, log: &Log) -> bool {
+        matches!(self.spelling, Spelling::Padded(length) if log.topics.len() < length)
     }
 
     /// Two requests that ask the same between them, for the first `blocks` and for the rest.
@@ -73,16 +101,36 @@ impl Ask {
     /// The parameter of the call.
     pub fn filter(&self) -> LogFilter {
         let height = |number: u64| self.hash.is_none().then(|| format!("{number:#x}"));
+        let any_of = |mut values: Vec<String>| match values.len() {
+            1 if self.spelling != Spelling::Lists => json!(values.remove(0)),
+            _ => json!(values),
+        };
+        let spelled = |address: &Address| match self.spelling {
+            Spelling::Padded(_) => ChecksummedAddress::from(address).to_checksum(None),
+            _ => hex(address),
+        };
+        let addresses = (!self.addresses.is_empty())
+            .then(|| any_of(self.addresses.iter().map(spelled).collect()));
         let topics = self.topics.as_ref().map(|(at, any)| {
-            (0..=*at).map(|position| (position == *at).then(|| AnyOf::of(any))).collect()
+            let length = if let Spelling::Padded(length) = self.spelling { length } else { 0 };
+            let mut topics = vec![Value::Null; length.max(at + 1)];
+            topics[*at] = any_of(any.iter().map(hex).collect());
+            Value::from(topics)
         });
+        let null = (self.spelling == Spelling::Lists).then_some(Value::Null);
+        let empty = (self.spelling == Spelling::EmptyTopics).then(|| json!([]));
         LogFilter {
             block_hash: self.hash,
             from_block: height(self.first),
             to_block: height(self.last),
-            address: (!self.addresses.is_empty()).then(|| AnyOf::of(&self.addresses)),
-            topics,
+            address: addresses.or(null.clone()),
+            topics: topics.or(empty).or(null),
         }
+    }
+
+    /// The block's hash, if the request names that.
+    pub fn hash(&self) -> Option<B256> {
+        self.hash
     }
 
     pub(super) fn request(&self) -> Request {
@@ -100,28 +148,9 @@ pub struct LogFilter {
     #[serde(skip_serializing_if = "Option::is_none")]
     to_block: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    address: Option<AnyOf>,
+    address: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    topics: Option<Vec<Option<AnyOf>>>,
-}
-
-/// A lone value is written bare, as indexers do.
-#[derive(Clone, Debug)]
-struct AnyOf(Vec<String>);
-
-impl AnyOf {
-    fn of(values: &[impl AsRef<[u8]>]) -> Self {
-        Self(values.iter().map(hex).collect())
-    }
-}
-
-impl Serialize for AnyOf {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0[..] {
-            [one] => one.serialize(serializer),
-            all => all.serialize(serializer),
-        }
-    }
+    topics: Option<Value>,
 }
 
 /// A call that shows a fault, ready to be sent again.

@@ -22,6 +22,11 @@ pub enum FaultKind {
     /// Logs that are served without a filter are missing with one.
     AddressIndexHole,
     TopicIndexHole,
+    /// Logs that are served for a filter are missing when it is written as a list, or as some
+    /// library writes it.
+    MisreadFilter,
+    /// The result is not a list of well-formed logs.
+    MalformedReply,
     RepeatedLogs,
     ExtraLogs,
     /// Logs of the chain's own blocks are marked as removed.
@@ -43,16 +48,48 @@ pub struct Judged {
     pub(super) missing: Vec<(u64, usize)>,
     pub(super) is_cut_short: bool,
     pub(super) is_unordered: bool,
-    /// The system logs of the receipts that a reply for a single block lacks.
-    pub(super) system_logs_unserved: u64,
+    /// The system logs that it should have, named as `missing` names them.
+    pub(super) system_logs: Vec<(u64, usize)>,
+    /// Of a reply for one block: its distinct system logs, where none was known.
+    pub(super) unknown_system_logs: Vec<Log>,
+    /// Why it could not be read.
+    pub(super) malformed: Option<String>,
     pub(super) wrong: BTreeMap<FaultKind, Vec<Place>>,
     /// Whether a log names a hash that is not its block's, as during a reorg.
     pub has_other_hash: bool,
 }
 
 impl Judged {
+    fn new(ask: Ask) -> Self {
+        Self {
+            ask,
+            expected: 0,
+            served: 0,
+            missing: Vec::new(),
+            is_cut_short: true,
+            is_unordered: false,
+            system_logs: Vec::new(),
+            unknown_system_logs: Vec::new(),
+            malformed: None,
+            wrong: BTreeMap::new(),
+            has_other_hash: false,
+        }
+    }
+
+    pub fn malformed(ask: Ask, cause: String) -> Self {
+        Self { malformed: Some(cause), ..Self::new(ask) }
+    }
+
     pub fn is_faulty(&self) -> bool {
-        !(self.missing.is_empty() && self.wrong.is_empty())
+        !(self.missing.is_empty() && self.wrong.is_empty() && self.malformed.is_none())
+    }
+
+    pub fn has_unknown_system_logs(&self) -> bool {
+        !self.unknown_system_logs.is_empty()
+    }
+
+    pub fn first_block(&self) -> u64 {
+        self.ask.first
     }
 
     fn add<'a>(
@@ -66,17 +103,24 @@ impl Judged {
     }
 
     fn add_block(&mut self, block: &Expected, served: &[&ServedLog]) {
-        let (system, served): (Vec<&ServedLog>, Vec<_>) =
-            served.iter().partition(|one| (block.is_set_aside)(&one.log));
-        if self.ask.way == Way::SingleBlock {
-            self.system_logs_unserved += block.system_logs.saturating_sub(system.len()) as u64;
+        if block.system_logs == 0 && self.ask.way <= Way::BlockHash {
+            let system = served.iter().map(|one| &one.log).filter(|log| (block.is_set_aside)(log));
+            // Against nothing, the first copy of each is extra and the others are repeated.
+            let distinct = reconcile(&[], &Vec::from_iter(system)).extra;
+            self.unknown_system_logs.extend(distinct.into_iter().cloned());
         }
-        let expected: Vec<&Log> = block.logs.iter().filter(|log| self.ask.matches(log)).collect();
+        let is_optional = |log: &Log| self.ask.matches(log) && self.ask.leaves_open(log);
+        let served = Vec::from_iter(served.iter().filter(|one| !is_optional(&one.log)));
+        let expected = block.logs.iter().filter(|log| self.ask.matches(log) && !is_optional(log));
+        let expected: Vec<&Log> = expected.collect();
         let found = reconcile(&expected, &Vec::from_iter(served.iter().map(|one| &one.log)));
         let places: HashMap<*const Log, usize> =
             block.logs.iter().map(std::ptr::from_ref).zip(0..).collect();
         let place = |log: &Log| places[&std::ptr::from_ref(log)];
+        let is_system = |log: &Log| place(log) + block.system_logs >= block.logs.len();
         let number = Some(block.number);
+        let system = expected.iter().filter(|log| is_system(log));
+        self.system_logs.extend(system.map(|log| (block.number, place(log))));
 
         let lacks_only_its_end = found
             .missing
@@ -92,7 +136,8 @@ impl Judged {
         let has_other_hash =
             |one: &ServedLog| one.hash.is_some_and(|hash| Some(hash.into()) != block.hash);
         let names_nothing = |one: &ServedLog| {
-            one.hash.is_none() || one.log.transaction_hash.zip(one.log.transaction_index).is_none()
+            let transaction = one.log.transaction_hash.zip(one.log.transaction_index);
+            (one.hash.is_none() || transaction.is_none()) && !(block.is_set_aside)(&one.log)
         };
         let those = |is: &dyn Fn(&ServedLog) -> bool| {
             Vec::from_iter(served.iter().filter(|one| is(one)).map(|one| &one.log))
@@ -110,8 +155,10 @@ impl Judged {
             found.misattributed.iter().map(|[_, served]| *served),
         );
         // A node may count system logs in its receipts, and not in `eth_getLogs`.
-        let renumbered =
-            found.renumbered.iter().filter(|[own, served]| served.index != Some(place(own) as u64));
+        let renumbered = found
+            .renumbered
+            .iter()
+            .filter(|[own, served]| is_system(own) || served.index != Some(place(own) as u64));
         self.add(FaultKind::RenumberedLogs, number, renumbered.map(|[own, _]| *own));
         self.add(FaultKind::RenumberedLogs, number, those(&|one| one.log.index.is_none()));
         self.add(FaultKind::RepeatedLogs, number, found.repeated);
@@ -129,17 +176,8 @@ impl Window {
         let mut by_block = BTreeMap::<Option<u64>, Vec<&ServedLog>>::new();
         reply.iter().for_each(|one| by_block.entry(one.number).or_default().push(one));
         let blocks = self.within(&ask);
-        let mut judged = Judged {
-            ask,
-            expected: 0,
-            served: 0,
-            missing: Vec::new(),
-            is_cut_short: true,
-            is_unordered: !reply.is_sorted_by_key(|one| (one.number, one.log.index)),
-            system_logs_unserved: 0,
-            wrong: BTreeMap::new(),
-            has_other_hash: false,
-        };
+        let is_unordered = !reply.is_sorted_by_key(|one| (one.number, one.log.index));
+        let mut judged = Judged { is_unordered, ..Judged::new(ask) };
         for block in blocks {
             let served = by_block.remove(&Some(block.number)).unwrap_or_default();
             if block.is_usable() {

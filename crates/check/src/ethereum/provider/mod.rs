@@ -5,6 +5,7 @@
 
 mod ask;
 mod judge;
+mod plan;
 mod report;
 mod window;
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use alloy_primitives::{Address, B256};
+use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind, Observer};
 use serde::Serialize;
 
 use super::ask::{Ask, Request, Way};
@@ -32,9 +33,9 @@ pub struct Report {
     pub logs_proved: u64,
     /// Of those blocks, the ones whose header hash was skipped or is not Ethereum's.
     pub header_hash_unchecked: u64,
-    /// Whether the chain has logs that no root covers, and that were not compared.
+    /// Whether the chain has logs that no root covers, so that replies can only be held to each other.
     pub system_logs: bool,
-    /// Those that the provider's receipts hold and its `eth_getLogs` lacks.
+    /// Those that the provider's receipts hold and no reply of its `eth_getLogs` has.
     pub system_logs_unserved: u64,
     /// Replies that are right but for their order, which no specification fixes.
     pub unordered_replies: u64,
@@ -50,6 +51,16 @@ pub struct Report {
     pub unanswered: Vec<Unanswered>,
     /// Why the run ended before the last block.
     pub stopped: Option<String>,
+    #[serde(skip)]
+    seen: Seen,
+}
+
+/// The blocks behind the counts.
+#[derive(Debug, Default)]
+struct Seen {
+    reached: BlockSet,
+    unproved: BlockSet,
+    with_unserved_logs: BlockSet,
 }
 
 /// The answered requests of one way of asking.
@@ -72,6 +83,8 @@ pub struct Fault {
     pub logs: u64,
     /// What is wrong with a header or its receipts.
     pub findings: Vec<Finding>,
+    /// What is wrong with a malformed reply.
+    pub error: Option<String>,
     pub request: Request,
 }
 
@@ -93,45 +106,74 @@ pub struct Unanswered {
     pub way: Way,
     pub error: String,
     pub request: Request,
+    #[serde(skip)]
+    heights: Option<BlockRange>,
 }
 
 impl Unanswered {
     pub fn new(ask: &Ask, error: String) -> Self {
-        Self { way: ask.way, error, request: ask.request() }
+        let heights = BlockRange::new(ask.first, ask.last);
+        Self { way: ask.way, error, request: ask.request(), heights }
     }
 }
 
 impl Report {
+    pub fn new(chain_id: u64, first: u64, last: u64) -> Self {
+        Self { chain_id, first, last, ..Self::default() }
+    }
+
+    /// Whether no block has been added.
+    pub fn is_empty(&self) -> bool {
+        self.seen.reached.is_empty()
+    }
+
     pub fn add(&mut self, window: &Window, mut replies: Vec<Judged>, unanswered: Vec<Unanswered>) {
         self.add_proofs(window);
         self.unanswered.extend(unanswered);
+        self.set_unserved_aside(&mut replies);
         // The simplest requests come first, and show what a filter has nothing to do with.
         replies.sort_by_key(|reply| reply.ask.way);
         let (mut missing, mut lacked_unfiltered) = (BTreeMap::new(), BTreeSet::new());
+        let mut lacked_plainly = BTreeSet::new();
         for reply in &replies {
             self.count(reply);
             if reply.ask.way <= Way::Range {
                 lacked_unfiltered.extend(reply.missing.iter().copied());
             }
+            if reply.ask.way <= Way::AddressAndTopic {
+                lacked_plainly.extend(reply.missing.iter().copied());
+            }
             if let Some(&(number, at)) = reply.missing.first() {
                 let is_hole = reply.missing.iter().all(|log| !lacked_unfiltered.contains(log));
+                let is_misread =
+                    matches!(reply.ask.way, Way::AddressList | Way::TopicList | Way::Spelling)
+                        && reply.missing.iter().any(|log| !lacked_plainly.contains(log));
+                let kind = if is_misread {
+                    FaultKind::MisreadFilter
+                } else {
+                    kind_of_absence(reply, is_hole)
+                };
                 reply
                     .missing
                     .iter()
                     .for_each(|&log| _ = missing.entry(log).or_insert(self.faults.len()));
                 let first = (Some(number), window.block(number).logs[at].index.or(Some(at as u64)));
-                self.faults.push(Fault::of_reply(
-                    kind_of_absence(reply, is_hole),
-                    reply,
-                    first,
-                    reply.missing.len(),
-                ));
+                self.faults.push(Fault::of_reply(kind, reply, first, reply.missing.len()));
             }
             let wrong = reply
                 .wrong
                 .iter()
                 .map(|(&kind, logs)| Fault::of_reply(kind, reply, logs[0], logs.len()));
             self.faults.extend(wrong);
+            self.faults.extend(reply.malformed.clone().map(|error| Fault {
+                error: Some(error),
+                ..Fault::of_reply(
+                    FaultKind::MalformedReply,
+                    reply,
+                    (Some(reply.ask.first), None),
+                    0,
+                )
+            }));
         }
         self.missing_logs.extend(missing.into_iter().map(|((number, at), fault)| {
             let block = window.block(number);
@@ -147,34 +189,105 @@ impl Report {
         }));
     }
 
-    pub fn finish(mut self, stopped: Option<String>) -> Self {
-        self.requests.sort_by_key(|requests| requests.way);
-        let is_whole = self.blocks_proved.checked_sub(1) == Some(self.last - self.first);
-        let outcome = match self.faults.is_empty() {
-            false => Outcome::Failed,
-            true if is_whole
-                && self.logs_proved > 0
-                && self.system_logs_unserved == 0
-                && self.unanswered.is_empty()
-                && stopped.is_none() =>
-            {
-                Outcome::Passed
+    /// A system log that one reply has and another lacks is a fault. One that none has is only not
+    /// served, since nothing proves that it exists.
+    fn set_unserved_aside(&mut self, replies: &mut [Judged]) {
+        let mut unserved: BTreeSet<_> =
+            replies.iter().flat_map(|reply| reply.system_logs.iter().copied()).collect();
+        for reply in &*replies {
+            let missing: BTreeSet<_> = reply.missing.iter().collect();
+            for served in reply.system_logs.iter().filter(|log| !missing.contains(log)) {
+                unserved.remove(served);
             }
-            true => Outcome::Incomplete,
+        }
+        for reply in replies {
+            let before = reply.missing.len();
+            reply.missing.retain(|log| !unserved.contains(log));
+            reply.expected -= (before - reply.missing.len()) as u64;
+        }
+        self.system_logs_unserved += unserved.len() as u64;
+        unserved.iter().for_each(|&(number, _)| self.seen.with_unserved_logs.add(Some(number)));
+    }
+
+    /// Reports what could not be checked as gaps.
+    pub fn finish(mut self, stopped: Option<String>, observer: &dyn Observer) -> Self {
+        self.requests.sort_by_key(|requests| requests.way);
+        self.stopped = stopped;
+        let gaps = self.gaps();
+        self.outcome = match (self.faults.is_empty(), gaps.is_empty()) {
+            (false, _) => Outcome::Failed,
+            (true, false) => Outcome::Incomplete,
+            (true, true) => Outcome::Passed,
         };
-        Self { outcome, stopped, ..self }
+        gaps.into_iter().for_each(|gap| observer.gap(gap));
+        self
+    }
+
+    fn gaps(&self) -> Vec<Gap> {
+        let Seen { reached, unproved, with_unserved_logs } = &self.seen;
+        let asked = BlockRange::new(self.first, self.last);
+        let unreached = asked.map(|asked| reached.missing_from(asked)).unwrap_or_default();
+        let unanswered: BlockSet = self.unanswered.iter().filter_map(|one| one.heights).collect();
+        let again = "Run again, or ask the provider why.";
+        let is_idle = self.logs_proved == 0 && unproved.is_empty() && self.faults.is_empty();
+        let gaps = [
+            self.stopped.as_ref().map(|why| {
+                Gap::new(GapKind::Unanswered, format!("The run stopped early: {why}."), again)
+            }),
+            Gap::of_blocks(
+                GapKind::MissingBlocks,
+                &unreached,
+                |blocks| format!("The run did not reach {blocks}."),
+                "Check those with --blocks.",
+            ),
+            Gap::of_blocks(
+                GapKind::Unanswered,
+                &unanswered,
+                |blocks| format!("Some requests for the logs of {blocks} were never answered."),
+                "`--table unanswered` has each with its error.",
+            ),
+            Gap::of_blocks(
+                GapKind::Unproved,
+                unproved,
+                |blocks| format!("The receipts of {blocks} are only the provider's word."),
+                "Compare them with another provider's, by `record` and `verify --against`.",
+            ),
+            Gap::of_blocks(
+                GapKind::MissingLogs,
+                with_unserved_logs,
+                |blocks| {
+                    format!(
+                        "eth_getLogs never serves state-sync or system logs that the receipts of \
+                         {blocks} hold. No root covers them, so this is no proved fault."
+                    )
+                },
+                "An indexer that needs them must read the receipts.",
+            ),
+            is_idle.then(|| {
+                Gap::new(
+                    GapKind::Unproved,
+                    "These blocks have no logs, so a provider that serves none would pass.",
+                    "Choose blocks that have some.",
+                )
+            }),
+        ];
+        gaps.into_iter().flatten().collect()
     }
 
     fn add_proofs(&mut self, window: &Window) {
         for block in &window.blocks {
             self.system_logs |= block.has_system_logs;
+            self.seen.reached.add(Some(block.number));
             match &block.proof {
                 Proof::Proved { has_header_hash } => {
                     self.blocks_proved += 1;
-                    self.logs_proved += block.logs.len() as u64;
+                    self.logs_proved += (block.logs.len() - block.system_logs) as u64;
                     self.header_hash_unchecked += u64::from(!has_header_hash);
                 }
-                Proof::Unproved(why) => *self.unproved.entry(why.clone()).or_default() += 1,
+                Proof::Unproved(why) => {
+                    *self.unproved.entry(why.clone()).or_default() += 1;
+                    self.seen.unproved.add(Some(block.number));
+                }
                 Proof::Failed { of_header, findings } => {
                     let kind =
                         if *of_header { FaultKind::BadHeader } else { FaultKind::BadReceipts };
@@ -191,7 +304,6 @@ impl Report {
     }
 
     fn count(&mut self, reply: &Judged) {
-        self.system_logs_unserved += reply.system_logs_unserved;
         self.unordered_replies += u64::from(reply.is_unordered && !reply.is_faulty());
         let way = reply.ask.way;
         let at =
@@ -232,7 +344,16 @@ fn kind_of_absence(reply: &Judged, is_hole: bool) -> FaultKind {
 impl Fault {
     fn of_reply(kind: FaultKind, reply: &Judged, (number, log_index): Place, logs: usize) -> Self {
         let (way, request) = (Some(reply.ask.way), reply.ask.request());
-        Self { kind, way, number, log_index, logs: logs as u64, findings: Vec::new(), request }
+        Self {
+            kind,
+            way,
+            number,
+            log_index,
+            logs: logs as u64,
+            findings: Vec::new(),
+            error: None,
+            request,
+        }
     }
 
     fn of_block(kind: FaultKind, number: u64) -> Self {
@@ -247,6 +368,7 @@ impl Fault {
             log_index: None,
             logs: 0,
             findings: Vec::new(),
+            error: None,
             request,
         }
     }

@@ -1,37 +1,41 @@
-//! Consecutive blocks with their receipts checked, and what to ask about them.
+//! Consecutive blocks with their receipts checked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use alloy_primitives::B256;
 use filterlab_chain::ethereum::{Block, Hash, Log};
 
-use super::ask::{Ask, Way};
+use super::ask::Ask;
+use super::judge::Judged;
 use crate::Verdict;
 use crate::ethereum::commitments::{Rules, Unchecked};
-use crate::ethereum::filter::Filter;
 use crate::ethereum::verify::{Check, Finding, Settings, Standing, verify_block};
 
 /// A window is asked for in one request, so it is large enough to meet the limits at which
 /// providers cut a reply short.
 const MOST_BLOCKS: usize = 10_000;
 const MOST_LOGS: usize = 100_000;
-/// Addresses or topics in one request.
-const LIST: usize = 100;
 
 /// What `eth_getLogs` should serve of one block.
+#[derive(Clone)]
 pub struct Expected {
     pub(super) number: u64,
     pub(super) hash: Option<B256>,
     pub(super) parent: Option<Hash>,
+    /// Those that the header commits to, and then the system logs.
     pub(super) logs: Vec<Log>,
-    /// Tells the logs that a node may serve or not, as nothing commits to them.
-    pub(super) is_set_aside: Box<dyn Fn(&Log) -> bool + Send + Sync>,
+    /// Tells the system logs, such as Polygon's state syncs, to which nothing commits.
+    pub(super) is_set_aside: Arc<dyn Fn(&Log) -> bool + Send + Sync>,
     pub(super) has_system_logs: bool,
-    /// How many of them its receipts hold.
+    /// Whether it is a block in which the chain puts them.
+    pub(super) may_hide_logs: bool,
+    /// How many of `logs` they are.
     pub(super) system_logs: usize,
     pub(super) proof: Proof,
 }
 
+#[derive(Clone)]
 pub(super) enum Proof {
     Proved {
         has_header_hash: bool,
@@ -76,13 +80,17 @@ impl Expected {
         if is_whole || !logs.is_sorted_by(|a, b| a.index < b.index) {
             (0..).zip(&mut logs).for_each(|(place, log)| log.index = Some(place));
         }
+        let committed: BTreeSet<_> = chain.logs(block).map(std::ptr::from_ref).collect();
+        let system = block.logs().filter(|log| !committed.contains(&std::ptr::from_ref(*log)));
+        logs.extend(system.cloned());
         Self {
             number,
             hash: verdict.id.hash,
             parent: block.header.parent_hash(),
-            system_logs: block.logs().count() - logs.len(),
+            system_logs: logs.len() - committed.len(),
+            may_hide_logs: (chain.may_hide_logs)(block),
             logs,
-            is_set_aside: Box::new(chain.is_set_aside(block)),
+            is_set_aside: Arc::new(chain.is_set_aside(block)),
             has_system_logs: chain.has_system_logs(),
             proof,
         }
@@ -94,7 +102,7 @@ impl Expected {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Window {
     pub(super) blocks: Vec<Expected>,
     logs: usize,
@@ -142,86 +150,19 @@ impl Window {
         &self.blocks[end(ask.first)..end(ask.last.saturating_add(1))]
     }
 
-    /// Whether a part of a split request could show anything that the unfiltered ones do not.
-    pub fn is_worth_asking(&self, ask: &Ask) -> bool {
-        let mut logs = self.within(ask).iter().flat_map(|block| &block.logs);
-        !matches!(ask.way, Way::Address | Way::Topic | Way::AddressAndTopic)
-            || logs.any(|log| ask.matches(log))
-    }
-
-    /// Asks for every log by its block, by the range, by its address and by its event.
-    pub fn plan(&self, own: Option<&Filter>) -> Vec<Ask> {
-        let Some((first, last)) = self.blocks.first().zip(self.blocks.last()) else {
-            return Vec::new();
-        };
-        let range = |way| Ask::range(way, first.number, last.number);
-        let mut asks = vec![range(Way::Range)];
-        for block in self.blocks.iter().filter(|block| block.is_usable()) {
-            let single = |way| Ask::range(way, block.number, block.number);
-            asks.push(single(Way::SingleBlock));
-            asks.extend(
-                (!block.logs.is_empty())
-                    .then(|| Ask { hash: block.hash, ..single(Way::BlockHash) }),
-            );
-        }
-        let by_address =
-            |addresses: &[_]| Ask { addresses: addresses.into(), ..range(Way::Address) };
-        let by_topic =
-            |at, topics: &[_]| Ask { topics: Some((at, topics.into())), ..range(Way::Topic) };
-        let mut addresses = self.values(|log| Some(log.address));
-        for (address, log) in self.covering() {
-            addresses.remove(&address);
-            asks.push(by_address(&[address]));
-            let with_event = log.topics.first().map(|&event| Ask {
-                way: Way::AddressAndTopic,
-                addresses: vec![address],
-                ..by_topic(0, &[event])
-            });
-            asks.extend(with_event);
-        }
-        asks.extend(Vec::from_iter(addresses.into_keys()).chunks(LIST).map(by_address));
-        let events = self.values(|log| log.topics.first().copied());
-        asks.extend(
-            Vec::from_iter(events.into_keys()).chunks(LIST).map(|events| by_topic(0, events)),
-        );
-        for at in 1..4 {
-            let commonest = self
-                .values(|log| log.topics.get(at).copied())
-                .into_iter()
-                .max_by_key(|(_, blocks)| blocks.len());
-            asks.extend(commonest.map(|(topic, _)| by_topic(at, &[topic])));
-        }
-        asks.extend(own.map(|own| Ask {
-            addresses: own.addresses.clone(),
-            topics: (!own.events.is_empty()).then(|| (0, own.events.clone())),
-            ..range(Way::Own)
-        }));
-        asks
-    }
-
-    /// Each value of a field, with the blocks that have it.
-    fn values<T: Ord>(&self, field: impl Fn(&Log) -> Option<T>) -> BTreeMap<T, BTreeSet<u64>> {
-        let mut values = BTreeMap::<T, BTreeSet<u64>>::new();
-        for block in &self.blocks {
-            for value in block.logs.iter().filter_map(&field) {
-                values.entry(value).or_default().insert(block.number);
+    /// Receipts may leave out the system logs that `eth_getLogs` serves. Nothing proves those, but
+    /// every reply must agree on them, so the first to have them is the measure. Returns the
+    /// heights of those blocks, whose replies were judged too early.
+    pub fn adopt_system_logs(&mut self, replies: &[Judged]) -> BTreeSet<u64> {
+        let (first, mut adopted) = (self.blocks[0].number, BTreeSet::new());
+        for reply in replies.iter().filter(|reply| !reply.unknown_system_logs.is_empty()) {
+            if adopted.insert(reply.ask.first) {
+                let block = &mut self.blocks[(reply.ask.first - first) as usize];
+                block.system_logs = reply.unknown_system_logs.len();
+                block.logs.extend(reply.unknown_system_logs.iter().cloned());
             }
         }
-        values
-    }
-
-    /// A few contracts that between them have a log in every block with logs, each with one of its logs.
-    fn covering(&self) -> Vec<([u8; 20], &Log)> {
-        let (reach, mut covered, mut chosen) =
-            (self.values(|log| Some(log.address)), BTreeSet::new(), Vec::new());
-        for block in &self.blocks {
-            let widest = block.logs.iter().max_by_key(|log| reach[&log.address].len());
-            if let Some(log) = widest.filter(|_| !covered.contains(&block.number)) {
-                covered.extend(reach[&log.address].iter().copied());
-                chosen.push((log.address, log));
-            }
-        }
-        chosen
+        adopted
     }
 }
 
@@ -235,7 +176,8 @@ mod tests {
             hash: Some(B256::repeat_byte(number)),
             parent: Some([parent; 32]),
             logs: Vec::new(),
-            is_set_aside: Box::new(|_| false),
+            is_set_aside: Arc::new(|_| false),
+            may_hide_logs: false,
             has_system_logs: false,
             system_logs: 0,
             proof: Proof::Proved { has_header_hash: true },
