@@ -42,6 +42,7 @@ pageTest("more traffic is measured on whole runs, as the command does", "/succes
   await assertFigures(panel, { fp_today: rows[0].fp_today.mean, fp_other: rows[0].fp_other.mean });
   await assertTables(panel);
   assert.equal(await panel.locator(".chart").count(), 1);
+  assert.match(await page.locator("#indexes .origin").innerText(), /indexed as if consecutive/);
   assert.equal(await page.locator(".document table:visible").count(), 0);
 });
 
@@ -129,9 +130,8 @@ pageTest("what is built is what is sized", "/calculator?n=500&build=yes", async 
   await fill(page, { n: "500", structure: "bloom" });
   await page.route("**/answer/calculator/1*", () => {});
   await page.locator("[name=n]").fill("600");
-  await built.locator(".progress").waitFor();
-  assert.equal(await built.locator(".content").innerText(), "");
-  assert.equal((await result(sized)).items, 600);
+  await sized.locator(".command", { hasText: "-n 600" }).waitFor();
+  await built.locator(".content:empty").waitFor({ state: "attached" });
 });
 
 pageTest("a server that is suspended, or started again on other files", "/bloom", async (page, running) => {
@@ -142,7 +142,7 @@ pageTest("a server that is suspended, or started again on other files", "/bloom"
 
   first.server.kill("SIGSTOP");
   await page.locator("[name=items]").fill("300");
-  await page.locator("#saturation .progress", { hasText: "Waiting for filterlab" }).waitFor();
+  await page.locator("#saturation :is(.progress, .no-answer):visible", { hasText: "filterlab" }).waitFor();
   assert.equal(await page.locator("#saturation .content").innerText(), "");
 
   await first.stop();
@@ -171,6 +171,7 @@ pageTest("the end of a block's logs is the end of the next block's too", "/logs-
   await fill(page, { drop: "9999" });
   const card = panel.locator(".cards section").nth(1);
   assert.match(await card.innerText(), /There is no log 9,999/);
+  assert.match(await page.locator("[data-field=drop] .fault").innerText(), new RegExp(`which is ${busy.logs}$`));
   assert.equal(await card.locator(".verdict").count(), 0);
 });
 

@@ -127,6 +127,7 @@ pageTest("successors", "/successors?one-in=4096&subject=typical&m=16384&k=4&scri
   const searches = (await result(indexes)).searches.filter((/** @type {any} */ row) => row.subject === "typical_contract");
   await assertFigures(indexes, { bar: each(searches, (row) => row.bytes_a_day_with_proofs) });
   await assertFigures(filters, { bar: each((await result(filters)).costs, (row) => row.bytes_a_day) });
+  assert.match(await filters.locator(".origin").innerText(), /^Built in: 6 Bitcoin blocks/);
 });
 
 pageTest("the calculator", "/calculator", async (page) => {

@@ -126,8 +126,12 @@ export class Answer {
     content.style.minHeight = "";
     find(this.#root, ".progress", HTMLElement).hidden = true;
     for (const details of findAll(content, "details", HTMLDetailsElement)) details.open = this.#isUnfolded;
-    // A box that scrolls has to be reachable by keyboard.
-    for (const box of findAll(content, ".scroll", HTMLElement)) box.tabIndex = 0;
+    for (const box of findAll(content, ".scroll", HTMLElement)) {
+      // A box that scrolls has to be reachable by keyboard.
+      box.tabIndex = 0;
+      const names = findAll(box, "tbody th", HTMLElement).map((cell) => cell.textContent);
+      box.classList.toggle("repeats", new Set(names).size < names.length);
+    }
     if (document.activeElement === content) {
       findAll(content, "button", HTMLElement)
         .find((button) => button.id === this.#focused)

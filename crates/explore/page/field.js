@@ -56,10 +56,14 @@ export class Field {
     this.value = words.join("\n");
   }
 
-  /** @param {string} most */
+  /**
+   * @param {string} most
+   * @returns {string} a warning, if the value lies past that
+   */
   endSliderAt(most) {
     if (this.slider) this.slider.max = most;
     this.#moveSlider();
+    return readNumber(this.value) > Number(most) ? `past the last one, which is ${most}` : "";
   }
 
   /**

@@ -117,10 +117,10 @@ export class Panel {
     const refusals = this.#answers.flatMap(({ reply }) => (reply.status === "refused" ? [reply] : []));
     for (const field of this.fields) {
       const [end] = findAll(this.#root, `[data-end-of="${field.name}"]`, HTMLDataElement);
-      if (end) field.endSliderAt(end.value);
+      const overrun = end ? field.endSliderAt(end.value) : "";
       const refusal = refusals.find((one) => one.field === field.name && !one.secret);
       const [echo] = findAll(this.#root, `[data-echo="${field.name}"]`, HTMLDataElement);
-      field.say(field.notice || (refusal?.message ?? ""), echo?.value ?? "");
+      field.say(field.notice || (refusal?.message ?? overrun), echo?.value ?? "");
     }
     const reasons = this.#answers.map(({ reply }) => {
       if (reply.status !== "refused") return reply.status === "silent" ? SILENCE : "";

@@ -20,6 +20,12 @@ pub fn folded(result: &Document, typed: &str) -> Markup {
     }
 }
 
+/// A result's opening sentences, which say what it was made from and what its blocks lack.
+pub fn origin(mut result: Document) -> Markup {
+    result.parts.truncate(1);
+    html! { div.note.origin { (document::document(&result)) } }
+}
+
 pub fn command(typed: &str) -> Markup {
     html! { div.command { span.caption { "From the command line" } (document::command(typed)) } }
 }
@@ -35,7 +41,7 @@ pub fn figures<'a>(figures: impl IntoIterator<Item = (&'a str, &'a str, String)>
 }
 
 /// A figure, and what follows it in brackets.
-fn split_remark(value: &str) -> (&str, &str) {
+pub fn split_remark(value: &str) -> (&str, &str) {
     value.split_at(value.find(" (").unwrap_or(value.len()))
 }
 

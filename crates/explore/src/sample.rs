@@ -1,10 +1,13 @@
 //! The blocks that the page works on, which are held in memory.
 
+use std::sync::OnceLock;
+
 use filterlab_chain::{
     BlockRange, Blocks, Halt, Needs, Observer, Origin, ReadError, Streamed, Visitor, bitcoin,
     ethereum,
 };
 use filterlab_experiment::{Experiment, run};
+use filterlab_view::report::Mark;
 use filterlab_view::words::{self, count, counted};
 use rayon::prelude::*;
 
@@ -19,6 +22,8 @@ pub struct Sample {
     pub(crate) ethereum: Kept<ethereum::Block>,
     pub(crate) bitcoin: Kept<bitcoin::Block>,
     pub(crate) origin: Origin,
+    /// Each block's point on the saturation curve, which no setting moves, once it is counted.
+    pub(crate) saturation: OnceLock<Vec<Mark>>,
     range: Option<BlockRange>,
 }
 
@@ -46,6 +51,7 @@ impl Sample {
             ethereum: run(input, ETHEREUM)?,
             bitcoin: run(input, BITCOIN)?,
             origin: input.origin(),
+            saturation: OnceLock::new(),
             range: input.range(),
         })
     }

@@ -23,10 +23,23 @@ pub const PANEL: Panel = Panel {
     answers: &[answer],
 };
 
+/// Counted once, as a long input would otherwise hold up every move of the slider.
+fn real_blocks<'a>(ask: &Ask<'a>) -> Result<&'a [Mark], Fault> {
+    let kept = &ask.lab.sample.saturation;
+    if let Some(marks) = kept.get() {
+        return Ok(marks);
+    }
+    let (settings, mut rows) =
+        (Settings { probes: PROBES, chain: None, seed: ask.lab.seed }, Vec::new());
+    saturation::run(&ask.blocks(), settings, &mut rows)?;
+    let marks = rows
+        .iter()
+        .filter_map(|row| Some(Mark::rate(row.distinct_items? as f64, row.fp_measured?)));
+    Ok(kept.get_or_init(|| marks.collect()))
+}
+
 fn answer(ask: &Ask) -> Result<Markup, Fault> {
-    let (items, mut blocks) = (ask.number("items"), Vec::new());
-    let settings = Settings { probes: PROBES, chain: None, seed: ask.lab.seed };
-    saturation::run(&ask.blocks(), settings, &mut blocks)?;
+    let (items, blocks) = (ask.number("items"), real_blocks(ask)?);
     let derived =
         |items: u64| Some(Mark::at(items as f64, at_size::logs_bloom(items).predicted_fp));
     let chart = Chart::Plot {
@@ -39,9 +52,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
                 (20..=100).map(|step| 10f64.powf(f64::from(step) / 20.0).round() as u64),
                 derived,
             ),
-            Series::of("Real blocks, counted", Style::Dots, &blocks, |block| {
-                Some(Mark::rate(block.distinct_items? as f64, block.fp_measured?))
-            }),
+            Series::of("Real blocks, counted", Style::Dots, blocks, |&mark| Some(mark)),
             Series::of("Your number of items", Style::Highlight, [items], derived),
         ],
     };

@@ -8,7 +8,7 @@ use crate::document::{Document, Present};
 use crate::words::counted;
 
 const STATIC: &str = "It is built once from all of its items, and none can be added or removed. \
-    Libraries mostly offer fingerprints of 8, 16 and 32 bits: give `-f` for one of those.";
+    Libraries mostly offer fingerprints of 8, 16 and 32 bits, so you may have to choose one of those.";
 
 impl Present for BinaryFuseSize {
     fn document(&self) -> Document {

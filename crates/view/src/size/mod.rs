@@ -78,7 +78,10 @@ fn working_table(steps: &[Step]) -> Table {
 /// What to say when there is no exact set to compare with, or when it would be the smaller.
 fn exact_set_advice(memory: &Memory) -> Option<String> {
     match memory.packed_times_smaller {
-        None => Some("Give `-n` to compare the size with an exact set of that many keys.".into()),
+        None => Some(
+            "Give the number of items (n) to compare the size with an exact set of that many keys."
+                .into(),
+        ),
         Some(..=1.0) => Some("An exact set of these keys would be no larger.".into()),
         Some(_) => None,
     }

@@ -23,10 +23,9 @@ pub const PANEL: Panel = Panel {
                 Kind::counts(&[20, 100, 1_000, 10_000]),
                 1_000,
             ),
-            Field::new("trials", "Trials", Kind::counts(&[1, 5, 25]), 5)
-                .shown_if("attack", &["yes"]),
             Field::new("attack", "Simulate the server", Kind::Switch, "")
                 .hint("Shows how much of a wallet its fetches give away. It takes some seconds."),
+            Field::new("trials", "Trials", Kind::counts(&[5, 25]), 5).shown_if("attack", &["yes"]),
         ]
     },
     answers: &[downloads, exposure],
@@ -62,10 +61,8 @@ fn downloads(ask: &Ask) -> Result<Markup, Fault> {
             }
         }
         (parts::downloads("Download a day, projected from these blocks", &rows))
-        p.note {
-            "A filter of one type of script serves only a wallet of that type, and is too small \
-                here if these blocks are from before the type was common."
-        }
+        p.note { "A filter of one type of script serves only a wallet of that type." }
+        (parts::origin(result.document()))
         (parts::folded(&result.document(), &command))
     })
 }

@@ -61,9 +61,9 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
     Ok(html! {
         p.finding {
             "A day's search for " (sought) " downloads " b { (bytes(cost(today))) } " with today's logsBloom. "
-            @if filter.index == Index::LogsBloom { "No other filter of each block does better. " }
+            @if filter.index == Index::LogsBloom { "No other filter for each block does better. " }
             @else {
-                "The best filter of each block (" (name(filter.index, &result)) ") takes "
+                "The best replacement that is still a filter for each block (" (name(filter.index, &result)) ") takes "
                 b { (bytes(cost(filter))) } ". "
             }
             (name(index.index, &result)) " take " b { (bytes(cost(index))) }
@@ -71,6 +71,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         }
         (parts::downloads("Download a day, projected from these blocks", &rows))
         p.note { "The figures for filter maps and index tables include an estimate of their proofs." }
+        (parts::origin(result.document()))
         (parts::folded(&result.document(), &ask.invocation().on_blocks(&command)))
     })
 }

@@ -1,10 +1,11 @@
 //! Today's logsBloom and one of another shape, as blocks grow busier.
 
+use filterlab_experiment::Mean;
 use filterlab_lab::schemes::WideBloom;
 use filterlab_lab::successors::what_if::{self, Row, WhatIf};
 use filterlab_view::Present;
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
-use filterlab_view::words::{count, counted, number, percent};
+use filterlab_view::words::{count, counted, mean_with_interval, number, percent};
 use maud::{Markup, html};
 
 use crate::ask::Ask;
@@ -55,8 +56,8 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
     Ok(html! {
         p.finding {
             "In " (counted(result.merged_blocks, "block")) " as they are, today's bloom wrongly says \"maybe\" "
-            b data-figure="fp_today" { (percent(now.fp_today.mean)) } " of the time, and one of "
-            (count(bits)) " bits " b data-figure="fp_other" { (percent(now.fp_other.mean)) } ". "
+            (rate("fp_today", &now.fp_today)) " of the time, and one of " (count(bits)) " bits "
+            (rate("fp_other", &now.fp_other)) ". "
             (outlook(&result, &rows))
         }
         @if rows.len() > 1 { (parts::chart("False positives as traffic grows", &chart)?) }
@@ -68,6 +69,12 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         }
         (parts::folded(&result.document(), &ask.invocation().on_blocks(&command)))
     })
+}
+
+fn rate(name: &str, mean: &Mean) -> Markup {
+    let text = mean_with_interval(mean, percent);
+    let (value, interval) = parts::split_remark(&text);
+    html! { b data-figure=(name) { (value) } (interval) }
 }
 
 fn outlook(result: &WhatIf, rows: &[&Row]) -> String {
