@@ -9,6 +9,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use filterlab_view::words::printable;
 
+use crate::secrets::screened;
+
 pub struct Console {
     /// Hidden by `indicatif` when stderr is not a terminal.
     bar: ProgressBar,
@@ -42,6 +44,7 @@ impl Console {
     }
 
     fn print(&self, label: &str, message: &str) {
+        let message = &screened(message);
         // With stderr closed there is nobody to tell.
         let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{label}: {}", printable(message)));
     }

@@ -1,9 +1,26 @@
-//! Keeps a misplaced URL, password or key out of usage errors, which quote the argument at fault.
+//! Keeps a URL, a password, a key or a seed phrase that was typed by mistake out of every message.
+
+use std::path::Path;
+use std::sync::LazyLock;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use filterlab_formats::secrets::refuse_secret_name;
+use filterlab_formats::secrets::{self, refuse_secret_name};
 
-/// Rewrites an error of parsing the program's arguments.
+/// The arguments that name no file, whether alone or as in `--flag=FILE`.
+static TYPED: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let arguments = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+    let is_path = |text: &str| Path::new(text).exists();
+    arguments
+        .filter(|it| !is_path(it) && !it.split_once('=').is_some_and(|(_, it)| is_path(it)))
+        .collect()
+});
+
+/// What may be shown of a message. All that the program says on stderr passes through here.
+pub fn screened(message: &str) -> String {
+    secrets::without_secrets(message, &TYPED)
+}
+
+/// Rewrites an error of parsing the program's arguments, which quotes the one at fault.
 pub fn without_secrets(mut error: clap::Error) -> clap::Error {
     let recording =
         std::env::args_os().any(|argument| argument == "record" || argument == "verify-provider");
@@ -21,5 +38,11 @@ pub fn without_secrets(mut error: clap::Error) -> clap::Error {
         error.insert(kind, ContextValue::String(hidden.into()));
         error.remove(ContextKind::Suggested);
     }
-    error
+    let message = error.to_string();
+    match screened(&message) {
+        shown if error.use_stderr() && shown != message => {
+            clap::Error::raw(error.kind(), shown.trim_start_matches("error: "))
+        }
+        _ => error,
+    }
 }

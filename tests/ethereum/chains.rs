@@ -1,7 +1,7 @@
 //! Chains that hash in their own ways.
 
 use alloy_primitives::{Bloom, keccak256};
-use filterlab_testkit::{read_text, repository};
+use filterlab_testkit::{read_json_lines, read_text, repository};
 use serde_json::{Value, json};
 
 use crate::samples::*;
@@ -169,6 +169,17 @@ fn xdcs_spelling_of_addresses_is_read() {
     assert!(respelled(&receipts).contains("\"address\":\"xdc"));
     let block = only_block(on_files("verify", &[&respelled(&header), &respelled(&receipts)]), 0);
     assert_eq!(verdicts(&block), ["match"; 3]);
+}
+
+#[test]
+fn a_topic_of_zeros_may_be_spelled_0x() {
+    let zeros = format!("\"0x{:064}\"", 0);
+    let has_zeros = |line: &Value| line["receipts"].to_string().contains(&format!(",{zeros}"));
+    let mut line =
+        read_json_lines(&repository(BUILTIN)).into_iter().find(has_zeros).expect("a mint");
+    let respelled = line["receipts"].to_string().replace(&format!(",{zeros}"), ",\"0x\"");
+    line["receipts"] = serde_json::from_str(&respelled).expect("JSON");
+    assert_eq!(verdicts(&only_block(on_files("verify", &[&line]), 0)), ["match"; 3]);
 }
 
 #[test]

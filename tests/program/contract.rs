@@ -281,6 +281,12 @@ fn a_secret_typed_in_place_of_a_path_is_never_repeated() {
             assert!(!run(words, &[secret]).refuses(&[]).stderr.contains(&secret[..7]), "{words}");
         }
     }
+    for typed in [format!("PRIVATE_KEY={hex}"), format!("keys/{hex},{wif}"), hex[..60].into()] {
+        for words in ["verify", "verify --builtin --chain", "verify --builtin --column", "size"] {
+            let said = run(words, &[&typed]).refuses(&[]).stderr;
+            assert!(!said.contains("070707") && !said.contains(&wif[..7]), "{words}: {said}");
+        }
+    }
     for words in [
         format!("verify {phrase}"),
         format!("verify --builtin -o {wif}"),
@@ -288,5 +294,30 @@ fn a_secret_typed_in_place_of_a_path_is_never_repeated() {
     ] {
         let said = run(&words, &[]).refuses(&["never takes"]).stderr;
         assert!(!said.contains("abandon") && !said.contains(&wif), "{words}");
+    }
+}
+
+#[test]
+fn a_secret_in_a_file_is_never_repeated() {
+    let (hex, scratch) = (format!("0x{}", "1f".repeat(32)), Scratch::new());
+    let address = format!("0x{}", "ab".repeat(20));
+    for content in [
+        hex.clone(),
+        format!("address,private_key\n{address},{hex}"),
+        format!("block_number,log_index,address\n1,0,{hex}"),
+        format!(r#"{{"height": "{hex}", "hash": "{hex}", "filter": "00"}}"#),
+        format!(r#"{{"jsonrpc": "2.0", "error": {{"code": 1, "message": "bad key {hex}"}}}}"#),
+    ] {
+        let file = scratch.write("file", &content);
+        for words in [
+            "verify",
+            "logs-bloom query --builtin --address-file",
+            "logs-bloom audit --builtin --fetched",
+            "bip158 addresses --wallet",
+            "bip158 verify --builtin --filter 00 --headers",
+        ] {
+            let said = run(words, &[&file]).exits(2).stderr;
+            assert!(!said.contains("1f1f1f"), "{words}: {said}");
+        }
     }
 }

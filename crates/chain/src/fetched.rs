@@ -9,6 +9,17 @@ pub enum FetchedBlock {
     Hash([u8; 32]),
 }
 
+impl FetchedBlock {
+    /// A clause for a message about a list of which nothing was found. A hash that names no block
+    /// may be a private key, so it is not repeated.
+    pub fn as_example(&self) -> String {
+        match self {
+            Self::Height(height) => format!(", such as {height}"),
+            Self::Hash(_) => String::new(),
+        }
+    }
+}
+
 impl fmt::Display for FetchedBlock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

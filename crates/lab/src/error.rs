@@ -30,7 +30,7 @@ pub enum Error {
     Unbuildable(&'static str),
     #[error(transparent)]
     LogIndex(#[from] filterlab_log_index::Error),
-    #[error("--fetched: the input holds none of the listed blocks, such as {0}")]
+    #[error("--fetched: the input holds none of the listed blocks{}", .0.as_example())]
     NoFetchedBlock(FetchedBlock),
     #[error(
         "--fetched: the input holds two blocks that {0} could mean; list hashes, or leave one out"

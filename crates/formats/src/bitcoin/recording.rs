@@ -96,7 +96,8 @@ fn network_named(name: &str) -> Result<Network, Cause> {
         "signet" => Ok(Network::Signet),
         "regtest" => Ok(Network::Regtest),
         _ => Err(Cause::Malformed(format!(
-            "the network `{name:.40}` is none of bitcoin, testnet, testnet4, signet and regtest"
+            "the network `{}` is none of bitcoin, testnet, testnet4, signet and regtest",
+            crate::secrets::preview(name, 40)
         ))),
     }
 }

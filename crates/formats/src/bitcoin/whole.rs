@@ -5,6 +5,8 @@ use std::str::FromStr;
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::value::RawValue;
 
+use crate::secrets::preview;
+
 #[derive(Clone, Copy)]
 pub(super) struct Whole<T>(pub(super) T);
 
@@ -25,7 +27,8 @@ impl<T: TryFrom<i64>> FromStr for Whole<T> {
 impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = <&RawValue>::deserialize(deserializer)?.get();
-        text.parse()
-            .map_err(|()| Error::custom(format!("{text:.40} is not a whole number in range")))
+        text.parse().map_err(|()| {
+            Error::custom(format!("{} is not a whole number in range", preview(text, 40)))
+        })
     }
 }

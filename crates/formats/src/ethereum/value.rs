@@ -2,6 +2,8 @@
 
 use filterlab_chain::ethereum::{Field, Header, hex};
 
+use crate::secrets::preview;
+
 /// How a file writes numbers that lack `0x`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Radix {
@@ -88,6 +90,11 @@ impl Value<'_> {
         self.is_blank() && !self.is_word("")
     }
 
+    /// One of a list of topics. Hedera's relay writes `0x` for 32 zero bytes.
+    pub(super) fn topic(self) -> Result<[u8; 32], Problem> {
+        self.array().or_else(|problem| self.is_word("0x").then_some([0; 32]).ok_or(problem))
+    }
+
     /// A position, for whose zero explorers write `0x`.
     pub(super) fn index(self) -> Result<u64, Problem> {
         if self.is_word("0x") { Ok(0) } else { self.number() }
@@ -106,12 +113,7 @@ impl Value<'_> {
             Self::Number(number) => number.to_string(),
             Self::Bytes(bytes) => hex(bytes),
         };
-        match text.char_indices().nth(70) {
-            Some((end, _)) => {
-                format!("`{}...` ({} characters) is not {wanted}", &text[..end], text.len())
-            }
-            None => format!("`{text}` is not {wanted}"),
-        }
+        format!("`{}` is not {wanted}", preview(&text, 70))
     }
 }
 
@@ -148,7 +150,7 @@ fn payload(field: Field, value: Value) -> Result<Vec<u8>, Problem> {
 
 /// Hex without its prefix: `0x`, the `\x` of PostgreSQL, or the `xdc` of an address on XDC.
 #[inline]
-pub(super) fn digits(text: &str) -> &[u8] {
+pub(crate) fn digits(text: &str) -> &[u8] {
     match text.as_bytes().trim_ascii() {
         // The decoder strips a prefix too, so a doubled one is left whole for it to refuse.
         all @ [_, _, b'0', b'x' | b'X', ..] => all,

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use crate::Source;
+use crate::secrets::preview;
 use filterlab_chain::{Cause, Place, ReadError};
 
 /// An unparsed JSON value that knows where it came from.
@@ -135,6 +137,12 @@ impl<'a> Item<'a> {
         Some(fields.into_iter().map(|(key, value)| (key, Self { value, ..self })).collect())
     }
 
+    /// The same in the file's order, and with every member whose key is repeated.
+    pub fn members(self) -> Option<Vec<(String, Self)>> {
+        let Members(members) = self.parse_if_opened_by('{')?;
+        Some(members.into_iter().map(|(key, value)| (key, Self { value, ..self })).collect())
+    }
+
     /// The elements, if this is an array.
     pub fn elements(self) -> Option<Vec<Self>> {
         let elements: Vec<&RawValue> = self.parse_if_opened_by('[')?;
@@ -163,12 +171,33 @@ impl<'a> Item<'a> {
     }
 }
 
+/// An object's members as they stand. It is its own visitor.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
 /// Keeps a message to one readable line when it quotes a huge value.
 fn shorten(text: &str) -> String {
-    match text.char_indices().nth(200) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.into(),
-    }
+    preview(text, 200)
 }
 
 #[cfg(test)]

@@ -25,7 +25,7 @@ pub(super) fn any_log(json: &mut Scanner) -> Result<LogDraft, Problem> {
         Key::Topics if json.peek() != Some(b'"') => {
             // Go writes an empty list as `null`.
             draft.has_topics = true;
-            json.list(|json| json.scalar(|topic| draft.log.topics.push(topic.array()?))).map(drop)
+            json.list(|json| json.scalar(|topic| draft.log.topics.push(topic.topic()?))).map(drop)
         }
         Key::Topic(at) => {
             let slot = &mut numbered.get_or_insert([None; 4])[at];

@@ -61,7 +61,7 @@ impl<'a> Scanner<'a> {
 
     #[cold]
     fn expected(&self, what: &str) -> Problem {
-        format!("expected {what} at `{:.20}`", self.rest)
+        format!("expected {what} at `{}`", crate::secrets::preview(self.rest, 20))
     }
 
     /// Calls `member` at the value of each key that we know, which it must read or skip.
