@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let _ = filterlab_wallet::read(source, 1, &Silent);
         let _ = each_listed_script(source, &mut drop);
         let _ = UnpairedFilters::default().add_file(source, &filterlab_chain::Silent);
-        let _ = filterlab_formats::ethereum::read_addresses(source);
+        let _ = lists::addresses(source);
         let _ = Heights::read(source);
         let _ = [read_cfheaders, read_cfcheckpt, read_header_list].map(|read| read(source));
         let _ = lists::fetched_blocks(source);

@@ -65,6 +65,7 @@ fn a_list_of_addresses_is_read_whole_or_refused() {
         format!("# tokens\n{ABSENT}\n\n{bare} # not 0x{:040}\n{ABSENT}", 1),
         format!("sep=;\r\nname;address\r\nA;{ABSENT}\r\nPool #3;{}\r\n", &bare[2..]),
         format!("{:#}", json!([ABSENT, emitter])),
+        json!([{"address": ABSENT, "name": "Vault # 1"}, {"address": emitter}]).to_string(),
     ] {
         let result = query(&list).exits(0).json();
         assert_eq!(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use filterlab_check::ethereum::Filter;
-use filterlab_formats::ethereum::read_addresses;
+use filterlab_formats::lists;
 use filterlab_logs_bloom::{Address, Topic};
 pub use filterlab_typed::items::{address, event, topic};
 
@@ -26,7 +26,7 @@ impl FilterArgs {
     pub fn addresses(&self, context: &Context) -> anyhow::Result<Vec<Address>> {
         let mut addresses = self.address.clone();
         for path in &self.address_file {
-            addresses.extend(read_addresses(&context.open_source(path)?)?);
+            addresses.extend(lists::addresses(&context.open_source(path)?)?);
         }
         addresses.sort_unstable();
         addresses.dedup();

@@ -1,0 +1,122 @@
+//! Lists of Ethereum addresses, and of the topics that may stand among candidates.
+
+use super::{Cell, Kind, is_remark, plain_name};
+use crate::ethereum::hex_digits;
+
+const ADDRESS_BYTES: usize = 20;
+const TOPIC_BYTES: usize = 32;
+/// A word with this many hex digits was meant for an address, or for something longer.
+const ADDRESS_LIKE: usize = 16;
+/// Under a heading that promises no address, longer hex is a hash or code, and not a damaged one.
+const LONGEST_DAMAGED: usize = 50;
+
+/// What a heading contains if its column holds entries.
+const NAMES: [&str; 6] = ["addr", "contract", "token", "emitter", "topic", "candidate"];
+
+pub(super) struct Items {
+    takes_topics: bool,
+}
+
+impl Items {
+    pub(super) const ADDRESSES: Self = Self { takes_topics: false };
+    pub(super) const WITH_TOPICS: Self = Self { takes_topics: true };
+
+    fn in_cell(&self, cell: &Cell, entries: &mut Vec<Vec<u8>>) -> Result<(), String> {
+        let is_promised = cell.name.is_none_or(|name| plain_name(name).ends_with("address"));
+        for word in words(cell.text) {
+            let digits = hex_digits(word);
+            // "0x Protocol" and "0xBitcoin" are names, unless they stand for an address.
+            let is_short_hex = word.starts_with("0x")
+                && !digits.is_empty()
+                && digits.iter().all(u8::is_ascii_hexdigit);
+            match const_hex::decode(digits) {
+                Ok(item) if item.len() == ADDRESS_BYTES => entries.push(item),
+                Ok(item) if item.len() == TOPIC_BYTES && self.takes_topics => entries.push(item),
+                _ if is_like_address(word) && (is_promised || digits.len() <= LONGEST_DAMAGED) => {
+                    return Err(self.damage(digits.len()));
+                }
+                _ if is_short_hex && is_promised => return Err(self.damage(digits.len())),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn damage(&self, digits: usize) -> String {
+        let wanted = if self.takes_topics { "20 or 32" } else { "20" };
+        let advice = match digits == 2 * TOPIC_BYTES {
+            true => "; if it is a hash, put a heading above its column",
+            false => "",
+        };
+        format!("a value of {digits} digits is not {wanted} bytes of hex{advice}")
+    }
+}
+
+impl Kind for Items {
+    type Entry = Vec<u8>;
+
+    const ALLOWS_SEVERAL: bool = true;
+
+    fn is_named_by(&self, name: &str) -> bool {
+        let plain = plain_name(name);
+        NAMES.iter().any(|part| plain.contains(part)) && !is_remark(name)
+    }
+
+    fn is_meant_in(&self, text: &str) -> bool {
+        let is_meant =
+            |word: &str| is_like_address(word) || word.len() > 2 && word.starts_with("0x");
+        words(text).any(is_meant) || stands_for_address(text)
+    }
+
+    /// Takes every address, as one that is left out would be lost in silence. Only an address in a
+    /// remark is passed over, and only if the record has another.
+    fn entries(&self, record: &[Cell]) -> Result<Vec<Vec<u8>>, String> {
+        let (remarks, others): (Vec<&Cell>, _) =
+            record.iter().partition(|cell| cell.name.is_some_and(is_remark));
+        let mut entries = Vec::new();
+        others.iter().try_for_each(|cell| self.in_cell(cell, &mut entries))?;
+        let is_promised = |cell: &&Cell| cell.name.is_some_and(|name| self.is_named_by(name));
+        if entries.is_empty() && !others.iter().any(is_promised) {
+            remarks.iter().try_for_each(|cell| self.in_cell(cell, &mut entries))?;
+        }
+        let has_names = record.iter().any(|cell| cell.name.is_some());
+        if has_names
+            && others.iter().any(|cell| stands_for_address(cell.text))
+            && !others.iter().any(is_promised)
+        {
+            return Err(self.lack().into());
+        }
+        if !has_names && entries.len() > 1 && entries.iter().any(|item| item.len() == TOPIC_BYTES) {
+            return Err("32 bytes of hex beside another value may be a private key; give the \
+                        columns headings, or put each topic on a line of its own"
+                .into());
+        }
+        Ok(entries)
+    }
+
+    fn lack(&self) -> &'static str {
+        match self.takes_topics {
+            true => "no address of 40 hex digits, and no topic of 64, stands here",
+            false => "no address of 40 hex digits stands here",
+        }
+    }
+}
+
+/// PostgreSQL's `\x` keeps its backslash.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '\\').filter(|word| !word.is_empty())
+}
+
+/// An amount in wei is as long, but has no letter.
+fn is_like_address(word: &str) -> bool {
+    let hex = word.bytes().filter(u8::is_ascii_hexdigit).count();
+    let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+    hex >= ADDRESS_LIKE && 4 * hex >= 3 * word.len() && !is_number
+}
+
+/// An ENS name, or the number that a spreadsheet has made of an address.
+fn stands_for_address(text: &str) -> bool {
+    let text = text.trim_matches(super::is_padding);
+    text.to_ascii_lowercase().ends_with(".eth")
+        || text.starts_with(|c: char| c.is_ascii_digit()) && text.contains("E+")
+}

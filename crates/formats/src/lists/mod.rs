@@ -1,0 +1,153 @@
+//! The lists that users bring: contracts, candidates, and the blocks that a client fetched.
+//!
+//! One reader takes them all. [`text`] and [`json`] cut a file into records of named cells, and a
+//! [`Kind`] says which entries a record holds. A record that holds none is refused, because an
+//! entry that went missing would turn into a wrong answer that nothing else reveals.
+
+mod blocks;
+mod items;
+mod json;
+mod text;
+mod wallet_log;
+
+use filterlab_chain::{Cause, FetchedBlock, Place, ReadError};
+use filterlab_logs_bloom::Address;
+
+use crate::Source;
+use crate::secrets::Screen;
+
+/// Entries in one list.
+const MOST: usize = 20_000_000;
+
+/// Names of columns and keys that tell about an entry, as [`plain_name`] spells them.
+const REMARKS: [&str; 17] = [
+    "name",
+    "label",
+    "note",
+    "memo",
+    "comment",
+    "description",
+    "url",
+    "uri",
+    "link",
+    "logo",
+    "owner",
+    "deployer",
+    "creator",
+    "admin",
+    "sender",
+    "payee",
+    "counterparty",
+];
+
+/// Every contract of a list, sorted and once each.
+pub fn addresses(source: &Source) -> Result<Vec<Address>, ReadError> {
+    let items = non_empty(read(source, &items::Items::ADDRESSES)?, source, "it holds no address")?;
+    let mut addresses = Vec::from_iter(items.into_iter().flat_map(Address::try_from));
+    addresses.sort_unstable();
+    addresses.dedup();
+    Ok(addresses)
+}
+
+/// Every address and topic of a list of candidates.
+pub fn bloom_items(source: &Source) -> Result<Vec<Vec<u8>>, ReadError> {
+    non_empty(read(source, &items::Items::WITH_TOPICS)?, source, "it lists no candidate")
+}
+
+/// The heights or hashes of a list, or of the fetches in a wallet's log. There may be none.
+pub fn fetched_blocks(source: &Source) -> Result<Vec<FetchedBlock>, ReadError> {
+    wallet_log::fetches(source)?.map_or_else(|| read(source, &blocks::Blocks), Ok)
+}
+
+/// Whether a column or key of this name tells about an entry, so that an address in it is someone
+/// else's.
+pub fn is_remark(name: &str) -> bool {
+    let name = plain_name(name);
+    let name = name.strip_suffix("address").or(name.strip_suffix('s')).unwrap_or(&name);
+    REMARKS.iter().any(|remark| name.ends_with(remark))
+}
+
+/// A heading or key in lower case and letters alone, so that `Block No.` and `block_no` agree.
+pub fn plain_name(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// One value of a record, and the heading or key that it stands under.
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    name: Option<&'a str>,
+    text: &'a str,
+}
+
+/// What a list is a list of.
+trait Kind {
+    type Entry;
+
+    /// Whether a record may hold more than one entry.
+    const ALLOWS_SEVERAL: bool;
+
+    /// Whether a heading or key of this name promises entries.
+    fn is_named_by(&self, name: &str) -> bool;
+
+    /// Whether the text holds an entry or a damaged one, and so is neither a title nor a name.
+    fn is_meant_in(&self, text: &str) -> bool;
+
+    /// The entries of a record, or what is wrong with it. No fault quotes the record.
+    fn entries(&self, record: &[Cell]) -> Result<Vec<Self::Entry>, String>;
+
+    /// The fault of a record that holds no entry.
+    fn lack(&self) -> &'static str;
+}
+
+/// The entries found so far.
+struct Found<Entry>(Vec<Entry>);
+
+impl<Entry> Found<Entry> {
+    /// Returns whether the record held any.
+    fn add(&mut self, kind: &impl Kind<Entry = Entry>, record: &[Cell]) -> Result<bool, Cause> {
+        let entries = kind.entries(record).map_err(Cause::Malformed)?;
+        let has_any = !entries.is_empty();
+        self.0.extend(entries);
+        match self.0.len() {
+            0..=MOST => Ok(has_any),
+            _ => Err(Cause::OverLimit { limit: MOST, of: "entries in a list" }),
+        }
+    }
+}
+
+fn read<K: Kind>(source: &Source, kind: &K) -> Result<Vec<K::Entry>, ReadError> {
+    // The whole file is screened first, so that a secret is named before any other fault.
+    let (mut screen, mut is_json) = (Screen::default(), None);
+    for line in lines(source)? {
+        let (number, line) = line?;
+        screen.line(&line).map_err(|cause| source.error(Place::Line(number), cause))?;
+        is_json = is_json.or(line.trim_start().chars().next().map(|c| c == '[' || c == '{'));
+    }
+    let mut found = Found(Vec::new());
+    match is_json {
+        Some(true) => json::read(source, kind, &mut found)?,
+        _ => text::read(source, kind, &mut found)?,
+    }
+    Ok(found.0)
+}
+
+/// A name in a legacy encoding does no harm, and files that were joined keep their byte order marks.
+fn lines(
+    source: &Source,
+) -> Result<impl Iterator<Item = Result<(u64, String), ReadError>>, ReadError> {
+    let decoded = |line: &[u8]| String::from_utf8_lossy(line).replace(['\u{feff}', '\u{200b}'], "");
+    Ok(source.lines()?.map(move |line| line.map(|(number, line)| (number, decoded(&line)))))
+}
+
+fn non_empty<T>(entries: Vec<T>, source: &Source, fault: &str) -> Result<Vec<T>, ReadError> {
+    let empty = || source.error(Place::WholeFile, Cause::Malformed(fault.into()));
+    (!entries.is_empty()).then_some(entries).ok_or_else(empty)
+}
+
+/// What stands around an entry and is no part of it.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || "\"',;|[]".contains(c)
+}
+
+#[cfg(test)]
+mod tests;
