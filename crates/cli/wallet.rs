@@ -37,3 +37,36 @@ impl WalletArgs {
         self.derive.try_into().unwrap_or(u32::MAX)
     }
 }
+
+/// A wallet for a command that must miss nothing, and so takes the scripts that a scan begins with.
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    #[command(flatten)]
+    wallet: WalletArgs,
+    /// Take only what the file spells out, up to --derive: no implied branch, and no longer range
+    #[arg(long, requires = "wallet")]
+    exact: bool,
+}
+
+impl WatchArgs {
+    /// The wallet, if one was named, and how many addresses of each branch are watched.
+    pub fn open_watchlist(&self, context: &Context) -> anyhow::Result<Option<(Watchlist, u32)>> {
+        Ok(self.wallet.open_watchlist(context)?.map(|list| self.watched(list)))
+    }
+
+    /// The same, with the scripts derived.
+    pub fn open(&self, context: &Context) -> anyhow::Result<Option<Wallet>> {
+        let Some(path) = &self.wallet.wallet else { return Ok(None) };
+        let source = context.open_source(path)?;
+        let (list, length) =
+            self.watched(filterlab_wallet::read_watchlist(&source, &*context.observer())?);
+        Ok(Some(filterlab_wallet::scripts_of(list, length, &source)?))
+    }
+
+    fn watched(&self, mut list: Watchlist) -> (Watchlist, u32) {
+        list.retain_branches(|branch| !self.exact || branch.implied.is_none());
+        let gap_limit = if self.exact { 0 } else { Watchlist::USUAL_GAP_LIMIT };
+        let length = list.first_length(self.wallet.derive(), gap_limit);
+        (list, length)
+    }
+}

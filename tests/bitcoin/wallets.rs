@@ -49,6 +49,7 @@ fn every_export_finds_its_blocks_and_its_change() {
         "descriptor-no-wildcard",
         "descriptor-receive-only",
         "electrum-multisig-wallet",
+        "liana-backup",
         "slip132-key-in-descriptor",
         "specter-export-no-wildcard",
     ] {
@@ -61,6 +62,72 @@ fn every_export_finds_its_blocks_and_its_change() {
     let name = "descriptor-receive-only";
     let exact = on_blocks_of(name, "scan --derive 30 --exact", &export(name)).exits(0).json();
     assert_eq!(heights(&exact), [115, 116, 119]);
+}
+
+#[test]
+fn lists_and_accounts_of_several_types_find_their_blocks() {
+    for (name, blocks) in [
+        ("lnd-accounts-list", &FUNDED[..]),
+        ("lnd-hybrid-account", &FUNDED),
+        ("cln-dev-listaddrs", &[115, 118]),
+        ("electrum-2-watch-only", &[115, 119]),
+    ] {
+        let scan = on_blocks_of(name, "scan --derive 30", &export(name)).exits(0).json();
+        assert_eq!(heights(&scan), blocks, "{name}");
+    }
+    // The hybrid account's key alone does not say where its change goes.
+    let (name, hybrid) = ("lnd-hybrid-account", export("lnd-hybrid-account"));
+    let scan = on_blocks_of(name, "scan --derive 30", keys_in(&hybrid)[0]).exits(0).json();
+    assert_eq!(heights(&scan), FUNDED);
+}
+
+#[test]
+fn a_part_of_the_wallet_that_is_not_watched_makes_the_run_incomplete() {
+    let name = "branch-key-without-change";
+    let scan = on_blocks_of(name, "scan --derive 30", &export(name)).exits(2).json();
+    assert_eq!(heights(&scan), [115, 116, 119]);
+    assert_eq!(scan["incomplete"][0]["kind"], "unwatched");
+
+    let name = "silent-payment-account";
+    let said = on_blocks_of(name, "scan", &export(name)).refuses(&["silent-payment"]).stderr;
+    assert!(!said.contains("tspscan1"));
+    let mut public = read_json(&files(name)[1]);
+    public["bip352"]["spscan"].take();
+    for words in ["scan --derive 30", "restore --derive 30"] {
+        let result = on_blocks_of(name, words, &public.to_string()).exits(2).json();
+        assert!(text(&result["incomplete"][0]["what"]).contains("silent-payment"), "{words}");
+    }
+}
+
+#[test]
+fn a_filter_and_a_list_of_addresses_hold_the_scripts_that_a_scan_begins_with() {
+    let receiving = export("descriptor-receive-only");
+    let used = json!({"descriptors": [{"desc": receiving.trim(), "range": [0, 99]}]}).to_string();
+    let scratch = Scratch::new();
+    // Both branches, each to a gap of 20 beyond what the file states.
+    for (wallet, flags, scripts) in [
+        (&receiving, "--derive 30", 60),
+        (&used, "--derive 30", 238),
+        (&used, "--derive 30 --exact", 30),
+    ] {
+        let scan = on_blocks_of("descriptor-receive-only", &format!("scan {flags}"), wallet);
+        let wallet = scratch.write("wallet", wallet);
+        let listed = json(&format!("bip158 addresses {flags} --wallet"), &[&wallet]);
+        let built = json(&format!("bip37 build {flags} --wallet"), &[&wallet]);
+        assert_eq!(scan.exits(0).json()["wallet_scripts"], scripts, "{flags}");
+        assert_eq!(
+            (list(&listed["addresses"]).len(), &built["inserted"]),
+            (scripts, &json!(scripts))
+        );
+    }
+}
+
+#[test]
+fn a_setting_of_wasabis_is_no_quorum() {
+    let words = "bip158 addresses --derive 1 --exact --network regtest --wallet";
+    let listed = json(words, &[&repository("tests/bitcoin/exports/wasabi-hardware.json")]);
+    assert_eq!(list(&listed["addresses"]).len(), 2);
+    assert_eq!(listed["addresses"][0]["address"], "bcrt1qzgtjacdqkhxa69ayp8t45yw5qyw2u4v5ed0m2s");
 }
 
 #[test]
@@ -125,6 +192,9 @@ fn a_range_grows_with_its_matches_and_says_where_it_ended() {
     for (key, value) in [
         ("indexer", json!({"last_revealed": {"id": 1_200}})),
         ("gap_limit", json!(1_200)),
+        ("receive_index", json!(1_201)),
+        ("externalKeyCount", json!("1201")),
+        ("keys", json!([{"FullKeyPath": "84'/1'/0'/0/1200"}])),
         ("receiving", json!(vec![""; 1_200])),
     ] {
         let stated = json!({"descriptor": export(BUSY).trim(), key: value}).to_string();

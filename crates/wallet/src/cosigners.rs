@@ -7,40 +7,22 @@ use bitcoin::bip32::{ChildNumber, Xpub};
 use filterlab_chain::Cause;
 use miniscript::DescriptorPublicKey;
 
+use crate::content::Content;
 use crate::item::{Descriptor, Item, Written};
-use crate::layout::is_json;
+use crate::quorum;
 
-/// In lower case, without spaces, hyphens and underscores. The paths are BIP45's, 48's and 87's.
-const SIGNS: [&str; 14] = [
-    "multisig",
-    "quorum",
-    "cosigner",
-    "threshold",
-    "requiredsig",
-    "sigsrequired",
-    "p2wsh",
-    "bsms",
-    "/45'",
-    "/45h",
-    "/48'",
-    "/48h",
-    "/87'",
-    "/87h",
-];
-
-/// JSON keys for a quorum, spelled likewise. Prose has these words too often to go by them.
-const QUORUMS: [&str; 6] =
-    ["\"m\":", "\"required\":", "\"nrequired\":", "\"signers\":", "\"policy\":", "\"template\":"];
+/// The first step of a path under BIP44, BIP49, BIP84 and BIP86.
+const SINGLE_KEY_PURPOSES: [u32; 4] = [44, 49, 84, 86];
 
 /// Drops the bare keys that a descriptor of the file accounts for, and refuses the others if they
-/// may be cosigners. `text` is the file, unless it is a known export.
+/// may be cosigners. `content` is the file, unless it is a known export.
 pub(crate) fn settle(
     items: &mut Vec<Item>,
     aside: &mut Vec<Item>,
-    text: &str,
+    content: Option<&Content>,
 ) -> Result<(), Cause> {
     // In a list, a key may be meant both for its descriptor and for the other types of address.
-    let is_record = is_json(text) && text.contains('{');
+    let is_record = content.is_some_and(|it| it.records.is_some() && it.text.contains('{'));
     let described = items.iter().filter(|item| !is_bare(item)).flat_map(Item::descriptors);
     let described = described.filter(|one| is_record || one.iter_pk().nth(1).is_some());
     let accounted: HashSet<String> =
@@ -53,17 +35,21 @@ pub(crate) fn settle(
     let is_untyped = |item: &&Item| item.written() == Some(Written::KeyOfAnyType);
     let untyped = extended(items.iter().filter(is_untyped));
     let bare = extended(items.iter());
-    // A list names wallets one by one, but the keys of one record belong together.
+    // A list names wallets one by one, but the keys of one record belong together, unless it gives
+    // each the path of an account of one key.
+    let all = extended(items.iter().chain(&*aside));
+    let are_accounts =
+        || all.iter().all(is_account) && content.map_or(0, single_key_accounts) >= all.len();
     let may_be_shared = match is_record {
-        true => !untyped.is_empty() && extended(items.iter().chain(&*aside)).len() > 1,
+        true => !untyped.is_empty() && all.len() > 1 && !are_accounts(),
         false => untyped.len() > 1 && !untyped.iter().all(is_account),
     };
     let why = if items.iter().any(|item| item.written() == Some(Written::Cosigner)) {
         "it holds a key whose prefix marks it as one of a multisig wallet"
     } else if bare.iter().any(has_multisig_path) {
         "it holds a key that is derived as a multisig wallet's are"
-    } else if items.iter().any(is_bare) && speaks_of_multisig(text) {
-        "it holds bare keys and speaks of a multisig setup"
+    } else if items.iter().any(is_bare) && content.is_some_and(quorum::is_stated) {
+        "it holds bare keys, and the quorum, script type or path of a multisig wallet"
     } else if may_be_shared {
         "it holds several extended keys, which may be the cosigners of a multisig wallet"
     } else {
@@ -129,12 +115,13 @@ fn is_account(key: &Xpub) -> bool {
     key.depth == 3 && key.child_number.is_hardened()
 }
 
-fn speaks_of_multisig(text: &str) -> bool {
-    // Keys and addresses are long words, and spell anything by chance.
-    let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).filter(|word| word.len() < 26);
-    let joined = words.collect::<String>().to_lowercase().replace([' ', '-', '_'], "");
-    let is_quorum =
-        |text: &[u8]| matches!(text, [m @ b'1'..=b'9', b'o', b'f', n @ b'2'..=b'9'] if m <= n);
-    SIGNS.iter().chain(&QUORUMS).any(|sign| joined.contains(sign))
-        || joined.as_bytes().windows(4).any(is_quorum)
+/// How many different accounts of one key the file gives the path of.
+fn single_key_accounts(content: &Content) -> usize {
+    let account = |path: Vec<ChildNumber>| match path[..] {
+        [ChildNumber::Hardened { index }, coin, account] => {
+            SINGLE_KEY_PURPOSES.contains(&index).then_some((index, coin, account))
+        }
+        _ => None,
+    };
+    content.paths().into_iter().filter_map(account).collect::<HashSet<_>>().len()
 }

@@ -34,9 +34,10 @@ const FUNCTIONS: [&str; 15] = [
 ];
 
 const LEGACY: &str = "pkh(@)";
-const NESTED: &str = "sh(wpkh(@))";
-const NATIVE: &str = "wpkh(@)";
-pub(crate) const SINGLE_KEY: [&str; 4] = [LEGACY, NESTED, NATIVE, "tr(@)"];
+pub(crate) const NESTED: &str = "sh(wpkh(@))";
+pub(crate) const NATIVE: &str = "wpkh(@)";
+pub(crate) const TAPROOT: &str = "tr(@)";
+pub(crate) const SINGLE_KEY: [&str; 4] = [LEGACY, NESTED, NATIVE, TAPROOT];
 
 /// The length of the descriptor or extended key that `text` opens with, if it does.
 pub(crate) fn length_at_start(text: &str) -> Option<usize> {

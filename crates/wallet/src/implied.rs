@@ -1,8 +1,9 @@
 //! The branches that a wallet uses and its export leaves unsaid.
 
-use bitcoin::bip32::{ChildNumber, DerivationPath};
+use bitcoin::bip32::{ChildNumber, DerivationPath, Xpub};
 use filterlab_chain::bitcoin::Implied;
-use miniscript::descriptor::Wildcard;
+use miniscript::DescriptorPublicKey;
+use miniscript::descriptor::{DescriptorType, Wildcard};
 
 use crate::descriptor::with_extended_keys;
 use crate::item::Descriptor;
@@ -37,15 +38,25 @@ fn on_branch(descriptor: &Descriptor, branch: u32) -> Option<Descriptor> {
     moved.filter(|moved| usual && moved.to_string().parse::<Descriptor>().is_ok())
 }
 
-/// A key at `m/84'/0'/0'/0` is a branch's own, and its addresses are one step below it, not two.
+/// The P2WPKH change that goes with a `ypub`. LND shows one for an account that receives on
+/// P2SH-P2WPKH and takes its change so, and the key alone does not tell that kind from BIP49's.
+pub(crate) fn native_change(descriptor: &Descriptor) -> Option<(Descriptor, Implied)> {
+    let is_change = |key: &DescriptorPublicKey| matches!(key, DescriptorPublicKey::XPub(key) if key.derivation_path.as_ref() == [1.into()]);
+    let is_nested = descriptor.desc_type() == DescriptorType::ShWpkh;
+    let key = descriptor.iter_pk().next().filter(|key| is_nested && is_change(key))?;
+    Some((Descriptor::new_wpkh(key).ok()?, Implied::NativeChange))
+}
+
+/// Whether this is a key such as `m/84'/0'/0'/0`, which is a branch's own.
+pub(crate) fn is_branch(key: &Xpub) -> bool {
+    matches!((key.depth, key.child_number), (4 | 5, ChildNumber::Normal { index: 0 | 1 }))
+}
+
+/// The addresses of a branch's own key are one step below it, not two.
 fn directly_below(descriptor: &Descriptor) -> Option<Descriptor> {
     let below = with_extended_keys(descriptor, |key| {
-        let is_branch = matches!(
-            (key.xkey.depth, key.xkey.child_number),
-            (4 | 5, ChildNumber::Normal { index: 0 | 1 })
-        );
         let steps = usize::from(key.wildcard != Wildcard::None);
-        (is_branch && key.derivation_path.len() == steps).then_some(())?;
+        (is_branch(&key.xkey) && key.derivation_path.len() == steps).then_some(())?;
         (key.derivation_path, key.wildcard) = (DerivationPath::master(), Wildcard::Unhardened);
         Some(())
     });

@@ -32,8 +32,10 @@ pub(crate) enum Item {
 /// An item, and whether its place in the file makes it the wallet's.
 pub(crate) enum Found {
     Listed(Item),
-    /// In a column or under a key that is named for something else.
+    /// Where the file does not say whose it is, such as in a column named `change`.
     Aside(Item),
+    /// In a label, or in a column such as `sender`, where it is most likely someone else's.
+    Mentioned(Item),
 }
 
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(Found) -> Result<(), Cause>;

@@ -4,6 +4,7 @@ use super::item::{Found, Sink};
 use super::{descriptor, line};
 use filterlab_chain::{Cause, ReadError};
 use filterlab_formats::json;
+use filterlab_formats::lists::is_remark;
 
 /// A name must contain one of these, and have none of [`ABOUT_ITEMS`] as a word.
 const NAMES: [&str; 4] = ["addr", "script", "desc", "pub"];
@@ -23,7 +24,8 @@ fn is_about_items(name: &str) -> bool {
     };
     // No output pays to the script inside a P2SH or P2WSH one.
     let joined = words.replace(' ', "");
-    words.split(' ').any(is_about) || matches!(&*joined, "redeemscript" | "witnessscript")
+    words.split(' ').any(is_about)
+        || ["redeemscript", "witnessscript"].iter().any(|it| joined.ends_with(it))
 }
 
 /// `addressType` and `ADDRESS_TYPE` both give `address type`.
@@ -46,6 +48,8 @@ enum Under {
     FittingKey,
     /// As `change` is in `{"addresses": {"change": [..]}}`.
     Group,
+    /// A key such as `label` or `sender`, at any height above.
+    Remark,
     OtherKey,
 }
 
@@ -55,18 +59,24 @@ pub(crate) fn read_json(value: json::Item, sink: Sink) -> Result<(), ReadError> 
 }
 
 fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
-    if let Some(mut fields) = value.fields() {
+    if let Some(mut fields) = value.members() {
         // `parent_descs` repeats a whole descriptor beside each of its addresses.
-        fields.retain(|key, _| !key.starts_with("parent"));
+        fields.retain(|(key, _)| !key.starts_with("parent"));
         // An object with a fitting key of its own is a record, whose other keys describe it.
         let is_group = matches!(under, Under::FittingKey | Under::Group)
-            && !fields.keys().any(|key| names_items(key));
-        let found = if is_group || under == Under::Nothing { Found::Listed } else { Found::Aside };
+            && !fields.iter().any(|(key, _)| names_items(key));
+        let found = match under {
+            _ if is_group => Found::Listed,
+            Under::Nothing => Found::Listed,
+            Under::Remark => Found::Mentioned,
+            _ => Found::Aside,
+        };
         return fields.into_iter().try_for_each(|(key, value)| {
             let mut in_key = line::unmistakable(&key).map(found).peekable();
             let under = match in_key.peek() {
                 None if names_items(&key) => Under::FittingKey,
                 None if is_group && !is_about_items(&key) => Under::Group,
+                _ if under == Under::Remark || is_remark(&key) => Under::Remark,
                 _ => Under::OtherKey,
             };
             in_key.try_for_each(&mut *sink).map_err(|cause| value.error(cause))?;
@@ -85,7 +95,8 @@ fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
         // As under `change` or `external`: nobody keeps another wallet's descriptor in passing.
         _ if is_ranged_descriptor(&text) => line::read_line(&text, sink),
         Under::Group if line::words(&text).nth(1).is_none() => read_if_item(&text, sink),
-        Under::Group | Under::OtherKey => line::set_aside(&text, sink),
+        Under::Group | Under::OtherKey => line::set_aside(&text, Found::Aside, sink),
+        Under::Remark => line::set_aside(&text, Found::Mentioned, sink),
     }
     .map_err(|cause| value.error(cause))
 }

@@ -1,11 +1,12 @@
 //! Where a wallet file keeps its items: one or more a line, in columns under a header, or in JSON.
 
-use super::item::{KINDS, Sink};
+use super::item::{Found, KINDS, Sink};
 use super::keyed::{names_items, read_json};
 use super::line::{self, read_line};
 use filterlab_chain::{Cause, Place, ReadError};
 use filterlab_formats::bitcoin::payload::as_text;
 use filterlab_formats::json::Records;
+use filterlab_formats::lists::is_remark;
 use filterlab_formats::secrets::Screen;
 use filterlab_formats::{Source, csv, limits};
 
@@ -95,6 +96,8 @@ struct Header {
     delimiter: u8,
     /// For each column, whether it holds items.
     wanted: Vec<bool>,
+    /// For each column, whether it only tells about them.
+    remarks: Vec<bool>,
 }
 
 impl Header {
@@ -104,9 +107,10 @@ impl Header {
         let headers = above.take_while(|(_, line)| !has_items(line)).filter_map(|(line, text)| {
             let delimiter = csv::delimiter_of(text.as_bytes());
             let wanted: Vec<bool> = text.split(char::from(delimiter)).map(names_items).collect();
+            let remarks = text.split(char::from(delimiter)).map(is_remark).collect();
             let is_comment = line::words(text).next().is_none() && !text.starts_with("#,");
             let is_header = wanted.contains(&true) && (wanted.len() > 1 || is_heading(text));
-            (is_header && !is_comment).then_some(Self { line, delimiter, wanted })
+            (is_header && !is_comment).then_some(Self { line, delimiter, wanted, remarks })
         });
         headers.last()
     }
@@ -125,23 +129,24 @@ impl Header {
             return Err(Cause::Malformed("a quote is left open".into()));
         }
         let after_hash = row.get(0).and_then(|first| first.trim_start().strip_prefix('#'));
-        // `#12` is a label, and `#rent` may be one.
-        let tag = after_hash.filter(|_| !self.wanted[0]).and_then(|rest| rest.split(' ').next());
-        let tag = tag.filter(|tag| !tag.is_empty());
-        if after_hash.is_some() && tag.is_none() {
+        if after_hash.is_some() && (self.wanted[0] || row.len() == 1) {
             return Ok(());
         }
-        let listed = tag.is_none_or(|tag| tag.bytes().all(|byte| byte.is_ascii_digit()));
+        // `# 12` is a label, and `# rent` may be one or may put its row out of use.
+        let listed = after_hash.is_none_or(|label| line::opens_with_number(label.trim_start()));
         let mut found = 0;
         for (column, field) in row.iter().enumerate() {
             match listed && self.wanted.get(column) == Some(&true) {
                 true => found += line::read_words(field, sink)?,
-                false => line::set_aside(field, sink)?,
+                false if self.remarks.get(column) == Some(&true) => {
+                    line::set_aside(field, Found::Mentioned, sink)?
+                }
+                false => line::set_aside(field, Found::Aside, sink)?,
             }
         }
         let repeats_header = || row.iter().map(names_items).eq(self.wanted.iter().copied());
         let is_blank = || row.iter().all(|field| line::words(field).next().is_none());
-        if found > 0 || tag.is_some() || repeats_header() || is_blank() {
+        if found > 0 || after_hash.is_some() || repeats_header() || is_blank() {
             return Ok(());
         }
         Err(Cause::Malformed(format!("no {KINDS} in the column that the header names")))

@@ -6,6 +6,7 @@
 //! This crate is internal to the `filterlab` program and has no stable interface.
 #![doc(hidden)]
 
+mod content;
 mod cosigners;
 mod derive;
 mod descriptor;
@@ -17,24 +18,32 @@ mod layout;
 mod line;
 mod list;
 mod multisig;
+mod quorum;
 mod reached;
 mod slip132;
 mod sorting;
+mod unwatched;
 mod watchlist;
 
 use std::collections::HashMap;
 
-use filterlab_chain::bitcoin::{Implied, MAX_SCRIPTS, Wallet, Watched, WatchedScript};
+use filterlab_chain::bitcoin::{Implied, MAX_SCRIPTS, Wallet, Watched, WatchedScript, Watchlist};
 use filterlab_chain::{Cause, Observer, Place, ReadError};
 use filterlab_formats::Source;
 
 pub use list::each_listed_script;
 pub use watchlist::read_watchlist;
 
-/// Reads a wallet, taking indexes `0..derive` of each ranged descriptor or extended key.
+/// Reads a wallet for an experiment, which takes indexes `0..derive` of the branches as they are
+/// written. A client that must miss nothing takes [`scripts_of`] the whole [`read_watchlist`].
 pub fn read(source: &Source, derive: u32, observer: &dyn Observer) -> Result<Wallet, ReadError> {
     let mut list = read_watchlist(source, observer)?;
-    list.retain_branches(|branch| branch.implied != Some(Implied::OtherBranch));
+    list.retain_branches(|branch| matches!(branch.implied, None | Some(Implied::Account)));
+    scripts_of(list, derive, source)
+}
+
+/// The scripts of a list that was read from `source`, with indexes `0..derive` of each branch.
+pub fn scripts_of(list: Watchlist, derive: u32, source: &Source) -> Result<Wallet, ReadError> {
     let derived = list.branches().count().saturating_mul(derive as usize);
     if derived.saturating_add(list.scripts().count()) > MAX_SCRIPTS {
         let cause = Cause::OverLimit { limit: MAX_SCRIPTS, of: "scripts in a wallet" };

@@ -11,6 +11,7 @@ use filterlab_formats::secrets;
 pub(crate) fn words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|c: char| !(c.is_alphanumeric() || "#/".contains(c)));
+        text = text.strip_prefix('#').filter(|rest| opens_with_number(rest)).unwrap_or(text);
         if text.is_empty() || text.starts_with('#') || text.starts_with("//") {
             return None;
         }
@@ -21,6 +22,12 @@ pub(crate) fn words(mut text: &str) -> impl Iterator<Item = &str> {
         (word, text) = text.split_at(length);
         Some(word)
     })
+}
+
+/// `#12` is a label, and opens no comment. `# 2-of-3` and `#2-of-3` do.
+pub(crate) fn opens_with_number(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < text.len() && !rest.starts_with(|c: char| c.is_alphabetic() || c == '-')
 }
 
 /// A line that has any words must name something.
@@ -35,13 +42,16 @@ pub(crate) fn read_line(line: &str, sink: Sink) -> Result<(), Cause> {
 pub(crate) fn read_words(text: &str, sink: Sink) -> Result<usize, Cause> {
     let alone = words(text).nth(1).is_none();
     let (mut found, mut end, mut open) = (0, None, 0usize);
+    let mut ends_with_item = false;
     for word in words(text) {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         for byte in text[end.unwrap_or(start)..start].bytes() {
             open = (open + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
         }
         end = Some(start + word.len());
-        let Some(item) = parse(word, alone)? else { continue };
+        let item = parse(word, alone)?;
+        ends_with_item = item.is_some();
+        let Some(item) = item else { continue };
         // A mistyped `sh(` would pass for a label, and other scripts would be watched.
         if open > 0 && !is_address(word) {
             let advice = "a key, script or descriptor stands inside an unknown function; write \
@@ -50,6 +60,16 @@ pub(crate) fn read_words(text: &str, sink: Sink) -> Result<usize, Cause> {
         }
         sink(Found::Listed(item))?;
         found += 1;
+    }
+    // What follows a label may be the rest of it and not a comment, as in `Vault # 1` or a URL. So
+    // may `#rent` at the start of a line.
+    let comment = text[end.unwrap_or(0)..].trim_start();
+    let is_tag = comment.strip_prefix('#').is_some_and(|rest| {
+        rest.starts_with(char::is_alphabetic)
+            && unmistakable(words(rest).next().unwrap_or_default()).next().is_none()
+    });
+    if !ends_with_item && (end.is_some() || is_tag) {
+        set_aside(&comment.replace('#', " ").replace("//", " "), Found::Aside, sink)?;
     }
     Ok(found)
 }
@@ -60,8 +80,8 @@ pub(crate) fn unmistakable(text: &str) -> impl Iterator<Item = Item> {
     words(text).filter(fits).filter_map(|word| parse(word, false).ok()?)
 }
 
-pub(crate) fn set_aside(text: &str, sink: Sink) -> Result<(), Cause> {
-    unmistakable(text).map(Found::Aside).try_for_each(sink)
+pub(crate) fn set_aside(text: &str, found: fn(Item) -> Found, sink: Sink) -> Result<(), Cause> {
+    unmistakable(text).map(found).try_for_each(sink)
 }
 
 pub(crate) fn is_address(word: &str) -> bool {

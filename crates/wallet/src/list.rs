@@ -22,7 +22,7 @@ pub fn each_listed_script(
 ) -> Result<(), ReadError> {
     let mut found = false;
     // Any address is a fair candidate, whichever column it is in.
-    let mut sink = |(Found::Listed(item) | Found::Aside(item))| {
+    let mut sink = |(Found::Listed(item) | Found::Aside(item) | Found::Mentioned(item))| {
         found = true;
         match item {
             Item::Script(script, _) => each(script),

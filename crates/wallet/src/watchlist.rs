@@ -4,27 +4,36 @@ use std::collections::HashSet;
 
 use bitcoin::{Address, ScriptBuf};
 use filterlab_chain::bitcoin::{Branch, Implied, MAX_SCRIPTS, Watched, WatchedScript, Watchlist};
-use filterlab_chain::{Cause, Observer, Place, ReadError};
+use filterlab_chain::{Cause, Gap, GapKind, Observer, Place, ReadError};
 use filterlab_formats::Source;
 
+use crate::content::Content;
 use crate::derive::Deriver;
 use crate::exports::{self, Export};
 use crate::item::{self, Descriptor, Found, Item, Written};
 use crate::sorting::Sorting;
+use crate::unwatched::{self, Unwatched};
 use crate::{cosigners, implied, layout, line, reached};
 
-/// How far along each branch an address that the file mentions is looked for.
+/// How far along each branch an address that the file mentions is looked for, beyond the index
+/// that the file says the wallet has reached.
 const SEARCHED: u32 = 1_000;
 
-/// Reads a wallet without deriving its ranges.
+/// Reads a wallet without deriving its ranges. Whatever of it cannot be watched is reported to
+/// `observer` as a gap.
 pub fn read_watchlist(source: &Source, observer: &dyn Observer) -> Result<Watchlist, ReadError> {
     let fault = |cause| source.error(Place::WholeFile, cause);
     let note = |text: &str| observer.note(&format!("{}: {text}", source.name()));
-    let text = layout::screened_text(source)?;
-    let export = exports::recognise(source, &text)?;
-    let (mut items, mut aside) = items_of(source, &text, export.as_ref())?;
-    let unrecognised = if export.is_some() { "" } else { &text };
-    cosigners::settle(&mut items, &mut aside, unrecognised).map_err(fault)?;
+    let gap = |what: &str, remedy: &str| {
+        let what = format!("{}: {what}.", source.name());
+        observer.gap(Gap::new(GapKind::Unwatched, what, remedy).in_file(source.name()));
+    };
+    let content = Content::read(source)?;
+    let export = exports::recognise(&content).transpose().map_err(fault)?;
+    let Items { listed: mut items, mut aside, mentioned } =
+        items_of(source, &content.text, export.as_ref())?;
+    cosigners::settle(&mut items, &mut aside, export.is_none().then_some(&content))
+        .map_err(fault)?;
     if items.iter().any(|item| item.written() == Some(Written::KeyOfAnyType)) {
         note(
             "a bare xpub or public key does not say which type of address it pays to, so every \
@@ -34,42 +43,53 @@ pub fn read_watchlist(source: &Source, observer: &dyn Observer) -> Result<Watchl
     }
     cosigners::doubts(&items).for_each(note);
     let network = items.iter().find_map(Item::network);
-    let reached = if layout::is_json(&text) { reached::highest_index(source)? } else { 0 };
-    let list = Watchlist { entries: entries_of(items, source, &note)?, network, reached };
-    if let Some(Export { first_addresses, likely_addresses, note: caveat, .. }) = export {
-        confirm(&first_addresses, &list, source)?;
-        if !gives_any(&list, &likely_addresses)? {
-            note(
-                "its keys give none of the addresses that it names, so they may be another \
-                 wallet's, or cosigners; export the wallet's descriptor",
-            );
+    let mut unwatched = unwatched::beyond(&items, &content, export.is_some());
+    let (reached, gap_limit) = (reached::highest_index(&content), reached::gap_limit(&content));
+    let list =
+        Watchlist { entries: entries_of(items, source, &note)?, network, reached, gap_limit };
+    if let Some(export) = export {
+        confirm(&export.first_addresses, &list, source)?;
+        if !gives_any(&list, &export.likely_addresses)? {
+            unwatched.push(unwatched::OWNER_OF_ADDRESSES);
         }
-        caveat.into_iter().for_each(note);
+        unwatched.extend(export.unwatched);
+        export.note.into_iter().for_each(note);
     }
-    let unwatched = count_unwatched(aside, &list)?;
-    if unwatched > 0 {
-        note(&format!(
-            "addresses, keys or descriptors not watched, as their column or JSON key is not \
-             named for one (`address`, `xpub`, `descriptor`) or their row opens with #: {unwatched}"
-        ));
+    unwatched.into_iter().for_each(|Unwatched { what, remedy }| gap(what, remedy));
+    if let count @ 1.. = count_unwatched(aside, &list)? {
+        gap(
+            &format!(
+                "some of its addresses, keys or descriptors are not watched, {count} in all. They \
+                 stand after a #, or in a column or JSON key that is not named for them"
+            ),
+            "Move those that are the wallet's under a name such as `address`, `xpub` or \
+             `descriptor`, and delete the others.",
+        );
+    }
+    if let count @ 1.. = count_unwatched(mentioned, &list)? {
+        note(&format!("addresses or keys in labels and the like, which are not watched: {count}"));
     }
     Ok(list)
 }
 
-/// The wallet's items, and those that stand aside.
-fn items_of(
-    source: &Source,
-    text: &str,
-    export: Option<&Export>,
-) -> Result<(Vec<Item>, Vec<Item>), ReadError> {
+/// A file's items, by how each was [`Found`].
+#[derive(Default)]
+struct Items {
+    listed: Vec<Item>,
+    aside: Vec<Item>,
+    mentioned: Vec<Item>,
+}
+
+fn items_of(source: &Source, text: &str, export: Option<&Export>) -> Result<Items, ReadError> {
     let fault = |cause| source.error(Place::WholeFile, cause);
-    let (mut items, mut aside) = (Vec::new(), Vec::new());
+    let mut items = Items::default();
     let mut sink = |found| {
         match found {
-            Found::Listed(item) => items.push(item),
-            Found::Aside(item) => aside.push(item),
+            Found::Listed(item) => items.listed.push(item),
+            Found::Aside(item) => items.aside.push(item),
+            Found::Mentioned(item) => items.mentioned.push(item),
         }
-        match items.len() {
+        match items.listed.len() {
             0..=MAX_SCRIPTS => Ok(()),
             _ => Err(Cause::OverLimit { limit: MAX_SCRIPTS, of: "scripts in a wallet" }),
         }
@@ -82,11 +102,12 @@ fn items_of(
             .map_err(fault)?,
         None => layout::each_item(source, text, &mut sink)?,
     }
-    if items.is_empty() {
-        let place = if aside.is_empty() { "" } else { " in a column or key named for one" };
+    if items.listed.is_empty() {
+        let has_none = items.aside.is_empty() && items.mentioned.is_empty();
+        let place = if has_none { "" } else { " in a column or key named for one" };
         return Err(fault(Cause::Malformed(format!("it holds no {}{place}", item::KINDS))));
     }
-    Ok((items, aside))
+    Ok(items)
 }
 
 fn entries_of(
@@ -96,6 +117,7 @@ fn entries_of(
 ) -> Result<Vec<Watched>, ReadError> {
     let (mut entries, mut seen, mut implied) = (Vec::new(), HashSet::new(), Vec::new());
     for item in items {
+        let is_typed_key = item.written() == Some(Written::KeyOfOneType);
         let (descriptors, sorting) = match item {
             Item::Script(script, _) => {
                 entries.push(Watched::Script(WatchedScript { script, keys: Vec::new() }));
@@ -116,7 +138,10 @@ fn entries_of(
                     }
                 });
             }
-            implied.extend(others.into_iter().map(|(one, why)| (one, sorting.clone(), why)));
+            let change = implied::native_change(&descriptor).filter(|_| is_typed_key);
+            implied.extend(
+                others.into_iter().chain(change).map(|(one, why)| (one, sorting.clone(), why)),
+            );
             entries.extend(watch(&descriptor, &sorting, None, source)?);
         }
     }
@@ -181,11 +206,15 @@ fn gives_any(list: &Watchlist, addresses: &[String]) -> Result<bool, ReadError> 
         return Ok(true);
     }
     for branch in list.branches() {
-        if (branch.derive)(0..SEARCHED)?.iter().any(|one| scripts.contains(&one.script)) {
+        if (branch.derive)(0..searched(list))?.iter().any(|one| scripts.contains(&one.script)) {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+fn searched(list: &Watchlist) -> u32 {
+    SEARCHED + list.reached.min((MAX_SCRIPTS / list.branches().count().max(1)) as u32)
 }
 
 fn count_unwatched(aside: Vec<Item>, list: &Watchlist) -> Result<usize, ReadError> {
@@ -196,6 +225,6 @@ fn count_unwatched(aside: Vec<Item>, list: &Watchlist) -> Result<usize, ReadErro
             Item::Descriptors { .. } => others += 1,
         }
     }
-    strike(&mut scripts, list, SEARCHED)?;
+    strike(&mut scripts, list, searched(list))?;
     Ok(scripts.len() + others)
 }

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use bitcoin::Address;
-use filterlab_chain::Observer;
+use filterlab_chain::{Account, Observer};
 use filterlab_formats::Source;
 use serde_json::json;
 
@@ -124,6 +124,70 @@ fn a_wallet_of_one_key_is_not_taken_for_a_multisig() {
     refuses(electrum(SHARED_CHANGE), "first address");
     let old = json!({"wallet_type": "standard", "keystore": {"mpk": "00"}, "addresses": {"change": [CHANGE]}});
     assert!(watches(old, &[]).contains("only the addresses that it lists"));
+}
+
+#[test]
+fn a_multisig_is_known_by_its_fields_and_not_by_words_in_passing() {
+    for (name, value) in [
+        ("PlebStopThreshold", json!(5)),
+        ("multisig", json!(false)),
+        ("threshold", json!(546)),
+        ("sigs_required", json!(1)),
+        ("label", json!("rent, 1 of 3, from the old multisig")),
+        ("path", json!("m/84'/1'/48'")),
+    ] {
+        watches(json!({"xpub": ACCOUNT, name: value}), &[RECEIVING]);
+    }
+    for (name, value) in [
+        ("threshold", json!(2)),
+        ("quorum", json!({"requiredSigners": "2"})),
+        ("isMultisig", json!(true)),
+        ("cosigners", json!(["Alice"])),
+        ("script_type", json!("P2WSH")),
+        ("kind", json!("2 of 3")),
+        ("path", json!("m/87'/1'/0'")),
+    ] {
+        refuses(json!({"xpub": ACCOUNT, name: value}), "multisig");
+    }
+    refuses(format!("Cosigner 1: {ACCOUNT}"), "multisig");
+    let account = |key, path| json!({"xpub": key, "path": path});
+    let accounts = [account(ACCOUNT, "m/84'/1'/0'"), account(OTHER, "m/86'/1'/0'")];
+    watches(json!({"accounts": accounts}), &[RECEIVING, OTHERS_TAPROOT]);
+}
+
+#[test]
+fn an_account_or_a_branch_that_cannot_be_watched_is_a_gap() {
+    let gaps = |text: String| {
+        let (source, account) =
+            (Source::embedded("wallet", text.into_bytes().leak()), Account::default());
+        filterlab_wallet::read_watchlist(&source, &account).expect("a wallet");
+        String::from_iter(account.gaps().into_iter().map(|gap| gap.what))
+    };
+    let lnd = |imported: u32| {
+        json!({"accounts": [
+            {"addressType": 1, "extendedPublicKey": ACCOUNT_VPUB},
+            {"addressType": "WITNESS_PUBKEY_HASH", "externalKeyCount": imported},
+        ]})
+    };
+    let path = [bitcoin::bip32::ChildNumber::from(0)];
+    let account: bitcoin::bip32::Xpub = ACCOUNT.parse().unwrap();
+    let branch = account.derive_pub(&bitcoin::key::Secp256k1::new(), &path).unwrap();
+    let signer = json!({"xpub": MASTER, "bip84": {"xpub": ACCOUNT, "_pub": ACCOUNT_VPUB}});
+    for whole in
+        [lnd(0).to_string(), signer.to_string(), format!("{branch}\nwpkh({ACCOUNT}/<0;1>/*)")]
+    {
+        assert_eq!(gaps(whole), "");
+    }
+    for (text, what) in [
+        (lnd(2).to_string(), "imported keys"),
+        (json!({"bip84": {"xpub": ACCOUNT}, "bip87": {"xpub": OTHER}}).to_string(), "an account"),
+        (format!("wpkh({BRANCH}/*)"), "one branch"),
+        (format!("{RECEIVING} rent, sp1q{}", "q".repeat(112)), "silent-payment"),
+        (format!("{RECEIVING},Vault # 1,{CHANGE}"), "after a #"),
+        (format!("{RECEIVING}\n#rent,{CHANGE}"), "after a #"),
+    ] {
+        assert!(gaps(text).contains(what), "{what}");
+    }
 }
 
 #[test]

@@ -80,6 +80,9 @@ fn a_list_reads_the_same_however_it_is_laid_out() {
         format!(r#"{{"addresses":{{"a":["{LEGACY}"],"b":{{"c":"{NATIVE}"}},"id":"beef"}}}}"#),
         format!(r#"{{"{LEGACY}":{{"purpose":"receive"}},"{NATIVE}":{{}}}}"#),
         format!("addr({LEGACY})\n0x{hex}"),
+        format!("#1 Vault,{LEGACY}\nVault #2,{NATIVE}\n#{TAPROOT}"),
+        format!("label,address\n# 1,{LEGACY}\nVault # 2,{NATIVE}"),
+        format!(r#"{{"addresses":{{"vault":"{LEGACY}","vault":"{NATIVE}"}}}}"#),
         format!("Address\n'{LEGACY}'\nraw({hex})"),
         format!("Export\n\nLabel;Address;Txid\n#1;{LEGACY};{txid}\n;;\n\"to\nme\";{NATIVE};00\n"),
         format!("label,address,address type\nfrom {TAPROOT},{LEGACY},00\nb,{NATIVE},01"),
@@ -182,7 +185,10 @@ fn an_item_that_is_not_watched_draws_a_note() {
         format!(r#"{{"addresses":[{{"address":"{LEGACY}","sender":"{NATIVE}"}}]}}"#),
     ] {
         let note = notes(text);
-        assert!(note.contains("not watched") && note.ends_with(": 1"), "{note}");
+        assert!(
+            note.contains("not watched") && (note.ends_with(": 1") || note.contains("1 in all")),
+            "{note}"
+        );
         assert!(!note.contains(&NATIVE[..8]));
     }
     let unspent = format!(

@@ -19,6 +19,8 @@ pub struct Watchlist {
     pub network: Option<Network>,
     /// The highest index that the file says the wallet has reached.
     pub reached: u32,
+    /// The gap limit that the file says the wallet uses, or 0.
+    pub gap_limit: u32,
 }
 
 pub enum Watched {
@@ -44,9 +46,14 @@ pub enum Implied {
     OtherBranch,
     /// The file's descriptor ends at the account's keys.
     Account,
+    /// The file has a `ypub`, and LND sends the change of such a key to P2WPKH.
+    NativeChange,
 }
 
 impl Watchlist {
+    /// The unused addresses after which a wallet stops looking, as BIP44 sets it.
+    pub const USUAL_GAP_LIMIT: u32 = 20;
+
     pub fn branches(&self) -> impl Iterator<Item = &Branch> {
         self.entries.iter().filter_map(|entry| match entry {
             Watched::Branch(branch) => Some(branch),
@@ -60,6 +67,18 @@ impl Watchlist {
             Watched::Script(script) => Some(script),
             Watched::Branch(_) => None,
         })
+    }
+
+    /// The gap limit to follow: the wallet's own if that is wider, and none if none is `asked` for.
+    pub fn gap_to_follow(&self, asked: u32) -> u32 {
+        if asked == 0 { 0 } else { asked.max(self.gap_limit) }
+    }
+
+    /// How many addresses of each branch are watched before any block is seen: `derive`, or a gap
+    /// beyond the index that the wallet has reached if that is more.
+    pub fn first_length(&self, derive: u32, gap_limit: u32) -> u32 {
+        let gap = self.gap_to_follow(gap_limit);
+        derive.max(if gap > 0 { self.reached.saturating_add(gap) } else { 0 }).max(1)
     }
 
     /// Keeps only the branches that `wanted` accepts.

@@ -6,7 +6,7 @@ use filterlab_check::bip158::addresses;
 
 use crate::context::{Context, Status};
 use crate::numbers::one_of;
-use crate::wallet::WalletArgs;
+use crate::wallet::WatchArgs;
 
 const NETWORKS: &[(&str, Network)] = &[
     ("bitcoin", Network::Bitcoin),
@@ -18,11 +18,11 @@ const NETWORKS: &[(&str, Network)] = &[
 /// List the descriptors and addresses that a scan watches for a wallet
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab bip158 addresses \
-    --wallet tests/node-output/knots/descriptor.txt --derive 5 --network regtest")]
+    --wallet tests/node-output/knots/descriptor.txt --derive 20 --network regtest")]
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
 pub struct Args {
     #[command(flatten)]
-    wallet: WalletArgs,
+    wallet: WatchArgs,
     /// The network to spell addresses for [default: as the wallet's keys are spelled]
     #[arg(long, value_parser = one_of(NETWORKS))]
     network: Option<Network>,
@@ -30,9 +30,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        let wallet = self.wallet.open_watchlist(context)?.context("add --wallet FILE")?;
+        let (wallet, length) = self.wallet.open_watchlist(context)?.context("add --wallet FILE")?;
         let mut rows = context.listing();
-        let result = addresses::list(&wallet, self.wallet.derive(), self.network, &mut rows)?;
+        let result = addresses::list(&wallet, length, self.network, &mut rows)?;
         context.emit_rows(rows, &result)
     }
 }

@@ -9,7 +9,7 @@ use filterlab_lab::bip37::{self};
 use super::ProfileArgs;
 use crate::context::{Context, Status};
 use crate::numbers;
-use crate::wallet::WalletArgs;
+use crate::wallet::WatchArgs;
 use filterlab_view::words;
 
 /// Build a filterload from a wallet and a profile, or from raw elements
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "HEX")]
     insert: Vec<String>,
     #[command(flatten)]
-    wallet: WalletArgs,
+    wallet: WatchArgs,
     /// Added to the seed of each hash function. No profile changes it; a real wallet draws its own
     #[arg(long, value_name = "T", default_value = "0", value_parser = numbers::narrow::<u32>)]
     tweak: u32,

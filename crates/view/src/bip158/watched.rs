@@ -35,6 +35,7 @@ pub(super) fn describe(scan: &Scanned, document: &mut Document) {
                 " (added, as the file lacks its change or receiving branch)"
             }
             Some(Implied::Account) => " (added, as the file's descriptor has no wildcard)",
+            Some(Implied::NativeChange) => " (added, as LND sends the change of a ypub here)",
             None => "",
         };
         format!("#{number} {}{why}", range.descriptor)

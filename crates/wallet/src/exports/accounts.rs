@@ -15,10 +15,12 @@ const ACCOUNTS: [(&str, &str); 6] = [
     ("/TaprootExtPubKey", "tr(@)"),
 ];
 
+const WASABI_ONLY: [&str; 2] = ["TaprootExtPubKey", "HdPubKeys"];
+
 pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
     let [wallet] = records else { return None };
-    // Devices borrow Wasabi's layout for keys of any type, but never with its taproot key.
-    if wallet["ExtPubKey"].is_string() && !wallet["TaprootExtPubKey"].is_string() {
+    // Devices borrow Wasabi's layout for keys of any type, but write none of its other fields.
+    if wallet["ExtPubKey"].is_string() && WASABI_ONLY.iter().all(|key| wallet.get(key).is_none()) {
         return None;
     }
     let mut export = Export::default();
@@ -28,9 +30,5 @@ pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
         let first = place.strip_suffix("xpub").and_then(|at| wallet.pointer(&format!("{at}first")));
         export.first_addresses.extend(first.and_then(Value::as_str).map(String::from));
     }
-    let is_shared = |name: &String| name.starts_with("bip48") || name == "bip45";
-    export.note = wallet.as_object()?.keys().any(is_shared).then_some(
-        "its multisig keys are not watched, as they give no address without their cosigners",
-    );
     (!export.lines.is_empty()).then_some(Ok(export))
 }

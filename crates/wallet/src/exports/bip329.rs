@@ -12,6 +12,7 @@ use crate::descriptor::SINGLE_KEY;
 use crate::line::is_address;
 use crate::multisig::unclear;
 use crate::slip132::is_extended_key;
+use crate::unwatched::BEYOND_LABELS;
 
 pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
     let is_label = |record: &Value| record["type"].is_string() && record["ref"].is_string();
@@ -29,15 +30,12 @@ fn labels(records: &[Value]) -> Result<Export, Cause> {
     let origins: BTreeSet<_> =
         records.iter().filter_map(|label| label["origin"].as_str()).collect();
     let accounts = accounts(&keys, &origins, &addresses);
-    let note = accounts.is_empty().then_some(
-        "only the addresses that these labels name are watched, which may not be all of the \
-         wallet's; export its descriptor to watch the rest",
-    );
+    let unwatched = accounts.is_empty().then_some(BEYOND_LABELS);
     if accounts.is_empty() && addresses.is_empty() && !keys.is_empty() {
         return Err(unclear("its labels name keys without their policy"));
     }
     let lines = [&accounts[..], &addresses].concat();
-    Ok(Export { lines, likely_addresses: addresses, note, ..Export::default() })
+    Ok(Export { lines, likely_addresses: addresses, unwatched, ..Export::default() })
 }
 
 /// What the keys come to. Nothing, if they may be cosigners and no origin gives their policy.

@@ -1,10 +1,11 @@
-//! An Electrum wallet file, of one key or of several. One of imported addresses is a plain list.
+//! An Electrum wallet file, of one key or of several. A newer one of imported addresses is a plain list.
 
 use filterlab_chain::Cause;
 use serde_json::Value;
 
 use super::export::Export;
 use crate::multisig::{Multisig, Wrapper};
+use crate::unwatched::BEYOND_OLD_ELECTRUM;
 
 /// Any further records are changes that Electrum has appended, and hold no keys.
 pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
@@ -14,6 +15,11 @@ pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
         "standard" if wallet["keystore"]["mpk"].is_string() => return Some(Ok(old(records))),
         // A signer's master key may stand beside it, and is not the wallet's.
         "standard" => Ok(wallet["keystore"]["xpub"].as_str()?.into()),
+        // Until 2.7, imported addresses were the keys of one account.
+        "imported" => {
+            let lines = wallet["accounts"]["/x"]["imported"].as_object()?.keys().cloned().collect();
+            return Some(Ok(Export { lines, ..Export::default() }));
+        }
         "2fa" => multisig(wallet, 2, 3),
         quorum => {
             let (required, total) = quorum.split_once("of")?;
@@ -46,6 +52,5 @@ fn old(records: &[Value]) -> Export {
     };
     let added = records.iter().filter(is_address).filter_map(|change| change["value"].as_str());
     let lines = records.iter().flat_map(branches).flatten().chain(added.map(String::from));
-    let note = "its key is of Electrum's old kind, so only the addresses that it lists are watched";
-    Export { lines: lines.collect(), note: Some(note), ..Export::default() }
+    Export { lines: lines.collect(), unwatched: Some(BEYOND_OLD_ELECTRUM), ..Export::default() }
 }

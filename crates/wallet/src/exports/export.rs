@@ -1,5 +1,7 @@
 //! What every export comes to.
 
+use crate::unwatched::Unwatched;
+
 #[derive(Default)]
 pub(crate) struct Export {
     /// Descriptors, keys and addresses, as a plain wallet file would list them.
@@ -9,6 +11,8 @@ pub(crate) struct Export {
     /// Addresses that are mostly the wallet's, though some may be its payees'.
     pub(crate) likely_addresses: Vec<String>,
     /// What of the wallet the file leaves out.
+    pub(crate) unwatched: Option<Unwatched>,
+    /// What was assumed in reading it, at no risk of a loss.
     pub(crate) note: Option<&'static str>,
 }
 

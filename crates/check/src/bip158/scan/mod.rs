@@ -75,7 +75,7 @@ pub(super) fn search(
             .iter()
             .any(|range| range.last_matched == Some(range.last_index)),
         watched,
-        gap_limit: reach.gap_limit,
+        gap_limit: wallet.gap_to_follow(reach.gap_limit),
         passes,
         other_network: network.zip(wallet.network).is_some_and(|(a, b)| is_main(a) != is_main(b)),
         unread: chain.saved.gaps().into(),

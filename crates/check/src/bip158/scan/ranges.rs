@@ -114,9 +114,8 @@ impl Range<'_> {
 
 impl<'a> Ranges<'a> {
     pub(super) fn new(wallet: &'a Watchlist, reach: Reach) -> Result<Self, Error> {
-        let Reach { derive, gap_limit } = reach;
-        let stated = if gap_limit > 0 { wallet.reached.saturating_add(gap_limit) } else { 0 };
-        let length = derive.max(stated).max(1);
+        let gap_limit = wallet.gap_to_follow(reach.gap_limit);
+        let length = wallet.first_length(reach.derive, reach.gap_limit);
         let derived = wallet.branches().count().saturating_mul(length as usize);
         if derived.saturating_add(wallet.scripts().count()) > MAX_SCRIPTS {
             return Err(Error::TooManyScripts);
