@@ -7,6 +7,7 @@ mod build;
 mod corpus;
 mod debugging;
 mod derived;
+mod downloads;
 mod formats;
 mod made;
 mod node_folder;

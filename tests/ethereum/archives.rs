@@ -140,6 +140,13 @@ fn an_ere_archive_is_read_and_checked() {
 }
 
 #[test]
+fn an_ere_archive_of_one_block_without_receipts_is_not_taken_for_era1() {
+    let result =
+        run("verify --format json tests/ethereum/inputs/one-block-without-receipts.ere", &[]);
+    assert_eq!(each(&result.json(), "receipts_root"), json!(["unchecked"]));
+}
+
+#[test]
 fn an_ere_accumulator_covers_the_mined_blocks() {
     let mut line = chain().swap_remove(2);
     line["block"]["difficulty"] = "0x1".into();

@@ -1,4 +1,5 @@
-//! BIP158 filters as a node or a peer served them: JSON, hex, or `cfilter` payloads.
+//! BIP158 filters as a node or a peer served them: JSON, hex, `cfilter` payloads or block-dn's
+//! files.
 //!
 //! Whether the bytes are a valid filter is not judged here.
 
@@ -13,11 +14,13 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use filterlab_bip158::{Filter, Params};
 use filterlab_chain::{Cause, Place, ReadError};
 
+use super::block_dn;
 use super::format::saved_cli_error;
 use super::payload::{self, as_text};
 use super::whole::Whole;
 use crate::json::{Item, Records};
 use crate::{Source, csv, limits};
+use crate::secrets::preview;
 
 const COMMAND: &str = "cfilter";
 const HEAD_BYTES: u64 = 4 << 10;
@@ -30,6 +33,8 @@ pub(super) struct Listed {
     pub(super) block: Option<[u8; 32]>,
     pub(super) height: Option<u64>,
     pub(super) header: Option<[u8; 32]>,
+    /// Whether its file is known to hold the filters of consecutive blocks, oldest first.
+    pub(super) is_in_order: bool,
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Listed, Place) -> Result<(), ReadError>;
@@ -41,6 +46,12 @@ pub(super) fn read(source: &Source, sink: Sink) -> Result<bool, ReadError> {
     let mut head = Vec::new();
     source.text()?.take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| whole(error.into()))?;
     match head.trim_ascii_start().first() {
+        _ if is_binary(&head) && block_dn::holds_filters(source) => {
+            let mut each = |filter, height, place| {
+                sink(Listed { filter, height, is_in_order: true, ..Listed::default() }, place)
+            };
+            block_dn::read_filters(source, &mut each).map(|()| false)
+        }
         _ if is_binary(&head) => sink(
             Listed::from_bytes(payload::read(source, COMMAND)?).map_err(whole)?,
             Place::WholeFile,
@@ -138,7 +149,7 @@ impl Field {
 pub(super) fn value_of<T: FromStr>(what: &str, text: &str) -> Result<T, Cause> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'".contains(c));
     let digits = text.strip_prefix("0x").filter(|digits| digits.len() == 64).unwrap_or(text);
-    digits.parse().map_err(|_| Cause::Malformed(format!("`{text:.70}` is not {what}")))
+    digits.parse().map_err(|_| Cause::Malformed(format!("`{}` is not {what}", preview(text, 70))))
 }
 
 /// A filter's bytes are all but random, so an opening of plain characters means text.

@@ -95,8 +95,8 @@ impl UnpairedFilters {
         })
     }
 
-    /// Filters that name no block take `hashes`, in order. Without those they take the block of
-    /// their height, or else the remaining `blocks` in order, if the numbers agree.
+    /// Filters that name no block take `hashes`, in order. Without those they take the header or
+    /// the block of their height, or else the remaining `blocks` in order, if the numbers agree.
     pub fn pair(
         mut self,
         hashes: &[BlockHash],
@@ -114,6 +114,9 @@ impl UnpairedFilters {
                 Place::WholeFile,
                 Cause::Unsupported(fault),
             ));
+        }
+        if hashes.is_empty() && self.unnamed > 0 {
+            self.name_from_headers(&heights)?;
         }
         let names = match blocks {
             Some(blocks) if hashes.is_empty() && self.unnamed > 0 => {
@@ -135,8 +138,9 @@ impl UnpairedFilters {
             let block = match stored.listed.block {
                 Some(block) => block,
                 None => {
-                    let fault = "the filter does not name its block; add --block-hash, or give as many \
-                                 blocks as filters, in the same order";
+                    let fault = "the filter does not name its block; add --block-hash, or give \
+                                 --headers that cover its height, or as many blocks as filters, in \
+                                 the same order";
                     let unnamed = || {
                         ReadError::new(&*stored.file, stored.place, Cause::Malformed(fault.into()))
                     };
@@ -150,6 +154,28 @@ impl UnpairedFilters {
         }
         store.keys.sort_unstable();
         Ok(store)
+    }
+
+    /// Names each filter whose height the headers cover. One file of filters in order needs no
+    /// heights, if it has exactly one for each header.
+    fn name_from_headers(&mut self, heights: &Heights) -> Result<(), ReadError> {
+        let Some((first, hashes)) = heights.hashes()? else { return Ok(()) };
+        let (count, mut first_file) = (self.starts.len(), None);
+        for (at, start) in self.starts.iter_mut().enumerate() {
+            let mut stored = load(&self.spool, *start)?;
+            let is_of_first_file = *first_file.get_or_insert(stored.file.clone()) == stored.file;
+            let is_in_step = stored.listed.is_in_order && is_of_first_file && count == hashes.len();
+            let place = match stored.listed.height {
+                Some(height) => height.checked_sub(first).map(|place| place as usize),
+                None => is_in_step.then_some(at),
+            };
+            if let (None, Some(hash)) = (stored.listed.block, place.and_then(|it| hashes.get(it))) {
+                stored.listed.block = Some(hash.to_byte_array());
+                *start = self.spool.put(&pack(&stored)?)?;
+                self.unnamed -= 1;
+            }
+        }
+        Ok(())
     }
 
     /// Their blocks are not read, so nothing could name them.
@@ -243,7 +269,7 @@ impl FilterStore {
 
     fn get(&self, key: u64) -> Result<SavedFilter, ReadError> {
         let Stored { number, listed, file, place } = load(&self.spool, key)?;
-        let Listed { filter, block, height, header } = listed;
+        let Listed { filter, block, height, header, .. } = listed;
         let (block, header) = (
             BlockHash::from_byte_array(block.unwrap_or_default()),
             header.map(FilterHeader::from_byte_array),

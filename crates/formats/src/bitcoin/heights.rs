@@ -10,6 +10,7 @@ use bitcoin::hashes::Hash;
 use filterlab_chain::bitcoin::{HeaderList, NETWORKS};
 use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
+use super::block_dn::Span;
 use super::payload::{as_text, push_digits};
 use crate::Source;
 use crate::json::Records;
@@ -24,6 +25,9 @@ pub(super) fn short(hash: BlockHash) -> ShortHash {
 /// One chain's blocks, at 20 bytes each.
 #[derive(Clone, Default)]
 pub struct Heights {
+    source: Option<Source>,
+    /// The whole hash of each block by height, which is kept only on request.
+    hashes: Option<Vec<BlockHash>>,
     /// Sorted once it is read.
     blocks: Vec<(ShortHash, u32)>,
     last: Option<(BlockHash, u32)>,
@@ -44,10 +48,23 @@ impl HeaderList for Heights {
 }
 
 impl Heights {
-    /// Reads headers end to end, in binary or hex, or `getblockheader`'s JSON.
+    /// Reads headers end to end, in binary or hex, or the JSON of `getblockheader` or of Esplora.
     pub fn read(source: &Source) -> Result<Self, ReadError> {
+        Self::read_keeping(source, None)
+    }
+
+    /// The first height, and the hash of each block from there on. `None` without headers. Few
+    /// runs need them, so the headers are read again.
+    pub(super) fn hashes(&self) -> Result<Option<(u64, Vec<BlockHash>)>, ReadError> {
+        let (Some(source), Some((_, last))) = (&self.source, self.last) else { return Ok(None) };
+        let hashes = Self::read_keeping(source, Some(Vec::new()))?.hashes.unwrap_or_default();
+        Ok(Some(((u64::from(last) + 1).saturating_sub(hashes.len() as u64), hashes)))
+    }
+
+    fn read_keeping(source: &Source, hashes: Option<Vec<BlockHash>>) -> Result<Self, ReadError> {
         let whole = |cause| source.error(Place::WholeFile, cause);
-        let (mut heights, mut head) = (Self::default(), Vec::new());
+        let mut heights = Self { source: Some(source.clone()), hashes, ..Self::default() };
+        let mut head = Vec::new();
         source.text()?.take(32).read_to_end(&mut head).map_err(|error| whole(error.into()))?;
         match head.trim_ascii_start().first() {
             None => return Err(whole(Cause::Empty)),
@@ -102,10 +119,13 @@ impl Heights {
     fn read_json(&mut self, source: &Source) -> Result<(), ReadError> {
         #[derive(serde::Deserialize)]
         struct Described {
+            #[serde(alias = "id")]
             hash: String,
             height: u32,
             previousblockhash: Option<String>,
         }
+        // Esplora lists the newest first, a page at a time.
+        let mut described = Vec::new();
         for record in Records::new(source)? {
             let record = record?;
             let item = record.item()?;
@@ -114,9 +134,12 @@ impl Heights {
                 text.parse().map_err(|_| item.error(Cause::Malformed("not a block hash".into())))
             };
             let parent = previousblockhash.map(parse).transpose()?;
-            self.add(parse(hash)?, parent, Some(height)).map_err(|cause| item.error(cause))?;
+            described.push((height, parse(hash)?, parent, item.error(Cause::Empty).place()));
         }
-        Ok(())
+        described.sort_by_key(|&(height, ..)| height);
+        described.into_iter().try_for_each(|(height, hash, parent, place)| {
+            self.add(hash, parent, Some(height)).map_err(|cause| source.error(place, cause))
+        })
     }
 
     fn add_header(&mut self, bytes: &[u8]) -> Result<(), Cause> {
@@ -128,7 +151,10 @@ impl Heights {
             self.add(parent, None, Some(0))?;
             self.implies_genesis = true;
         }
-        self.add(header.block_hash(), Some(parent), (parent == BlockHash::all_zeros()).then_some(0))
+        let named = self.source.as_ref().filter(|_| self.last.is_none()).and_then(Span::of);
+        let stated =
+            (parent == BlockHash::all_zeros()).then_some(0).or(named.map(|span| span.first));
+        self.add(header.block_hash(), Some(parent), stated)
     }
 
     /// Only an unbroken chain can show that a block is not on it.
@@ -148,12 +174,13 @@ impl Heights {
                 })
                 .ok_or("this header does not follow the one before it"),
             None => stated.ok_or(
-                "bare headers give heights only from the genesis block on; start there, or give \
-                 them as `getblockheader` prints them",
+                "bare headers give heights only from the genesis block on; start there, give \
+                 them as `getblockheader` prints them, or name the file block-FIRST-LAST.header",
             ),
         };
         let height = height.map_err(|fault| Cause::Malformed(fault.into()))?;
         self.blocks.push((short(hash), height));
+        self.hashes.iter_mut().for_each(|hashes| hashes.push(hash));
         self.last = Some((hash, height));
         Ok(())
     }

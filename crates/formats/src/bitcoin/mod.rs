@@ -6,6 +6,7 @@
 pub mod payload;
 
 mod blk;
+mod block_dn;
 mod copies;
 mod filter_files;
 mod filter_headers;

@@ -38,7 +38,7 @@ fn layout(probe: &Probe) -> Option<Format> {
     let mut next = || read_entry(&mut stream).ok().map(|(kind, _)| kind);
     match [next()?, next()?, next()?, next()?] {
         [_, HEADER, HEADER, _] => Some(Format::Ere),
-        [_, HEADER, BODY, kind] if kind > ACCUMULATOR => Some(Format::Ere),
+        [_, HEADER, BODY, kind] if kind != RECEIPTS => Some(Format::Ere),
         _ => None,
     }
 }
