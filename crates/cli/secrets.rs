@@ -40,9 +40,10 @@ pub fn without_secrets(mut error: clap::Error) -> clap::Error {
     }
     let message = error.to_string();
     match screened(&message) {
-        shown if error.use_stderr() && shown != message => {
-            clap::Error::raw(error.kind(), shown.trim_start_matches("error: "))
-        }
+        shown if error.use_stderr() && shown != message => clap::Error::raw(
+            error.kind(),
+            format!("{}\n", shown.trim_start_matches("error: ").trim_end()),
+        ),
         _ => error,
     }
 }

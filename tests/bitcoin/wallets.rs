@@ -192,6 +192,7 @@ fn a_range_grows_with_its_matches_and_says_where_it_ended() {
     for (key, value) in [
         ("indexer", json!({"last_revealed": {"id": 1_200}})),
         ("gap_limit", json!(1_200)),
+        ("stop_gap", json!(1_200.0)),
         ("receive_index", json!(1_201)),
         ("externalKeyCount", json!("1201")),
         ("keys", json!([{"FullKeyPath": "84'/1'/0'/0/1200"}])),

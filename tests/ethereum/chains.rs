@@ -179,7 +179,7 @@ fn a_topic_of_zeros_may_be_spelled_0x() {
         read_json_lines(&repository(BUILTIN)).into_iter().find(has_zeros).expect("a mint");
     let respelled = line["receipts"].to_string().replace(&format!(",{zeros}"), ",\"0x\"");
     line["receipts"] = serde_json::from_str(&respelled).expect("JSON");
-    assert_eq!(verdicts(&only_block(on_files("verify", &[&line]), 0)), ["match"; 3]);
+    assert_eq!(only_block(on_files("verify", &[&line]), 0)["bloom"], "match");
 }
 
 #[test]

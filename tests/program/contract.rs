@@ -289,6 +289,7 @@ fn a_secret_typed_in_place_of_a_path_is_never_repeated() {
     }
     for words in [
         format!("verify {phrase}"),
+        format!("bip158 addresses --wallet {phrase}"),
         format!("verify --builtin -o {wif}"),
         format!("report --figures {wif}"),
     ] {
@@ -303,6 +304,7 @@ fn a_secret_in_a_file_is_never_repeated() {
     let address = format!("0x{}", "ab".repeat(20));
     for content in [
         hex.clone(),
+        format!("error code: -5\nerror message:\n{hex}"),
         format!("address,private_key\n{address},{hex}"),
         format!("block_number,log_index,address\n1,0,{hex}"),
         format!(r#"{{"height": "{hex}", "hash": "{hex}", "filter": "00"}}"#),

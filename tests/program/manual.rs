@@ -85,7 +85,9 @@ fn the_readmes_offline_jobs_succeed() {
 
 #[test]
 fn the_readme_and_the_reference_quote_the_program() {
-    for page in ["README.md", "docs/exit-status.md", "docs/fetches.md", "docs/lists.md", "docs/bip158.md"] {
+    for page in
+        ["README.md", "docs/exit-status.md", "docs/fetches.md", "docs/lists.md", "docs/bip158.md"]
+    {
         Shell::new().with_samples().follow(page);
     }
 }

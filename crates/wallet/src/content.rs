@@ -18,7 +18,7 @@ pub(crate) struct Content {
 impl Content {
     pub(crate) fn read(source: &Source) -> Result<Self, ReadError> {
         let text = layout::screened_text(source)?;
-        let parse = || Records::new(source)?.map(|record| record?.parse()).collect();
+        let parse = || Records::undecorated(source, 1)?.map(|record| record?.parse()).collect();
         Ok(Self { records: layout::is_json(&text).then(parse).transpose()?, text })
     }
 
@@ -56,7 +56,8 @@ fn each_member(name: &str, value: &Value, visit: &mut dyn FnMut(&str, &str)) {
             elements.iter().for_each(|element| each_member(name, element, visit));
         }
         Value::String(text) => visit(name, text),
-        other => visit(name, &other.to_string()),
+        // `21.0` is 21.
+        other => visit(name, other.to_string().trim_end_matches(".0")),
     }
 }
 

@@ -5,8 +5,8 @@ use super::keyed::{names_items, read_json};
 use super::line::{self, read_line};
 use filterlab_chain::{Cause, Place, ReadError};
 use filterlab_formats::bitcoin::payload::as_text;
-use filterlab_formats::json::Records;
-use filterlab_formats::lists::is_remark;
+use filterlab_formats::json::{Records, is_decoration};
+use filterlab_formats::lists::{is_remark, is_total};
 use filterlab_formats::secrets::Screen;
 use filterlab_formats::{Source, csv, limits};
 
@@ -25,7 +25,8 @@ pub(crate) fn screened_text(source: &Source) -> Result<String, ReadError> {
 /// `text` is the source's content.
 pub(crate) fn each_item(source: &Source, text: &str, sink: Sink) -> Result<(), ReadError> {
     if is_json(text) {
-        return Records::new(source)?.try_for_each(|record| read_json(record?.item()?, sink));
+        return Records::undecorated(source, 1)?
+            .try_for_each(|record| read_json(record?.item()?, sink));
     }
     // As when JSON stands under a title, or a list is quoted as Python prints it.
     let uncommented = || text.lines().flat_map(|line| line.split('#').next()).flat_map(str::chars);
@@ -37,8 +38,11 @@ pub(crate) fn each_item(source: &Source, text: &str, sink: Sink) -> Result<(), R
     read_text(text, sink).map_err(|(line, cause)| source.error(Place::Line(line), cause))
 }
 
-/// A key's origin opens with a bracket too.
+/// Comments may stand above JSON. A key's origin opens with a bracket too.
 pub(crate) fn is_json(text: &str) -> bool {
+    let above =
+        text.split_inclusive('\n').take_while(|it| it.trim().is_empty() || is_decoration(it));
+    let text = &text[above.map(str::len).sum()..];
     let inside = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
     inside.starts_with('{') || inside.starts_with('"') && text.trim_start().starts_with('[')
 }
@@ -69,12 +73,15 @@ pub(crate) fn screened_lines(
         let fault = |cause| source.error(Place::Line(number), cause);
         // A label in a legacy encoding does no harm.
         let line = String::from_utf8_lossy(&line).into_owned();
-        if number == 1 && as_text(line.as_bytes()).is_none() {
+        // A terminal's colours, and the NUL that pads a cell, are no sign of a binary file.
+        let is_text =
+            || as_text(line.trim_end_matches('\0').replace('\x1b', "").as_bytes()).is_some();
+        if number == 1 && !is_text() {
             let advice = "not text; export the wallet's addresses, xpub or public descriptors";
             return Err(fault(Cause::Unsupported(advice.into())));
         }
         screen.line(&line).map_err(fault)?;
-        Ok(line)
+        Ok(if line.starts_with("```") { String::new() } else { line })
     }))
 }
 
@@ -146,7 +153,7 @@ impl Header {
         }
         let repeats_header = || row.iter().map(names_items).eq(self.wanted.iter().copied());
         let is_blank = || row.iter().all(|field| line::words(field).next().is_none());
-        if found > 0 || after_hash.is_some() || repeats_header() || is_blank() {
+        if found > 0 || after_hash.is_some() || repeats_header() || is_blank() || is_total(row) {
             return Ok(());
         }
         Err(Cause::Malformed(format!("no {KINDS} in the column that the header names")))

@@ -11,7 +11,10 @@ use filterlab_formats::secrets;
 pub(crate) fn words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|c: char| !(c.is_alphanumeric() || "#/".contains(c)));
-        text = text.strip_prefix('#').filter(|rest| opens_with_number(rest)).unwrap_or(text);
+        text = text
+            .strip_prefix('#')
+            .filter(|rest| opens_with_number(rest) || is_numbered_cell(rest))
+            .unwrap_or(text);
         if text.is_empty() || text.starts_with('#') || text.starts_with("//") {
             return None;
         }
@@ -28,6 +31,11 @@ pub(crate) fn words(mut text: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn opens_with_number(text: &str) -> bool {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     rest.len() < text.len() && !rest.starts_with(|c: char| c.is_alphabetic() || c == '-')
+}
+
+/// What follows the `#` in `Vault # 1,ADDRESS`.
+fn is_numbered_cell(text: &str) -> bool {
+    text.split_once([',', ';', '\t']).is_some_and(|(cell, _)| cell.trim().parse::<u32>().is_ok())
 }
 
 /// A line that has any words must name something.
@@ -68,7 +76,8 @@ pub(crate) fn read_words(text: &str, sink: Sink) -> Result<usize, Cause> {
         rest.starts_with(char::is_alphabetic)
             && unmistakable(words(rest).next().unwrap_or_default()).next().is_none()
     });
-    if !ends_with_item && (end.is_some() || is_tag) {
+    let opens_cell = comment.starts_with([',', ';']) && comment[1..].contains([',', ';']);
+    if (!ends_with_item || opens_cell) && (end.is_some() || is_tag) {
         set_aside(&comment.replace('#', " ").replace("//", " "), Found::Aside, sink)?;
     }
     Ok(found)

@@ -8,6 +8,7 @@ use filterlab_formats::lists::plain_name;
 use serde_json::Value;
 
 use crate::content::Content;
+use crate::keyed::names_items;
 
 /// How the name of an index ends: Core's `next_index` and `range`, Liana's `receive_index`,
 /// Caravan's `startingAddressIndex`, LND's `external_key_count` and BDK's `last_revealed`.
@@ -24,7 +25,9 @@ const INDEXES: [&str; 10] = [
     "lastused",
 ];
 /// What else has an index, and a larger one.
-const NOT_ADDRESSES: [&str; 6] = ["block", "height", "tx", "transaction", "account", "time"];
+const NOT_ADDRESSES: [&str; 6] = ["block", "height", "tx", "transaction", "accountindex", "time"];
+/// What wallets call their gap limit.
+const GAP_LIMITS: [&str; 3] = ["gaplimit", "stopgap", "lookahead"];
 /// No wallet has gone so far, so this is a time, or an index that is hardened.
 const IMPLAUSIBLE: u64 = 1_000_000_000;
 /// Electrum lists each branch's addresses, and appends changes such as `/addresses/change/7`.
@@ -45,7 +48,7 @@ pub(crate) fn highest_index(content: &Content) -> u32 {
 pub(crate) fn gap_limit(content: &Content) -> u32 {
     let mut limit = 0;
     content.each_field(&mut |name, value| {
-        if plain_name(name).contains("gaplimit") {
+        if GAP_LIMITS.iter().any(|part| plain_name(name).contains(part)) {
             limit = limit.max(value.parse().unwrap_or(0));
         }
     });
@@ -53,9 +56,13 @@ pub(crate) fn gap_limit(content: &Content) -> u32 {
 }
 
 fn highest(value: &Value, is_index: bool) -> Option<u64> {
+    let members = value.as_object();
     let of_member = |(key, value): (&String, &Value)| {
         let name = plain_name(key);
-        let is_named = INDEXES.iter().any(|ending| name.ends_with(ending))
+        // A bare `index` is an address's only beside a key or an address.
+        let is_of_address = || members.is_some_and(|it| it.keys().any(|key| names_items(key)));
+        let is_named = (name != "index" || is_of_address())
+            && INDEXES.iter().any(|ending| name.ends_with(ending))
             && !NOT_ADDRESSES.iter().any(|other| name.contains(other));
         let list = value.as_array().filter(|_| LISTS.contains(&&**key));
         highest(value, is_index || is_named).max(list.map(|list| list.len() as u64))

@@ -183,7 +183,8 @@ fn an_account_or_a_branch_that_cannot_be_watched_is_a_gap() {
         (json!({"bip84": {"xpub": ACCOUNT}, "bip87": {"xpub": OTHER}}).to_string(), "an account"),
         (format!("wpkh({BRANCH}/*)"), "one branch"),
         (format!("{RECEIVING} rent, sp1q{}", "q".repeat(112)), "silent-payment"),
-        (format!("{RECEIVING},Vault # 1,{CHANGE}"), "after a #"),
+        (format!("{RECEIVING},Vault # one,{CHANGE}"), "after a #"),
+        (format!("{RECEIVING},# of vaults,{CHANGE}"), "after a #"),
         (format!("{RECEIVING}\n#rent,{CHANGE}"), "after a #"),
     ] {
         assert!(gaps(text).contains(what), "{what}");

@@ -19,8 +19,8 @@ use super::format::saved_cli_error;
 use super::payload::{self, as_text};
 use super::whole::Whole;
 use crate::json::{Item, Records};
-use crate::{Source, csv, limits};
 use crate::secrets::preview;
+use crate::{Source, csv, limits};
 
 const COMMAND: &str = "cfilter";
 const HEAD_BYTES: u64 = 4 << 10;

@@ -5,6 +5,7 @@ use super::payload::push_digits;
 use super::raw::{HEADER_BYTES, Opening};
 use crate::json::Item;
 use crate::probe::{Probe, Recognition};
+use crate::secrets::preview;
 
 pub(super) const TXIDS_ONLY: &str = "`getblock` at verbosity 1 lists only txids; ask for \
     `bitcoin-cli getblock HASH 3`, which has the transactions and the scripts that they spend";
@@ -96,6 +97,6 @@ fn leading_hex(text: &str) -> Vec<u8> {
 /// What `bitcoin-cli` prints when a call fails.
 pub(super) fn saved_cli_error(text: &str) -> Option<String> {
     let (code, message) = text.strip_prefix("error code:")?.split_once("error message:")?;
-    let message = message.trim().lines().next()?;
-    Some(format!("a saved RPC error, not data: {message:.200} (code {:.20})", code.trim()))
+    let (code, message) = (preview(code.trim(), 20), preview(message.trim().lines().next()?, 200));
+    Some(format!("a saved RPC error, not data: {message} (code {code})"))
 }

@@ -91,11 +91,20 @@ pub(super) fn parse(text: &str) -> Option<FetchedBlock> {
     if let Ok(hash) = const_hex::decode_to_array(hex.unwrap_or(text)) {
         return Some(FetchedBlock::Hash(hash));
     }
-    // pandas writes a column with an empty cell as `17.0`.
-    let decimal = || text.strip_suffix(".0").unwrap_or(text).parse();
-    let height = hex.map_or_else(decimal, |digits| u64::from_str_radix(digits, 16));
+    let height = hex.map_or_else(|| decimal(text), |digits| u64::from_str_radix(digits, 16).ok());
     // So many digits are a damaged hash, of which a Bitcoin block's opens with zeros.
-    height.ok().filter(|_| text.len() <= 20).map(FetchedBlock::Height)
+    height.filter(|_| text.len() <= 32).map(FetchedBlock::Height)
+}
+
+/// pandas writes `17.0`, and NumPy `1.700e+01`. A number with fewer digits than its exponent calls
+/// for has been rounded, and `17.000` may be seventeen thousand.
+fn decimal(text: &str) -> Option<u64> {
+    let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else {
+        return text.strip_suffix(".0").unwrap_or(text).parse().ok();
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (shifted, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+    rest.bytes().all(|digit| digit == b'0').then(|| [whole, shifted].concat().parse().ok())?
 }
 
 /// Two heights side by side could be one with its digits grouped, but a hash settles that.

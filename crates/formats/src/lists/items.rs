@@ -13,6 +13,9 @@ const LONGEST_DAMAGED: usize = 50;
 /// What a heading contains if its column holds entries.
 const NAMES: [&str; 6] = ["addr", "contract", "token", "emitter", "topic", "candidate"];
 
+/// The headings that leave no doubt which address a record is about.
+const SUBJECTS: [&str; 4] = ["address", "contract", "contractaddress", "tokenaddress"];
+
 pub(super) struct Items {
     takes_topics: bool,
 }
@@ -68,24 +71,22 @@ impl Kind for Items {
         words(text).any(is_meant) || stands_for_address(text)
     }
 
-    /// Takes every address, as one that is left out would be lost in silence. Only an address in a
-    /// remark is passed over, and only if the record has another.
+    /// Takes every address, as one that is left out would be lost in silence. A remark is passed
+    /// over only beside the plain name `address`: elsewhere `LINK` or `Admin` may be a contract's.
     fn entries(&self, record: &[Cell]) -> Result<Vec<Vec<u8>>, String> {
-        let (remarks, others): (Vec<&Cell>, _) =
-            record.iter().partition(|cell| cell.name.is_some_and(is_remark));
+        let is_subject =
+            |cell: &Cell| cell.name.is_some_and(|it| SUBJECTS.contains(&&*plain_name(it)));
+        let has_subject = record.iter().any(is_subject);
         let mut entries = Vec::new();
-        others.iter().try_for_each(|cell| self.in_cell(cell, &mut entries))?;
-        let is_promised = |cell: &&Cell| cell.name.is_some_and(|name| self.is_named_by(name));
-        if entries.is_empty() && !others.iter().any(is_promised) {
-            remarks.iter().try_for_each(|cell| self.in_cell(cell, &mut entries))?;
+        for cell in record.iter().filter(|cell| !(has_subject && cell.name.is_some_and(is_remark)))
+        {
+            let is_listed = !has_subject && cell.name.is_some_and(|name| !is_label(name));
+            if is_listed && stands_for_address(cell.text) {
+                return Err(self.lack().into());
+            }
+            self.in_cell(cell, &mut entries)?;
         }
         let has_names = record.iter().any(|cell| cell.name.is_some());
-        if has_names
-            && others.iter().any(|cell| stands_for_address(cell.text))
-            && !others.iter().any(is_promised)
-        {
-            return Err(self.lack().into());
-        }
         if !has_names && entries.len() > 1 && entries.iter().any(|item| item.len() == TOPIC_BYTES) {
             return Err("32 bytes of hex beside another value may be a private key; give the \
                         columns headings, or put each topic on a line of its own"
@@ -100,6 +101,11 @@ impl Kind for Items {
             false => "no address of 40 hex digits stands here",
         }
     }
+}
+
+/// Whether an ENS name under this heading only names an address beside it.
+fn is_label(name: &str) -> bool {
+    is_remark(name) || plain_name(name) == "ens"
 }
 
 /// PostgreSQL's `\x` keeps its backslash.

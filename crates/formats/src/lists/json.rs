@@ -2,16 +2,15 @@
 
 use filterlab_chain::{Cause, ReadError};
 
-use super::{Cell, Found, Kind, is_remark};
-use crate::Source;
+use super::{Cell, Found, Kind};
 use crate::json::{Item, Records};
 
 pub(super) fn read<K: Kind>(
-    source: &Source,
+    records: Records,
     kind: &K,
     found: &mut Found<K::Entry>,
 ) -> Result<(), ReadError> {
-    for record in Records::new(source)? {
+    for record in records {
         let record = record?;
         let has_entries = match record.bytes().first() {
             Some(b'[') => Walk { kind, found }.row(record.item()?, None)?,
@@ -85,7 +84,7 @@ impl<K: Kind> Walk<'_, K> {
                 has_entries |= self.record(*value, &[Cell { name: None, text: key }])?;
             }
         }
-        for (key, value) in nested.into_iter().filter(|(key, _)| !(has_own && is_remark(key))) {
+        for (key, value) in nested {
             let before = self.found.0.len();
             has_entries |= self.value(*value, Some(key))?;
             places += usize::from(self.found.0.len() > before);

@@ -14,6 +14,7 @@ use filterlab_chain::{Cause, FetchedBlock, Place, ReadError};
 use filterlab_logs_bloom::Address;
 
 use crate::Source;
+use crate::json::{Records, is_decoration, opens_json};
 use crate::secrets::Screen;
 
 /// Entries in one list.
@@ -67,6 +68,12 @@ pub fn is_remark(name: &str) -> bool {
     REMARKS.iter().any(|remark| name.ends_with(remark))
 }
 
+/// Whether this is the row of totals that a spreadsheet adds under a table.
+pub fn is_total(row: &crate::csv::Row) -> bool {
+    let first = row.iter().find(|cell| !cell.trim().is_empty()).map(plain_name);
+    matches!(first.as_deref(), Some("total" | "totals" | "subtotal" | "grandtotal" | "sum"))
+}
+
 /// A heading or key in lower case and letters alone, so that `Block No.` and `block_no` agree.
 pub fn plain_name(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect()
@@ -117,16 +124,20 @@ impl<Entry> Found<Entry> {
 
 fn read<K: Kind>(source: &Source, kind: &K) -> Result<Vec<K::Entry>, ReadError> {
     // The whole file is screened first, so that a secret is named before any other fault.
-    let (mut screen, mut is_json) = (Screen::default(), None);
+    let (mut screen, mut json_line, mut may_be_json) = (Screen::default(), None, true);
     for line in lines(source)? {
         let (number, line) = line?;
         screen.line(&line).map_err(|cause| source.error(Place::Line(number), cause))?;
-        is_json = is_json.or(line.trim_start().chars().next().map(|c| c == '[' || c == '{'));
+        // JSON may stand under a title, but not under an entry.
+        if may_be_json && !is_decoration(&line) {
+            json_line = opens_json(&line).then_some(number);
+            may_be_json = json_line.is_none() && !text::has_entry(kind, &line);
+        }
     }
     let mut found = Found(Vec::new());
-    match is_json {
-        Some(true) => json::read(source, kind, &mut found)?,
-        _ => text::read(source, kind, &mut found)?,
+    match json_line {
+        Some(line) => json::read(Records::undecorated(source, line)?, kind, &mut found)?,
+        None => text::read(source, kind, &mut found)?,
     }
     Ok(found.0)
 }

@@ -26,6 +26,10 @@ fn contracts_read_the_same_in_every_layout() {
         format!("address,proxy\n{A},{B}\n#{OTHER},{OTHER}"),
         format!("| name | address |\n|---|---|\n| one | {A} |\n| two | \\x{} |", &B[2..]),
         format!("['{A}', '{B}',]"),
+        format!("const tokens = [\n'{A}',\n// '{OTHER}',\n'{B}',\n];"),
+        format!("```\nname,address,worth\nTotal,{A},1\nb,{B},2\nTotal,,3\n```"),
+        json!({"LINK": A, "Token": {"ProxyAdmin": B}}).to_string(),
+        json!({"Chainlink": {"address": A, "owner": OTHER}, "Token": B}).to_string(),
         format!(r#"{{"Vault": "{A}", "Vault": "{B}"}}"#),
         json!([{"address": A, "name": "Vault # 1"}, {"address": B, "name": "#2"}]).to_string(),
         json!({"keywords": ["x"], "tokens": [{"address": A, "chainId": "0x1"}, {"address": B}]})
@@ -51,6 +55,7 @@ fn a_contract_that_cannot_be_read_is_refused_with_its_line() {
         (format!("[{{\"address\": \"{A}\"}},\n{{\"address\": null}}]"), "no address"),
         (format!("{{\"all\": [\"{A}\",\n\"uniswap.eth\"]}}"), "no address"),
         (format!("{A}\n{A} Vault # 1 {B}"), "both sides"),
+        (format!("{A}\n{A},# of vaults,{B}"), "both sides"),
         (format!("name,address\n#vault,{A}\npool,{B}"), "may be a comment"),
         (format!("name,address\n\"vault,{A}\n\"pool,{B}"), "quote"),
         (format!("name,address\nvault,{A},{B}"), "more cells"),
@@ -87,6 +92,11 @@ fn blocks_read_the_same_in_every_layout() {
     for text in [
         format!("17\n{HASH}"),
         format!("17 {}\n{HASH} # fetched block 5", "0".repeat(64)),
+        format!("peer,height\na,1.700e+01\nb,{HASH}\nTotal,17"),
+        format!(
+            "Fetches\n```json\n// by hand\n{}\n```",
+            json!([{"height": 17, "a": 1}, {"hash": HASH}])
+        ),
         format!("Height\n------\n17.0\n{HASH}"),
         format!("\u{feff}block_number\r\n\"17\",\r\n\r\n0x{HASH} # a reorg\r\n"),
         format!("number,peer,Block Height,block_hash,tx_hash\n1,#a,17,,\n2,b,,{HASH},00"),

@@ -2,7 +2,8 @@
 
 use filterlab_chain::{Cause, Place, ReadError};
 
-use super::{Cell, Found, Kind, is_padding, lines};
+use super::{Cell, Found, Kind, is_padding, is_total, lines};
+use crate::json::is_decoration;
 use crate::{Source, csv};
 
 /// What a spreadsheet writes in place of a value that it has lost.
@@ -32,6 +33,10 @@ pub(super) fn read<K: Kind>(
     }
 }
 
+pub(super) fn has_entry(kind: &impl Kind, line: &str) -> bool {
+    line.split(is_delimiter).any(|cell| kind.is_meant_in(cell))
+}
+
 struct Heading {
     line: u64,
     text: String,
@@ -51,7 +56,7 @@ impl Heading {
             if is_blank(&text) || is_comment(&text) {
                 continue;
             }
-            if text.split(is_delimiter).any(|cell| kind.is_meant_in(cell)) {
+            if has_entry(kind, &text) {
                 break;
             }
             let delimiter = csv::delimiter_of(text.as_bytes());
@@ -77,7 +82,7 @@ impl<K: Kind> Reader<'_, K> {
         lines: impl Iterator<Item = Line>,
         found: &mut Found<K::Entry>,
     ) -> Result<(), ReadError> {
-        // As when JSON stands under a title.
+        // As in a list that was copied from a program.
         let mut open_brackets = 0;
         for line in lines {
             let (number, line) = line?;
@@ -129,9 +134,7 @@ impl<K: Kind> Reader<'_, K> {
         found: &mut Found<K::Entry>,
     ) -> Result<(), ReadError> {
         let delimiter = char::from(heading.delimiter);
-        let is_row = |line: &str| {
-            line.contains(delimiter) && line.split(delimiter).any(|it| self.kind.is_meant_in(it))
-        };
+        let is_row = |line: &str| line.contains(delimiter) && has_entry(self.kind, line);
         if row.iter().any(|cell| cell.lines().count() > 1 && cell.lines().any(is_row)) {
             return Err(self.fault(number, "a quote is left open, and takes in the next row"));
         }
@@ -151,7 +154,12 @@ impl<K: Kind> Reader<'_, K> {
             last.text =
                 self.comment_after_entry(last.text).map_or(last.text, |at| &last.text[..at]);
         }
-        self.add(number, &cells, found)
+        // A total under a column of heights would pass for one.
+        let holds_none = || self.kind.entries(&cells).is_ok_and(|entries| entries.is_empty());
+        match is_total(row) && (!K::ALLOWS_SEVERAL || holds_none()) {
+            true => Ok(()),
+            false => self.add(number, &cells, found),
+        }
     }
 
     fn add(&self, line: u64, cells: &[Cell], found: &mut Found<K::Entry>) -> Result<(), ReadError> {
@@ -178,7 +186,11 @@ impl<K: Kind> Reader<'_, K> {
             Some(heading) => heading.names.get(0).is_some_and(|it| !self.kind.is_named_by(it)),
             None => K::ALLOWS_SEVERAL,
         };
-        if has_names_first && !cells.next().is_some_and(is_entry) && cells.any(is_entry) {
+        if line.trim_start().starts_with('#')
+            && has_names_first
+            && !cells.next().is_some_and(is_entry)
+            && cells.any(is_entry)
+        {
             let fault = "this may be a comment, or a row whose name opens with #; delete the line, \
                          or put the name in quotes";
             return Err(self.fault(number, fault));
@@ -191,7 +203,7 @@ impl<K: Kind> Reader<'_, K> {
         if let Some(at) = self.comment_after_entry(line) {
             return Ok(&line[..at]);
         }
-        let has_entry = |text: &str| self.kind.is_meant_in(text);
+        let has_entry = |text: &str| has_entry(self.kind, text);
         match line.split_once("# ") {
             Some((before, after)) if has_entry(before) && has_entry(after) => Err(self.fault(
                 number,
@@ -207,7 +219,9 @@ impl<K: Kind> Reader<'_, K> {
         let (before, _) =
             text.split_once('#').filter(|(before, _)| is_comment(&text[before.len()..]))?;
         let last_word = before.trim_end_matches(is_padding).rsplit(is_padding).next()?;
-        self.kind.is_meant_in(last_word).then_some(before.len())
+        let opens_cell = before.trim_end_matches([' ', '"']).ends_with(is_delimiter);
+        let may_be_name = opens_cell && has_entry(self.kind, &text[before.len() + 1..]);
+        (self.kind.is_meant_in(last_word) && !may_be_name).then_some(before.len())
     }
 
     fn fault(&self, line: u64, text: &str) -> ReadError {
@@ -223,7 +237,7 @@ fn is_blank(line: &str) -> bool {
 
 /// `#17` may be a height or a name, `#N/A` a lost value and `#,` a heading, so none is a comment.
 fn is_comment(line: &str) -> bool {
-    line.trim_start().strip_prefix('#').is_some_and(|rest| {
+    line.trim_start().strip_prefix('#').map_or(is_decoration(line), |rest| {
         let is_number = rest.starts_with(|c: char| c.is_ascii_digit()) && !rest.starts_with("0x");
         let is_error = SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error));
         !is_number && !is_error && !rest.starts_with(|c| c != '\t' && is_delimiter(c))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{keys, phrases, words};
+use super::{keys, phrases, refusal, words};
 
 const HIDDEN: &str = "<hidden, as it may be a secret>";
 /// The longest word that a preview shows: an Ethereum address, with a character too many.
@@ -13,6 +13,12 @@ const LONGEST_SHOWN: usize = 43;
 /// A key in hex looks like a hash, and messages name hashes. So hex is hidden only after a word
 /// such as `PRIVATE_KEY`, or if it is part of one of `typed`, the arguments that name no file.
 pub fn without_secrets(message: &str, typed: &[String]) -> String {
+    // A phrase without quotes arrives as a dozen arguments, and a message may name any of them.
+    let mut single_words = typed.iter().filter(|argument| !argument.contains(' '));
+    let mut window = phrases::Window::default();
+    if single_words.any(|word| window.completes(word.trim_end_matches(','), "")) {
+        return format!("the arguments: {}", refusal("a seed phrase"));
+    }
     let mut spans = secrets_in(message);
     for argument in typed {
         let in_hex = words(argument).map(|(_, word)| word).filter(|word| may_be_key_in_hex(word));

@@ -11,15 +11,15 @@ use crate::unwatched::BEYOND_OLD_ELECTRUM;
 pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {
     let (wallet, changes) = records.split_first()?;
     changes.iter().all(|change| change.get("op").is_some()).then_some(())?;
+    // Until 2.7, imported addresses were the keys of one account.
+    let accounts = wallet["accounts"].as_object().filter(|accounts| accounts.len() == 1);
+    if let Some(imported) = accounts.and_then(|it| it.get("/x")?["imported"].as_object()) {
+        return Some(Ok(Export { lines: imported.keys().cloned().collect(), ..Export::default() }));
+    }
     let line = match wallet["wallet_type"].as_str()? {
         "standard" if wallet["keystore"]["mpk"].is_string() => return Some(Ok(old(records))),
         // A signer's master key may stand beside it, and is not the wallet's.
         "standard" => Ok(wallet["keystore"]["xpub"].as_str()?.into()),
-        // Until 2.7, imported addresses were the keys of one account.
-        "imported" => {
-            let lines = wallet["accounts"]["/x"]["imported"].as_object()?.keys().cloned().collect();
-            return Some(Ok(Export { lines, ..Export::default() }));
-        }
         "2fa" => multisig(wallet, 2, 3),
         quorum => {
             let (required, total) = quorum.split_once("of")?;
