@@ -42,7 +42,8 @@ fn published_mainnet_filters_are_reproduced() {
     for height in [481_824, 500_000] {
         assert_eq!(filter_at(&built["blocks"], height), filter_at(&published, height));
     }
-    let verified = json("bip158 verify", &[&fixtures, &blocks, &"--filter-file", &file]);
+    let verified =
+        json("bip158 verify --allow-incomplete", &[&fixtures, &blocks, &"--filter-file", &file]);
     assert_eq!([&verified["matched"], &verified["mismatched"], &verified["unchecked"]], [2, 0, 18]);
 }
 
@@ -100,10 +101,12 @@ fn runs_from_genesis_give_the_published_headers() {
 fn a_damaged_block_file_is_read_with_a_warning() {
     let damaged = found("blk-damaged");
     let swept = run("bip158 sweep --wallet-scripts 10 --format json", &[&damaged]).exits(0);
-    assert!(swept.stderr.contains("belong to no block: 1\n"), "{}", swept.stderr);
+    assert!(swept.stderr.contains("belong to no block: 1."), "{}", swept.stderr);
     assert_eq!([&swept.json()["block_count"], &swept.json()["approximate_blocks"]], [300, 3]);
     run("bip158 build", &[&damaged]).refuses(&["in 3 blocks"]);
     run("bip158 build --blocks 400:", &[&damaged]).refuses(&["height is unknown"]);
-    let completed = json("bip158 build", &[&damaged, &found("blk-0-599/blk00000.dat")]);
+    let both = [&damaged as _, &found("blk-0-599/blk00000.dat") as _];
+    let completed = run("bip158 build --format json", &both).exits(2).json();
+    assert_eq!(completed["incomplete"][0]["kind"], "unread_records");
     assert_published_headers(&completed, 0..600);
 }

@@ -50,7 +50,7 @@ fn each_source_gives_its_verdicts() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_partial_header_does_not_displace_the_full_one() {
-    let result = on_corpus("verify", &["as-found/rpc/ethereum-18000000-getlogs"]).exits(0).json();
+    let result = on_corpus("verify", &["as-found/rpc/ethereum-18000000-getlogs"]).exits(2).json();
     let [first, second] = &list(&result["blocks"])[..] else { panic!("{result}") };
     assert_eq!((verdicts(first), &first["logs"]), (["match", "unchecked", "match"], &json!(291)));
     assert_eq!(verdicts(second), ["unchecked", "unchecked", "match"]);

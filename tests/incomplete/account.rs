@@ -1,5 +1,6 @@
 //! What an incomplete run says, and how it ends.
 
+use filterlab_testkit::{read_text, repository};
 use serde_json::{Value, json};
 
 use crate::inputs::{self, Files};
@@ -129,4 +130,35 @@ fn a_wallet_of_another_network_was_not_scanned() {
     let words = "bip158 scan --builtin --derive 1 --format json \
         --wallet tests/node-output/knots/descriptor.txt";
     assert_eq!(gaps(run(words, &[]).exits(2))[0], json!(["other_network", null, []]));
+}
+
+#[test]
+fn a_second_sources_empty_export_is_not_replaced_by_its_receipts() {
+    let files =
+        inputs::ethereum().0.with("none.csv", "block_number,log_index,address,topics,data\n");
+    let words = "verify recording.jsonl --against recording.jsonl --against none.csv --format json";
+    assert_eq!(files.run(words).exits(1).json()["against"]["against_lacks"], 40);
+}
+
+#[test]
+fn bip37_match_needs_every_height_asked_for() {
+    // A filter of one byte and one hash, with no bit set.
+    let words = "bip37 match --filter 0100010000000000000000 recording.jsonl --blocks 101:106";
+    assert_eq!(gaps_of(&inputs::bitcoin(), words), json!([["missing_blocks", null, [[101, 101]]]]));
+}
+
+#[test]
+fn a_match_that_chance_could_explain_leaves_its_range_undecided_until_the_block_is_there() {
+    let knots = |name: &str| read_text(&repository("tests/node-output/knots").join(name));
+    // Over 4,000 filters, chance puts more than 0.1 matches in a gap of 20 addresses.
+    // The block pays indexes 0 to 2, of which the last is within that of the end.
+    let idle: String = (1..=4_000).map(|number| format!("{number:a>64} 00\n")).collect();
+    let files = Files::default()
+        .with("wallet.txt", knots("descriptor.txt"))
+        .with("idle.txt", idle)
+        .with("paid.hex", knots("p2p-cfilter.hex"))
+        .with("block.json", knots("getblock-3.json"));
+    let words = format!("{SCAN} --derive 22 --filter-file idle.txt --filter-file paid.hex");
+    assert_eq!(gaps_of(&files, &words)[0], json!(["undecided_range", null, []]));
+    files.run(&format!("{words} block.json")).exits(0);
 }

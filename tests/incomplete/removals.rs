@@ -25,6 +25,9 @@ fn spoilings(name: &str, content: &[u8], names_heights: bool) -> Vec<(String, Op
         ("cut short".into(), Some(content[..content.len() - 9].into())),
     ];
     all.extend(names_heights.then(|| ("removed".into(), None)));
+    // To Ethereum, this is a list of no logs, and so leaves no trace either.
+    let is_bitcoin = !name.starts_with("replies");
+    all.extend((names_heights || is_bitcoin).then(|| ("an empty list".into(), Some("[]".into()))));
     let lines: Vec<_> = content.split_inclusive(|&byte| byte == b'\n').collect();
     for at in (0..lines.len()).filter(|_| lines.len() > 1 && !name.ends_with(".dat")) {
         let with = |line: &[u8]| Some([&lines[..at], &[line], &lines[at + 1..]].concat().concat());

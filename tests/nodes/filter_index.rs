@@ -144,10 +144,9 @@ fn served_headers_are_checked_and_a_changed_one_is_found() {
     let compare = |cfheaders, flag, other| {
         support::run("bip158 headers --format json --cfheaders", &[cfheaders, flag, other])
     };
-    assert_eq!(
-        compare(&honest, &"--cfcheckpt", &checkpoints).exits(0).json()["last_agreed"],
-        1_000
-    );
+    let checked = compare(&honest, &"--cfcheckpt", &checkpoints).exits(2).json();
+    assert_eq!(checked["last_agreed"], 1_000);
+    assert_eq!(checked["incomplete"][0]["heights"], json!([{"first": 1_001, "last": tip}]));
     let blocks = node.data_folder().join("blocks");
     node.call("gettxoutsetinfo", json!([]));
     assert_eq!(compare(&honest, &"--", &blocks).exits(0).json()["last_agreed"], tip);

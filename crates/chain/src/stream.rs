@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{BlockRange, Observer, ReadError, bitcoin, ethereum};
+use crate::{BlockRange, BlockSet, Gap, Observer, ReadError, bitcoin, ethereum};
 
 /// Blocks that can be gone through any number of times. Each distinct block comes once.
 pub trait Blocks: Sync {
@@ -12,6 +12,13 @@ pub trait Blocks: Sync {
     fn range(&self) -> Option<BlockRange>;
 
     fn observer(&self) -> &dyn Observer;
+
+    /// Reports the chosen heights that work which makes something of each block has not `seen`.
+    /// The built-in blocks are known to be scattered, so there a range only picks among them.
+    fn report_missing(&self, seen: &BlockSet) {
+        let asked = self.range().filter(|_| self.origin() != Origin::Builtin);
+        Gap::of_range(asked, seen).into_iter().for_each(|gap| self.observer().gap(gap));
+    }
 
     /// Always by height.
     fn ethereum(&self, needs: Needs, visitor: &dyn Visitor<ethereum::Block>) -> Result<(), Halt>;

@@ -129,6 +129,24 @@ impl Input {
         (!read.is_empty()).then_some(()).ok_or_else(nothing)
     }
 
+    /// `[]` is a list of no logs to Ethereum. Among files of Bitcoin blocks, it is a lost block.
+    fn report_empty_lists(&self) {
+        let all = self.ethereum.all.iter();
+        let mut lists =
+            all.filter(|(_, format)| matches!(format, ethereum::Format::EmptyList)).peekable();
+        if lists.peek().is_none() {
+            return;
+        }
+        let series = Series::of(self.bitcoin.all.iter().filter_map(|(source, _)| source.path()));
+        for (source, _) in lists {
+            if source.path().is_some_and(|path| series.lacks(path, Content::Companion)) {
+                let cause = Cause::Unsupported("an empty list, not a block".into());
+                let reason = source.error(Place::WholeFile, cause);
+                self.observer().gap(folder::unread(source.name(), &reason));
+            }
+        }
+    }
+
     fn add(&mut self, (source, ethereum, bitcoin): Recognised) {
         let source = source.observed_by(self.ethereum.observer.clone());
         self.ethereum.all.extend(ethereum.map(|format| (source.clone(), format)));
@@ -193,6 +211,7 @@ impl Blocks for Input {
         needs: Needs,
         visitor: &dyn Visitor<chain::bitcoin::Block>,
     ) -> Result<(), Halt> {
+        self.report_empty_lists();
         bitcoin::stream(&self.bitcoin, &self.bitcoin_index, needs, visitor)
     }
 }

@@ -11,7 +11,7 @@ use filterlab_chain::bitcoin::Wallet;
 use serde::Serialize;
 
 use crate::Error;
-use filterlab_chain::{Blocks, Origin};
+use filterlab_chain::{BlockSet, Blocks, Origin};
 use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
 
 /// What anyone can read off a filter.
@@ -134,9 +134,10 @@ pub fn match_blocks(
     loaded: &Filter,
     rows: &mut dyn Rows<MatchedBlock>,
 ) -> Result<Matched, Error> {
-    let (filter, matched_transactions, download_bytes) =
+    let Served { filter, matched_transactions, download_bytes, heights } =
         run_listing(blocks, Serve(loaded), &mut Picked(rows, |(_, matched)| matched))?;
     let filter = filter.ok_or_else(|| Error::no_blocks(blocks))?;
+    blocks.report_missing(&heights);
     Ok(Matched {
         origin: blocks.origin(),
         matched_transactions,
@@ -149,12 +150,20 @@ pub fn match_blocks(
 
 struct Serve<'a>(&'a Filter);
 
+#[derive(Default)]
+struct Served {
+    /// The node's copy.
+    filter: Option<Filter>,
+    matched_transactions: u64,
+    download_bytes: u64,
+    heights: BlockSet,
+}
+
 impl Experiment for Serve<'_> {
     type Block = Block;
     /// Each block changes the filter, so none can be matched before its turn.
     type Row = (Block, Option<MatchedBlock>);
-    /// The node's copy of the filter, and the transactions and bytes that it has sent.
-    type Totals = (Option<Filter>, u64, u64);
+    type Totals = Served;
     type Summary = Self::Totals;
     type Error = Error;
 
@@ -162,18 +171,15 @@ impl Experiment for Serve<'_> {
         Ok((block.clone(), None))
     }
 
-    fn add(
-        &self,
-        (filter, transactions, bytes): &mut Self::Totals,
-        (block, row): &mut Self::Row,
-    ) -> Result<(), Error> {
-        let filter = filter.get_or_insert_with(|| self.0.clone());
+    fn add(&self, served: &mut Served, (block, row): &mut Self::Row) -> Result<(), Error> {
+        let filter = served.filter.get_or_insert_with(|| self.0.clone());
         let matched = filter.match_block_with_txids(&block.block, &block.txids)?;
         let merkleblock = matched.to_merkleblock();
         let download_bytes =
             merkleblock.len() as u64 + sent(block, &matched).map(|(_, bytes)| bytes).sum::<u64>();
-        (*transactions, *bytes) =
-            (*transactions + matched.txids().len() as u64, *bytes + download_bytes);
+        served.matched_transactions += matched.txids().len() as u64;
+        served.download_bytes += download_bytes;
+        served.heights.add(block.height);
         let (txids, merkleblock) = (matched.txids().into(), hex::encode(merkleblock));
         *row = Some(MatchedBlock {
             height: block.height,

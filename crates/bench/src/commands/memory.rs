@@ -27,7 +27,7 @@ pub fn report(binary: &Path, folder: &Path) -> Result<()> {
         ("logs-bloom query", " --event=Paused()", "blocks", &on_ethereum),
         ("bip158 build", "", "blocks", &on_bitcoin),
         ("bip158 verify", " --filter-file=filters", "blocks", &on_bitcoin),
-        ("bip158 scan", " --wallet=wallet", "matches", &on_bitcoin),
+        ("bip158 scan", " --wallet=wallet --allow-incomplete", "matches", &on_bitcoin),
     ] {
         for recordings in inputs {
             let mut peaks = Vec::new();

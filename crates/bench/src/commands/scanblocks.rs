@@ -41,6 +41,8 @@ pub fn report(binary: &Path) -> Result<()> {
             let (their_wall, their_cpu) = (start.elapsed(), processor_seconds(&node)? - before);
             let mut scan = Command::new(binary);
             scan.args(["bip158", "scan", "--exact", "--threads=1", "--format=json"]);
+            // As with `scanblocks`, the range is fixed, even if its last address matches.
+            scan.arg("--allow-incomplete");
             scan.arg(format!("--derive={addresses}")).arg("--wallet").arg(&wallet);
             scan.arg("--filter-file").arg(filters).stdout(fs::File::create(&result)?);
             let start = Instant::now();

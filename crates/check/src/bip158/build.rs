@@ -5,7 +5,7 @@ use filterlab_bip158::FilterHeader;
 use filterlab_chain::bitcoin::{
     Block, PrevoutCounts, PrevoutSource, bits_per_element, known_filter,
 };
-use filterlab_chain::{BlockSet, Blocks, Gap, Needs, Origin};
+use filterlab_chain::{BlockSet, Blocks, Needs, Origin};
 use filterlab_experiment::{Experiment, Rows, run_listing};
 use serde::{Serialize, Serializer};
 
@@ -60,9 +60,7 @@ pub fn run(
     rows: &mut dyn Rows<BuiltFilter>,
 ) -> Result<Built, Error> {
     let built = run_listing(blocks, Build { previous }, rows)?;
-    // The built-in blocks are known to be scattered, so a range only picks among them.
-    let asked = blocks.range().filter(|_| blocks.origin() != Origin::Builtin);
-    Gap::of_range(asked, &built.heights).into_iter().for_each(|gap| blocks.observer().gap(gap));
+    blocks.report_missing(&built.heights);
     Ok(Built { origin: blocks.origin(), ..built })
 }
 

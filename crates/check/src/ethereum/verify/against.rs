@@ -1,7 +1,7 @@
 //! Compares the logs that two sources give for the same blocks.
 
 use alloy_primitives::{Address, B256};
-use filterlab_chain::ethereum::{Block, BlockId, Log, reconcile};
+use filterlab_chain::ethereum::{Block, BlockId, Log, SkippedByLogs, reconcile};
 use serde::Serialize;
 
 use super::finding::LogId;
@@ -133,6 +133,9 @@ pub fn difference(pair: [Option<Block>; 2], filter: Option<&Filter>) -> Differen
 
 /// A source that has both is judged by the logs that it gives apart from its receipts.
 fn logs_of<'a>(block: &'a Block, filter: Option<&Filter>) -> Vec<&'a Log> {
+    if block.exported_logs().is_none() && block.skipped_by_logs == Some(SkippedByLogs::Surely) {
+        return Vec::new();
+    }
     let mut logs: Vec<&Log> =
         block.exported_logs().map_or_else(|| block.logs().collect(), Vec::from_iter);
     logs.retain(|log| Filter::wants(filter, log));
