@@ -59,7 +59,11 @@ impl Observer for Console {
 
     fn gap(&self, gap: Gap) {
         match &self.account {
-            Some(account) => account.gap(gap),
+            // It goes into the result too, which is not screened as messages are.
+            Some(account) => {
+                let file = gap.file.as_deref().map(screened);
+                account.gap(Gap { what: screened(&gap.what), file, ..gap })
+            }
             None => self.note(&gap.to_string()),
         }
     }
