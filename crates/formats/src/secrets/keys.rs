@@ -60,6 +60,8 @@ pub(super) fn is_heading(line: &str) -> bool {
     };
     words(line).all(|(_, word)| word.len() <= LONGEST_NAME)
         && !line.trim_start().starts_with("# ")
+        // A line of a log opens with its time, and may well end in "DNS seed".
+        && !line.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit())
         && line.split([',', ';', '\t', '|']).any(names_keys)
 }
 

@@ -39,6 +39,7 @@ fn settings_prose_hashes_and_base64_are_no_secrets() {
         "These are the old addresses that were used for the shop before they were all swept".into(),
         format!("address,tx_hash\n{ADDRESS},0x{HEX}"),
         format!("{{\n\"private_keys_enabled\": false,\n\"Secret\": null,\n\"hash\": \"{HEX}\"}}"),
+        format!("10:00:01 no peers, asking a DNS seed\n10:00:02 Fetching block hash={HEX}"),
         format!("old private key,{ADDRESS}\n{HEX}"),
         format!("cHNidP8B{}/AAAA+K{}==", "A".repeat(44), "Z".repeat(51)),
     ] {
