@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use filterlab_testkit::{repository, seeded};
+use filterlab_testkit::seeded;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
