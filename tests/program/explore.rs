@@ -64,6 +64,8 @@ fn a_refusal_names_its_field_and_never_repeats_a_secret() {
     for form in [format!("query=key:+'0x{hex_key}'"), format!("m=999&k={WIF}")] {
         assert_eq!(explorer.answer("by-hand/0", &form)["secret"], true, "{form}");
     }
+    let quoted_topic = format!("test='0x{}{}',", "00".repeat(12), "1f".repeat(20));
+    assert_eq!(explorer.answer("block/0", &quoted_topic)["secret"], false);
     for (answer, form, field, message) in [
         ("formula/0", "n=1e9", "n", "from 10 to 100,000"),
         ("formula/0", "n=10&m=1M", "m", "100 bits per item"),

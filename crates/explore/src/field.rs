@@ -241,7 +241,8 @@ fn holds_secret(line: &str) -> bool {
 
 /// An address as a topic, after 12 bytes of zeros. One random key in 2^96 starts so.
 fn is_padded_address(text: &str) -> bool {
-    items::topic(text).is_ok_and(|topic| topic[..12] == [0; 12])
+    let bare = text.trim_matches(|c: char| !c.is_alphanumeric());
+    items::topic(bare).is_ok_and(|topic| topic[..12] == [0; 12])
 }
 
 /// Ten for each power of ten, and the default among them.
