@@ -10,6 +10,7 @@ mod node;
 mod numbers;
 mod output;
 mod secrets;
+mod trials;
 mod universe;
 mod wallet;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use filterlab_lab::leak::Universe;
+use filterlab_lab::leak::attacker::Universe;
 use filterlab_wallet::each_listed_script;
 
 use crate::context::Context;
@@ -11,9 +11,9 @@ use crate::numbers;
 
 #[derive(clap::Args)]
 pub struct UniverseArgs {
-    /// Addresses and keys that the server knows: those of the blocks, and as many more as it takes
-    #[arg(long, value_name = "N", default_value = "33M", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
-    universe: u64,
+    /// Addresses and keys that the server knows: those of the blocks, and as many more as it takes [default: 33M]
+    #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
+    pub universe: Option<u64>,
     /// The share of the further candidates whose key a spend has revealed
     #[arg(long, value_name = "SHARE", default_value = "50%", value_parser = numbers::share)]
     revealed_share: f64,
@@ -28,6 +28,7 @@ impl UniverseArgs {
         let list = list.map(|source| {
             Arc::new(move |each: &mut dyn FnMut(_)| each_listed_script(&source, each)) as _
         });
-        Ok(Universe { size: self.universe, revealed_share: self.revealed_share, list })
+        let size = self.universe.unwrap_or(Universe::default().size);
+        Ok(Universe { size, revealed_share: self.revealed_share, list })
     }
 }

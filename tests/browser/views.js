@@ -7,14 +7,14 @@ import { assertFigures, assertTables, commands, fill, pageTest, press, result, s
 /** @type {(rows: any[], value: (row: any) => any) => any[]} */
 const each = (rows, value) => rows.map(value);
 
-pageTest("side by side", "/?trials=1&universe=1000000", async (page) => {
+pageTest("side by side", "/?trials=2&universe=1000000", async (page) => {
   const panel = page.locator("#exposure");
   const { exposure } = await result(panel);
   await assertFigures(panel, {
     exposure: each(exposure, (row) => row.points.at(-1)?.exposure ?? row.exposure),
     bytes_a_day: each(exposure, (row) => row.bytes_a_day),
   });
-  assert.match(await panel.locator(".scale tr", { hasText: "BIP158" }).innerText(), /\([\d.]+-[\d.]+%\)/);
+  assert.match(await panel.locator(".scale tr", { hasText: "BIP158 (reuses" }).innerText(), /\([\d.]+-[\d.]+%\)/);
   assert((await panel.locator(".chart :is(circle, polygon)").count()) >= exposure.length);
 });
 

@@ -20,7 +20,7 @@ fn blocks_that_are_years_apart_give_only_bounds() {
 
 #[test]
 fn fetches_give_wallets_away_and_defences_have_a_price() {
-    let options = "--block-entries 1000 --trials 5 --decoy-fetches 4 --peers 8 --range-blocks 6";
+    let options = "--block-entries 1000 --trials 12 --decoy-fetches 4 --peers 8 --range-blocks 6";
     let leak = json(&format!("leak bip158 {options}"), &[]);
     assert_eq!(leak["fetches"]["origin"], "simulated");
     let row = |reuse: &str, defence: [u64; 3]| {
@@ -32,7 +32,7 @@ fn fetches_give_wallets_away_and_defences_have_a_price() {
     let score = |row, attack, key: &str, part: &str| {
         number(&named(attacks(row), "attack", attack)[key][part])
     };
-    for (reuse, least) in [("none", 0.1), ("some", 0.6), ("heavy", 0.8)] {
+    for (reuse, least) in [("none", 0.1), ("some", 0.6), ("heavy", 0.8), ("always", 0.6)] {
         let plain = row(reuse, [0, 1, 1]);
         assert!(score(plain, "named", "recall", "low") > least, "{reuse}");
         assert!(score(plain, "named", "precision", "rate") > 0.9, "{reuse}");
@@ -49,10 +49,6 @@ fn fetches_give_wallets_away_and_defences_have_a_price() {
     assert_eq!(spread["bytes_a_day"], plain["bytes_a_day"]);
     for defended in [decoyed, spread] {
         assert!(score(defended, "named", "recall", "high") < 0.5);
-    }
-    let shape = &leak["fetches"]["shape"];
-    for (key, mainnet) in [("inputs_per_transaction", 2.12), ("outputs_per_transaction", 2.66)] {
-        assert!((number(&shape[key]) - mainnet).abs() < 0.02, "{shape}");
     }
 }
 

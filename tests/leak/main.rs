@@ -10,6 +10,7 @@ mod bip37;
 mod commands;
 mod logs_bloom;
 mod published;
+mod world;
 
 use serde_json::Value;
 

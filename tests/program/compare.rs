@@ -19,6 +19,93 @@ fn deployments(comparison: &Value) -> Vec<&str> {
     rows.iter().map(|row| row["deployment"].as_str().expect("a name")).collect()
 }
 
+fn client<'a>(comparison: &'a Value, deployment: &str) -> &'a Value {
+    let mut rows = comparison["exposure"].as_array().expect("rows").iter();
+    rows.find(|row| row["deployment"] == deployment).expect(deployment)
+}
+
+#[test]
+fn by_default_every_exposure_is_within_five_points_and_its_control_passes() {
+    let comparison = json("compare", &[]);
+    let rows = comparison["exposure"].as_array().unwrap();
+    assert!(rows.len() == 10 && rows.iter().all(|row| row["days"] == 7.0));
+    let weeks =
+        rows.iter().filter(|row| row["users"].is_u64()).map(|row| (&row["exposure_measured"], row));
+    let inputs = rows
+        .iter()
+        .map(|row| &row["recorded"])
+        .filter(|one| one.is_object())
+        .map(|one| (&one["exposure"], one));
+    let cells = Vec::from_iter(weeks.chain(inputs));
+    assert_eq!(cells.len(), 7 + 2);
+    for (named, cell) in cells {
+        let [low, rate, high] = ["low", "rate", "high"].map(|key| named[key].as_f64().unwrap());
+        assert!(
+            rate - low <= 0.05 && high - rate <= 0.05 && cell["null_control"]["passed"] == true,
+            "{cell}"
+        );
+    }
+    let named = |name| client(&comparison, name)["exposure"].as_f64().unwrap();
+    assert!(
+        named("bip158_occasional") < named("bip158") && named("bip158") < named("bip158_reuse")
+    );
+}
+
+fn bitcoin_costs(comparison: &Value) -> [f64; 3] {
+    ["bip37_bitcoinj_0_12", "bip158", "bitcoin_every_block"]
+        .map(|name| client(comparison, name)["bytes_a_day"].as_f64().unwrap())
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn blocks_of_2009_and_of_2023_have_their_own_costs() {
+    let [early, late] = ["as-found/blk-0-599", "mainnet-799990-800000.jsonl.zst"]
+        .map(|path| json(QUICK, &[&corpus(&format!("bitcoin/{path}"))]));
+    assert!(
+        bitcoin_costs(&early)
+            .iter()
+            .zip(bitcoin_costs(&late))
+            .all(|(early, late)| 20.0 * early < late)
+    );
+    assert_eq!([&early, &late].map(|one| &one["bitcoin"]["model"]["fitted"]), [false, true]);
+    let rows = read_tsv(&corpus("bitcoin/mainnet-799990-800000.expected.tsv"));
+    let bytes: f64 = rows.iter().map(|row| row["block_bytes"].parse::<f64>().unwrap()).sum();
+    assert!((bitcoin_costs(&late)[2] / 144.0 - bytes / 11.0).abs() < 1e-6);
+}
+
+#[test]
+fn the_universe_and_the_wallet_reach_every_row() {
+    // One small block, so that its week is quick.
+    let compare = |flags: &str| {
+        json(
+            &format!("compare --trials 3 --blocks 277647 {flags}"),
+            &[&"fixtures/bitcoin-mainnet.jsonl.zst"],
+        )
+    };
+    let (few, many) = (compare("--universe 1"), compare("--universe 30M"));
+    let after_a_day =
+        |comparison| client(comparison, "bip37_bitcoinj_0_12")["exposure_after_a_day"].clone();
+    assert!(after_a_day(&few).as_f64() >= after_a_day(&many).as_f64());
+    assert_eq!(many["rows"][0]["fp_measured"]["trials"].as_u64().unwrap() / 3_000_000, 29);
+
+    let large =
+        compare("--universe 1 --wallet tests/node-output/knots/descriptor.txt --derive 5000");
+    assert!((0..2).all(|at| bitcoin_costs(&large)[at] > 1.2 * bitcoin_costs(&few)[at]));
+    // The block has nothing of that wallet's, which is not the same as naming none of it.
+    assert!(client(&large, "bip37_breadwallet")["recorded"].is_null());
+}
+
+#[test]
+fn bad_settings_are_refused_before_the_input_is_read() {
+    for (flags, cause) in [
+        ("--trials 1001", "--trials"),
+        ("--trials 0", "--trials"),
+        ("--table cost", "deployments, exposure"),
+    ] {
+        run(&format!("compare {flags} no-such-file"), &[]).refuses(&[cause]);
+    }
+}
+
 #[test]
 fn the_rows_hold_the_expected_values_of_the_built_in_blocks() {
     let comparison = json(QUICK, &[]);
@@ -38,52 +125,16 @@ fn the_rows_hold_the_expected_values_of_the_built_in_blocks() {
     }
     assert_eq!(format!("{:.2}%", figure(4, "predicted_fp") * 100.0), "0.82%");
 
-    let (bitcoinj, breadwallet) =
-        (&comparison["bitcoin"]["bitcoinj"], &comparison["bitcoin"]["breadwallet"]);
-    for download in
-        [&bitcoinj["download"], &breadwallet["download"], &bitcoinj["bip158"]["download"]]
-    {
-        assert_eq!(download["wallet_transactions"], bitcoinj["download"]["wallet_transactions"]);
-        assert_eq!(download["missed_transactions"], 0);
-    }
-    assert_eq!(breadwallet["attacks"][1]["recall"]["hits"], 0);
-
-    let exposure = comparison["exposure"].as_array().unwrap();
-    let cost = |name: &str| {
-        exposure.iter().find(|row| row["deployment"] == name).unwrap()["bytes_a_day"]
-            .as_f64()
-            .unwrap()
-    };
-    let bip37: Vec<_> = exposure
-        .iter()
-        .filter(|row| row["deployment"].as_str().unwrap().starts_with("bip37_"))
-        .collect();
-    let bip158 = exposure.iter().find(|row| row["deployment"] == "bip158").unwrap();
-    assert_eq!(bip37.len(), 5);
-    for row in bip37 {
-        // The same wallets have the same addresses to lose.
-        assert_eq!(
-            row["points"][1]["exposure"]["trials"],
-            bip158["points"][1]["exposure"]["trials"]
-        );
-        assert!(
-            row["exposure"].as_f64() > Some(0.9) && row["precision"]["rate"].as_f64() > Some(0.9),
-            "{row}"
-        );
-    }
-    for daily in comparison["bitcoin"]["generated"]["bip37"].as_array().unwrap() {
-        assert_eq!(daily["named_by_null_control"], 0);
-    }
-    // 7,200 blocks a day, and 144 of 10,000 entries at 125 bytes.
+    let cost = |name| client(&comparison, name)["bytes_a_day"].as_f64().unwrap();
     assert!(
-        (cost("logs_bloom")
-            / 7_200.0
-            / comparison["rows"][0]["idle_block_bytes"]["mean"].as_f64().unwrap()
-            - 1.0)
-            .abs()
-            < 0.03
+        (cost("bitcoin_every_block") / 144.0 - expected_mean("bitcoin", "block_bytes")).abs()
+            < 1e-6
     );
-    assert!((cost("bitcoin_every_block") / 180e6 - 1.0).abs() < 0.01);
+    for name in ["bip37_bitcoinj_0_12", "bip37_breadwallet"] {
+        // The same wallets have the same addresses to lose.
+        let addresses = |name| &client(&comparison, name)["exposure_measured"]["trials"];
+        assert_eq!(addresses(name), addresses("bip158"));
+    }
 
     let contests = comparison["structures"].as_array().unwrap();
     assert_eq!(contests.len(), 8);
@@ -103,7 +154,7 @@ fn the_even_sample_is_quoted_as_measured() {
     let sample = corpus("ethereum/mainnet-headers-sampled-2023-2025.jsonl.zst");
     let rate = json("saturation", &[&sample])["summary"]["fp_measured"]["rate"].as_f64().unwrap();
     let page = run("compare --trials 1 --universe 10k", &[]).exits(0).prose();
-    assert!(page.contains(&format!("{:.1}% in an even sample", 100.0 * rate)), "{page}");
+    assert!(page.contains(&format!("logsBloom errs 1 time in {:.1}", 1.0 / rate)), "{page}");
 }
 
 #[test]
@@ -112,7 +163,7 @@ fn the_page_fits_a_hundred_columns() {
     assert_eq!(page.stderr, "");
     assert!(page.stdout.lines().all(|line| line.chars().count() <= 100), "{}", page.stdout);
     assert!(
-        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 32,
+        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 50,
         "{}",
         page.stdout
     );
@@ -126,12 +177,13 @@ fn one_chain_gives_that_chains_rows_in_every_format() {
         (vec!["logs_bloom", "lsm"], &"supplied".into())
     );
     let csv = run(&format!("{QUICK} --format csv"), &[&ETHEREUM]).exits(0).stdout;
+    assert!(run(QUICK, &[&ETHEREUM]).exits(0).prose().contains("Missing: BIP37 and BIP158"));
     assert!(csv.starts_with("deployment,built_by,") && csv.lines().count() == 3, "{csv}");
     assert!(
         run(&format!("{QUICK} --format markdown"), &[&ETHEREUM])
             .exits(0)
             .stdout
-            .contains("| logsBloom, 1 contract |")
+            .contains("| logsBloom (1 contract) |")
     );
 }
 

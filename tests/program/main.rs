@@ -10,6 +10,7 @@ mod contract;
 mod explore;
 mod long_inputs;
 mod manual;
+mod one_value;
 mod passes;
 mod report;
 mod shards;

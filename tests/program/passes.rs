@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use filterlab_chain::{Observer, Unit};
 use filterlab_experiment::Seed;
 use filterlab_formats::Input;
-use filterlab_lab::leak::Universe;
+use filterlab_lab::leak::attacker::Universe;
 use filterlab_lab::{compare, report};
 use filterlab_testkit::repository;
 
@@ -23,15 +23,15 @@ impl Observer for Passes {
 }
 
 #[test]
-fn ethereum_is_read_once_and_bitcoin_twice() {
+fn each_chain_is_read_once_and_a_report_reads_bitcoin_again() {
     let passes = Arc::new(Passes::default());
     let files = ["fixtures/ethereum-mainnet.jsonl.zst", "tests/node-output/knots/getblock-3.json"];
     let input = Input::open(files.map(repository), passes.clone()).unwrap();
     let universe = Universe { size: 1_000, ..Universe::default() };
-    let settings = compare::Settings { trials: 1, universe, ..Default::default() };
+    let settings = compare::Settings { trials: Some(1), universe, ..Default::default() };
     let counted = || passes.0.each_ref().map(|count| count.swap(0, Relaxed));
     compare::run(&input, &settings, Seed::DEFAULT).unwrap();
-    assert_eq!(counted(), [1, 2]);
+    assert_eq!(counted(), [1, 1]);
     report::run(&input, &settings, Seed::DEFAULT).unwrap();
     assert_eq!(counted(), [1, 2]);
 }

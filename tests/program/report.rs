@@ -21,7 +21,7 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
         assert!(!page.contains(loads), "{loads}");
     }
     assert!(page.contains("Filter maps") && page.contains("errs half the time"));
-    assert!(!page.contains("BIP37"), "built-in blocks were mixed in");
+    assert!(!page.contains("bitcoinj"), "built-in blocks were mixed in");
 
     let data = read_text(&scratch.path("figures/logs-bloom-bits.csv"));
     // The block of median fill, 15000004, has 1,118 bits set.

@@ -144,11 +144,20 @@ fn a_multiple_that_would_leave_blocks_out_is_projected_and_moves_no_answer() {
 }
 
 #[test]
-fn blocks_from_before_a_script_type_are_told_of() {
-    let shown = run("successors bitcoin --trials 0 --blocks 277647:363731", &[]).exits(0).stdout;
+fn no_figure_comes_from_blocks_before_its_script_type() {
+    let result = json("successors bitcoin --trials 0", &[]);
+    // The last two built-in blocks follow the start of segwit, and the last is the start of taproot.
+    assert_eq!(result["left_out"], json!(["taproot"]));
+    let segwit = row(&result["filters"], json!({"filter": "segwit"}));
+    assert_eq!(segwit["blocks"], 2);
+    let basic = number(&segwit["bytes_a_block"]) / number(&segwit["share_of_basic"]);
+    assert_near(&json!(basic), mean(&expected("bitcoin", "filter_bytes")[4..]));
+
+    let shown = run("successors bitcoin --trials 0 --blocks 277647:363731", &[]).exits(0);
     assert!(
-        shown.replace('\n', " ").contains("segwit from 3 blocks and taproot from 3"),
-        "{shown}"
+        shown.prose().contains(r#"type: "Segwit only" and "P2WPKH only" and "Taproot only"."#),
+        "{}",
+        shown.stdout
     );
 }
 
@@ -187,10 +196,8 @@ fn the_basic_row_is_bip158s_and_the_others_err_as_built() {
     for name in ["fuse16", "golomb16"] {
         assert_agrees(&filter(name)["fp_measured"], 1.0 / 65_536.0);
     }
-    // Most of the blocks are from before segwit.
-    let [taproot, p2wpkh, segwit] =
-        ["taproot", "p2wpkh", "segwit"].map(|name| number(&filter(name)["share_of_basic"]));
-    assert!(taproot < 0.01 && p2wpkh > 0.1 && taproot + p2wpkh < segwit && segwit < 0.5);
+    let [p2wpkh, segwit] = ["p2wpkh", "segwit"].map(|name| number(&filter(name)["share_of_basic"]));
+    assert!(0.1 < p2wpkh && p2wpkh < segwit && segwit < 0.9);
     let (cost, block_bytes) = (&result["costs"][0], mean(&expected("bitcoin", "block_bytes")));
     assert_near(&cost["vain_bytes_a_day"], 144.0 * block_bytes * 1_000.0 / 784_931.0);
     assert_eq!((&cost["cpu_ratio"], &result["ranges"]), (&json!(1.0), &Value::Null));

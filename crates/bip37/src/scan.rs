@@ -1,5 +1,7 @@
 //! One filter against many candidates of one length.
 
+use std::ops::Range;
+
 use filterlab_lanes::Backend;
 use filterlab_lanes::murmur3::{MIN_LENGTH, Sieve};
 
@@ -31,6 +33,20 @@ impl Scanner {
             _ => {
                 (0..candidates.len()).filter(|&at| self.filter.contains(&candidates[at])).collect()
             }
+        }
+    }
+
+    /// Those of `numbers` for which the filter contains `prefix` followed by the number, lowest byte first.
+    ///
+    /// This is the fastest way to test made-up candidates, which a filter cannot tell from real ones.
+    pub fn scan_numbered(&self, prefix: &[u8; 16], numbers: Range<u32>) -> Vec<u32> {
+        match &self.sieve {
+            Some(sieve) => sieve.scan_numbered(Backend::selected(), prefix, numbers),
+            None => numbers
+                .filter(|number| {
+                    self.filter.contains(&[&prefix[..], &number.to_le_bytes()].concat())
+                })
+                .collect(),
         }
     }
 }

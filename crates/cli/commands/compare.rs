@@ -3,23 +3,24 @@
 use std::sync::Arc;
 
 use filterlab_lab::compare::{self, Settings};
-
-use filterlab_view::Compared;
+use filterlab_view::{Compared, Format};
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
-use crate::numbers;
+use crate::trials::TrialsArgs;
 use crate::universe::UniverseArgs;
 use crate::wallet::WalletArgs;
 
-/// Put logsBloom, BIP37 and BIP158 side by side: errors, cost and what the server learns
+/// Put logsBloom, BIP37 and BIP158 side by side: how full each is, what it costs and what the server learns
+///
+/// --universe also sets the contracts that an Ethereum server knows, which are 10M by default.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab compare\n  \
     filterlab compare fixtures/ethereum-mainnet.jsonl.zst --format csv")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Also show each filter's size, rates and attacks on the real blocks; --wallet implies it
+    /// Add more wallet programs and structures, the checks behind each row, and the command that varies it
     #[arg(long)]
     details: bool,
     #[command(flatten)]
@@ -27,23 +28,33 @@ pub struct Args {
     /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
     #[arg(long, requires = "wallet")]
     assume_paid: bool,
-    /// Seeded wallets to average over; twice as many on the generated chain
-    #[arg(long, value_name = "N", default_value = "5", value_parser = numbers::count)]
-    trials: u64,
+    #[command(flatten)]
+    trials: TrialsArgs,
     #[command(flatten)]
     universe: UniverseArgs,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
+        let request = context.request(Format::Table);
+        request.check_table(Compared::TABLES)?;
+        let structures = match (request.format, request.table.as_deref()) {
+            (Format::Json, _) | (_, Some("structures")) => true,
+            (Format::Csv, _) | (_, Some(_)) => false,
+            _ => self.details,
+        };
         let settings = Settings {
             wallet: self.wallet.open(context)?.map(Arc::new),
             assume_paid: self.assume_paid,
             universe: self.universe.open(context)?,
-            trials: self.trials,
+            trials: self.trials.trials,
+            variants: self.details,
+            structures,
+            ..Settings::default()
         };
         let input = self.blocks.open_or_builtin(context)?;
-        let comparison = &compare::run(&input, &settings, context.seed())?;
-        context.emit(&Compared { comparison, details: self.details || settings.wallet.is_some() })
+        let comparison =
+            &compare::run(&input, &settings.with_universe(self.universe.universe), context.seed())?;
+        context.emit(&Compared { comparison, details: self.details })
     }
 }

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
 use filterlab_lab::compare::Settings;
-use filterlab_lab::leak::Universe;
+use filterlab_lab::leak::attacker::Universe;
 use filterlab_lab::report;
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
 use crate::output::{self, Destination};
+use crate::trials::TrialsArgs;
 use filterlab_view::report::{Figure, Invocation, page, sections};
 
 /// Write every experiment as one self-contained HTML page
@@ -23,12 +24,11 @@ pub struct Args {
     /// Also write each figure as an SVG, and its data as CSV, into this folder
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
-    /// Seeded wallets to average over
-    #[arg(long, value_name = "N", default_value = "5", value_parser = numbers::count)]
-    trials: u64,
-    /// Addresses and keys that the server knows
-    #[arg(long, value_name = "N", default_value = "33M", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
-    universe: u64,
+    #[command(flatten)]
+    trials: TrialsArgs,
+    /// Addresses, and contracts, that the server knows [default: 33M and 10M]
+    #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
+    universe: Option<u64>,
 }
 
 impl Args {
@@ -46,13 +46,14 @@ impl Args {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }
-        let universe = Universe { size: self.universe, ..Universe::default() };
-        let settings = Settings { trials: self.trials, universe, ..Settings::default() };
+        let trials = self.trials.trials;
+        let settings = Settings { trials, variants: true, structures: true, ..Settings::default() }
+            .with_universe(self.universe);
         let report = report::run(&input, &settings, context.seed())?;
         let invocation = Invocation {
             blocks: self.blocks.as_typed(),
             seed: context.seed(),
-            trials: self.trials,
+            trials,
             universe: self.universe,
         };
         let sections = sections(&report, &invocation);

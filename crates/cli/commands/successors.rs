@@ -1,5 +1,6 @@
 //! `filterlab successors`
 
+use filterlab_lab::leak::score::MOST_TRIALS;
 use filterlab_lab::schemes::WideBloom;
 use filterlab_lab::successors::{bitcoin, ethereum, what_if};
 
@@ -86,9 +87,13 @@ pub struct BitcoinArgs {
     /// Also time each filter's queries on this machine, which differs from run to run
     #[arg(long)]
     time: bool,
-    /// Pairs of simulated wallets to attack; 0 leaves exposure out
-    #[arg(long, value_name = "N", default_value = "25", value_parser = numbers::whole)]
-    trials: u64,
+    /// Simulated users for each row; 0 leaves exposure out [default: 50]
+    #[arg(long, value_name = "N", value_parser = trials_or_none)]
+    trials: Option<u64>,
+}
+
+fn trials_or_none(text: &str) -> Result<u64, String> {
+    if numbers::whole(text)? == 0 { Ok(0) } else { numbers::at_most::<MOST_TRIALS>(text) }
 }
 
 impl Command {
@@ -106,11 +111,11 @@ impl Command {
             }
             Self::Bitcoin(args) => {
                 let BitcoinArgs { blocks, wallet_scripts, range_blocks, range_one_in, .. } = args;
-                let (timed, attack) = (args.time, None);
+                let (timed, trials) = (args.time, args.trials);
                 let settings =
-                    bitcoin::Settings { wallet_scripts, range_blocks, range_one_in, timed, attack };
+                    bitcoin::Settings { wallet_scripts, range_blocks, range_one_in, timed, trials };
                 let input = blocks.open_or_builtin(context)?;
-                context.emit(&bitcoin::run(&input, settings.attacking(args.trials), seed)?)
+                context.emit(&bitcoin::run(&input, settings, seed)?)
             }
         }
     }

@@ -33,6 +33,12 @@ impl Mean {
         Self { mean: self.mean + constant, low, high, ..self }
     }
 
+    /// The mean of the same samples, each multiplied by a positive `factor`.
+    pub fn times(self, factor: f64) -> Self {
+        let [low, high] = [self.low, self.high].map(|end| end.map(|end| end * factor));
+        Self { mean: self.mean * factor, low, high, ..self }
+    }
+
     /// Whether `predicted` lies within the 99.9% interval. One sample can agree with nothing.
     pub fn agrees_with(&self, predicted: f64) -> bool {
         let freedom = self.samples as f64 - 1.0;

@@ -68,7 +68,7 @@ impl<'a> Ask<'a> {
     /// For spelling out a command on all the blocks.
     pub fn invocation(&self) -> Invocation {
         let Lab { seed, paths, range, .. } = self.lab;
-        Invocation { blocks: format!("{range}{paths}"), seed: *seed, trials: 1, universe: 0 }
+        Invocation { blocks: format!("{range}{paths}"), seed: *seed, trials: None, universe: None }
     }
 
     /// A command that takes no blocks.

@@ -16,6 +16,8 @@ pub enum Error {
          {wanted}; give more blocks, or lower --addresses"
     )]
     TooFewAddresses { available: usize, wanted: usize },
+    #[error("the generated chain has no wallet with so many transactions; raise --block-entries")]
+    NoSuchWallets,
     #[error("over the limit of {limit} {of}")]
     OverLimit { limit: u64, of: &'static str },
     #[error("the input holds no Ethereum block with a logsBloom or logs")]

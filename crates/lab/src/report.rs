@@ -1,16 +1,19 @@
 //! Every experiment that the report draws, run on one input.
 
+use filterlab_bip37::Profile;
 use filterlab_chain::Blocks;
 use filterlab_experiment::Seed;
 use serde::Serialize;
 
 use crate::Error;
 use crate::bip158::sweep::{ParameterSweep, SweepParameters};
-use crate::compare::{self, Comparison, FirstPass};
+use crate::compare::{self, Comparison};
 use crate::ethereum::saturation::PROBES;
 use crate::ethereum::saturation::curve::{self, Curve};
-use crate::leak::bip37::sweep::{self as leak_sweep, Axis, LeakSweep};
-use crate::leak::{PublicChain, bip37};
+use crate::leak::study::bip37;
+use crate::leak::study::bip37::pollution::{self, Pollution};
+use crate::leak::study::bip37::sweep::{Axis, LeakSweep};
+use crate::leak::world::{BitcoinWorld, RecordedChain};
 use crate::measure::sweep::{self as bloom_sweep, BloomSweep};
 use crate::size::{self, Memory};
 use crate::successors::bitcoin::{self, CompareFilters};
@@ -29,8 +32,10 @@ pub struct Report {
 }
 
 pub struct Bitcoin {
-    pub by_addresses: LeakSweep,
-    pub by_rate: LeakSweep,
+    /// `None` if the blocks have too few addresses.
+    pub by_addresses: Option<LeakSweep>,
+    pub by_rate: Option<LeakSweep>,
+    pub pollution: Pollution,
     pub bip158_costs: ParameterSweep,
     pub successors: Option<bitcoin::Successors>,
 }
@@ -49,26 +54,9 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
     let (origin, observer) = (blocks.origin(), blocks.observer());
     let indexes = CompareIndexes::new(Default::default(), origin, seed)?;
     let blooms = RebuildBlooms::new(Default::default(), origin, seed)?;
-    let (chain, first, (indexes, blooms)) =
-        FirstPass::run(blocks, settings, seed, (indexes, blooms))?;
-    let (universe, trials) = (settings.universe.clone(), settings.trials);
-    let base = bip37::Settings { universe, trials, filters: 1, ..Default::default() };
-    let base = chain.iter().fold(base, bip37::Settings::fitted_to);
-    let sweeps = |chain| {
-        let [by_addresses, by_rate] =
-            [Axis::Addresses, Axis::Rate].map(|axis| leak_sweep::wallets(chain, &base, axis, seed));
-        let costs = SweepParameters::new(&Default::default(), origin, seed)?;
-        let attacking = bitcoin::Settings::default().attacking(trials);
-        let filters = CompareFilters::new(attacking, origin, observer, seed)?;
-        Ok::<_, Error>(((by_addresses?, by_rate?), (costs, filters)))
-    };
-    let chain: Option<&PublicChain> = chain.as_ref();
-    let (comparison, swept) = first.complete(chain, chain.map(sweeps).transpose()?)?;
-    let bitcoin = swept.map(|((by_addresses, by_rate), (bip158_costs, successors))| {
-        let by_addresses = leak_sweep::attack(&by_addresses, &base, Axis::Addresses, observer)?;
-        let by_rate = leak_sweep::attack(&by_rate, &base, Axis::Rate, observer)?;
-        Ok::<_, Error>(Bitcoin { by_addresses, by_rate, bip158_costs, successors })
-    });
+    let (comparison, (indexes, blooms), chain) =
+        compare::run_beside(blocks, settings, seed, (indexes, blooms))?;
+    let bitcoin = chain.map(|chain| Bitcoin::of(&chain, blocks, settings, seed));
     let over = |axis| bloom_sweep::run(&bloom_sweep::Settings::over(axis), seed, observer);
     Ok(Report {
         comparison,
@@ -79,6 +67,39 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
         bloom_by_hashes: over(bloom_sweep::Axis::Hashes)?,
         sizes: sizes()?,
     })
+}
+
+impl Bitcoin {
+    fn of(
+        chain: &RecordedChain,
+        blocks: &dyn Blocks,
+        settings: &compare::Settings,
+        seed: Seed,
+    ) -> Result<Self, Error> {
+        let (origin, observer) = (blocks.origin(), blocks.observer());
+        let (universe, trials) = (settings.universe.clone(), settings.trials);
+        let base = bip37::Settings { universe, trials, filters: Some(1), ..Default::default() };
+        let world = BitcoinWorld { recorded: chain, generated: None };
+        let sweep = |axis| match LeakSweep::of(world, &base, axis, None, seed, observer) {
+            Err(Error::TooFewAddresses { .. }) => Ok(None),
+            swept => swept.map(Some),
+        };
+        let costs = SweepParameters::new(&Default::default(), origin, seed)?;
+        let filters = bitcoin::Settings { trials, ..Default::default() };
+        let (bip158_costs, successors) = filterlab_experiment::run(
+            blocks,
+            (costs, CompareFilters::new(filters, origin, observer, seed)?),
+        )?;
+        let polluted =
+            bip37::Settings { profile: Profile::BREADWALLET, trials, ..Default::default() };
+        Ok(Self {
+            by_addresses: sweep(Axis::Addresses)?,
+            by_rate: sweep(Axis::Rate)?,
+            pollution: pollution::unchecked(chain, &polluted, seed)?,
+            bip158_costs,
+            successors,
+        })
+    }
 }
 
 fn sizes() -> Result<Vec<Size>, size::Error> {

@@ -7,6 +7,11 @@
 //!
 //! Murmur3 scrambles each word of its input before the seed comes in. That is done once, as the
 //! candidates are turned into columns, one for each word.
+//!
+//! Candidates that differ only in their last word are cheaper still. What they share is hashed once for
+//! each function, and one column holds the rest.
+
+use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*, u32x8, u32x16, u64x8};
 
@@ -38,6 +43,13 @@ impl Column {
     fn store<S: Simd>(&mut self, at: usize, values: u32x16<S>) {
         values.store_slice(&mut self.0[at..at + LANES]);
     }
+}
+
+/// The bytes of a candidate that are in the columns, and all of its bytes.
+#[derive(Clone, Copy)]
+struct Lengths {
+    left: usize,
+    whole: usize,
 }
 
 /// A filter laid out for scanning.
@@ -75,6 +87,46 @@ impl Sieve {
         }
     }
 
+    /// The same for the candidates of 20 bytes that are `prefix` and then each of `numbers`, lowest byte first.
+    /// Returns their numbers.
+    pub fn scan_numbered(
+        &self,
+        backend: Backend,
+        prefix: &[u8; 16],
+        numbers: Range<u32>,
+    ) -> Vec<u32> {
+        let absorb = |state: u32, word: &[u8; 4]| {
+            let word = u32::from_le_bytes(*word)
+                .wrapping_mul(0xcc9e_2d51)
+                .rotate_left(15)
+                .wrapping_mul(0x1b87_3593);
+            (state ^ word).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
+        };
+        let states = Vec::from_iter(
+            self.seeds.iter().map(|&seed| prefix.as_chunks().0.iter().fold(seed, absorb)),
+        );
+        dispatch!(backend.level, simd => self.sift_numbered(simd, &states, numbers))
+    }
+
+    #[inline(always)]
+    fn sift_numbered<S: Simd>(&self, simd: S, states: &[u32], numbers: Range<u32>) -> Vec<u32> {
+        let (columns, mut hits) = (&mut [Column::ZERO; 2], Vec::new());
+        for first in numbers.clone().step_by(CHUNK) {
+            let mut alive = CHUNK.min((numbers.end - first) as usize);
+            for at in (0..alive).step_by(LANES) {
+                let group =
+                    u32x16::from_fn(simd, |lane| lane as u32) + first.wrapping_add(at as u32);
+                columns[0].store(at, scramble(group));
+                columns[1].store(at, group);
+            }
+            for &state in states {
+                alive = self.round(simd, columns, alive, Lengths { left: 4, whole: 20 }, state);
+            }
+            hits.extend(&columns[1].0[..alive]);
+        }
+        hits
+    }
+
     #[inline(always)]
     fn sift<S: Simd>(&self, simd: S, candidates: &[u8], length: usize) -> Vec<usize> {
         // The last column holds each candidate's index in its chunk.
@@ -84,7 +136,8 @@ impl Sieve {
         for (number, chunk) in candidates.chunks(length * CHUNK).enumerate() {
             let mut alive = fill_columns(simd, chunk, length, columns);
             for &seed in &self.seeds {
-                alive = self.round(simd, columns, alive, length, seed);
+                alive =
+                    self.round(simd, columns, alive, Lengths { left: length, whole: length }, seed);
             }
             let indices = &columns[words].0[..alive];
             hits.extend(indices.iter().map(|&index| number * CHUNK + index as usize));
@@ -102,7 +155,7 @@ impl Sieve {
         simd: S,
         columns: &mut [Column],
         alive: usize,
-        length: usize,
+        lengths: Lengths,
         seed: u32,
     ) -> usize {
         let modulus = Modulus::new(simd, self.bit_count);
@@ -123,7 +176,7 @@ impl Sieve {
             set = looked_up.rfold(0, |set, bit| 2 * set + u32::from(bit));
             if turn < groups {
                 positions[turn % 2] =
-                    modulus.reduce(hash(simd, columns, turn * LANES, length, seed)).to_array();
+                    modulus.reduce(hash(simd, columns, turn * LANES, lengths, seed)).to_array();
             }
         }
         kept
@@ -169,7 +222,8 @@ fn fill_columns<S: Simd>(simd: S, chunk: &[u8], length: usize, columns: &mut [Co
 
 /// The Murmur3-32 of the sixteen candidates from `at`.
 #[inline(always)]
-fn hash<S: Simd>(simd: S, columns: &[Column], at: usize, length: usize, seed: u32) -> u32x16<S> {
+fn hash<S: Simd>(simd: S, columns: &[Column], at: usize, lengths: Lengths, seed: u32) -> u32x16<S> {
+    let length = lengths.left;
     let mut state = u32x16::splat(simd, seed);
     for column in &columns[..length / 4] {
         state = rotate(state ^ column.load(simd, at), 13) * 5 + 0xe654_6b64;
@@ -177,7 +231,7 @@ fn hash<S: Simd>(simd: S, columns: &[Column], at: usize, length: usize, seed: u3
     if !length.is_multiple_of(4) {
         state ^= columns[length / 4].load(simd, at);
     }
-    state ^= length as u32;
+    state ^= lengths.whole as u32;
     state = (state ^ state >> 16) * 0x85eb_ca6b;
     state = (state ^ state >> 13) * 0xc2b2_ae35;
     state ^ state >> 16
@@ -242,6 +296,18 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(4))]
+
+        #[test]
+        fn numbered_candidates_equal_the_reference(filter in vec(any::<u8>(), 1..300), seeds: [u32; 2], prefix: [u8; 16]) {
+            let sieve = Sieve::new(&filter, seeds.to_vec()).unwrap();
+            for numbers in [7..7, 0..17, 100..2 * CHUNK as u32 + 101, u32::MAX - 20..u32::MAX] {
+                let passes = |number: &u32| contains(&filter, &seeds, &[&prefix[..], &number.to_le_bytes()].concat());
+                let expected = Vec::from_iter(numbers.clone().filter(passes));
+                for backend in Backend::available() {
+                    assert_eq!(sieve.scan_numbered(backend, &prefix, numbers.clone()), expected, "{backend}");
+                }
+            }
+        }
 
         #[test]
         fn every_length_and_batch_size_equals_the_reference(

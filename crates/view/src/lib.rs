@@ -25,8 +25,9 @@ mod successors;
 mod vectors;
 
 pub use calculator::{fine_percent, memory};
-pub use compare::Compared;
-pub use compare::answer::name as client_name;
+pub use compare::answer::client_name;
+pub use compare::tables::share_named;
+pub use compare::{Compared, saturation_alone};
 pub use document::{Cell, Document, Present, Table};
 pub use error::Error;
 pub use ethereum::log_index::index_warnings;

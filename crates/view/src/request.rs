@@ -38,6 +38,14 @@ pub(crate) struct Accounted<'a, T> {
 pub type Output<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 impl Request {
+    /// Refuses a table that is not among a slow command's `names`, before the work.
+    pub fn check_table(&self, names: &[&str]) -> Result<(), Error> {
+        match self.table.as_deref().filter(|name| !names.contains(name)) {
+            Some(name) => Err(Error::NoSuchTable { name: name.into(), names: names.join(", ") }),
+            None => Ok(()),
+        }
+    }
+
     pub fn output<'a>(&self, result: &'a impl Present) -> Result<Output<'a>, Error> {
         let json: Output = match self.incomplete {
             // It need not be an object.

@@ -56,6 +56,18 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// A probability as odds, to two digits: `1 in 4.7`, `1 in 780,000`.
+pub fn one_in(share: f64) -> String {
+    let odds = 1.0 / share;
+    let step = 10f64.powf(odds.log10().floor() - 1.0);
+    match odds {
+        _ if share <= 0.0 => "never".into(),
+        ..9.95 => format!("1 in {odds:.1}").trim_end_matches(".0").into(),
+        ..1e15 => format!("1 in {}", count(((odds / step).round() * step).round() as u64)),
+        _ => format!("1 in {odds:.1e}"),
+    }
+}
+
 /// A size in decimal units: `256 B`, `28.8 kB`, `1.38 MB`.
 pub fn bytes(size: f64) -> String {
     let units = ["B", "kB", "MB", "GB", "TB", "PB"];
@@ -172,6 +184,14 @@ mod tests {
         assert_eq!(
             [0.0, 256.0, 28_831.0, 999_900.0].map(bytes),
             ["0 B", "256 B", "28.8 kB", "1.00 MB"]
+        );
+    }
+
+    #[test]
+    fn odds_keep_two_digits() {
+        assert_eq!(
+            [1.0, 0.214, 0.1, 0.008_2, 1.274e-6].map(one_in),
+            ["1 in 1", "1 in 4.7", "1 in 10", "1 in 120", "1 in 780,000"]
         );
     }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use filterlab_formats::lists;
-use filterlab_lab::leak::bip158::{Defence, audit};
+use filterlab_lab::leak::audit::bip158 as audit;
+use filterlab_lab::leak::client::Defence;
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;

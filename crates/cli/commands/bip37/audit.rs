@@ -1,7 +1,7 @@
 //! `filterlab bip37 audit`
 
-use filterlab_lab::leak::PublicChain;
-use filterlab_lab::leak::audit::{self};
+use filterlab_lab::leak::audit::bip37 as audit;
+use filterlab_lab::leak::world::RecordedChain;
 
 use super::filters::FilterArgs;
 use crate::context::{Context, Status};
@@ -34,7 +34,7 @@ impl Args {
         let input = self.blocks.open_named("bip37 audit --filter HEX", context)?;
         let (universe, wallet) = (self.universe.open(context)?, self.wallet.open(context)?);
         context.emit(&audit::run(
-            &PublicChain::read(&input)?,
+            &RecordedChain::read(&input)?,
             &filters,
             &universe,
             wallet.as_ref(),

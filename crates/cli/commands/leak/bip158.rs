@@ -1,19 +1,31 @@
 //! `filterlab leak bip158`
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use filterlab_lab::leak::Model;
-use filterlab_lab::leak::bip158::{self, Defence, Settings};
+use anyhow::ensure;
+use filterlab_lab::leak::client::Defence;
+use filterlab_lab::leak::study::bip158::{self, Reuse, Settings};
+use filterlab_view::Format;
 
+use super::simulation::SimulationArgs;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
-use crate::numbers;
+use crate::numbers::{self, one_of};
+use crate::trials::TrialsArgs;
 use crate::wallet::WalletArgs;
+
+const KINDS: &[(&str, Reuse)] = &[
+    ("none", Reuse::None),
+    ("some", Reuse::Some),
+    ("heavy", Reuse::Heavy),
+    ("always", Reuse::Always),
+];
 
 /// Measure what a BIP158 client's block fetches tell the server
 ///
-/// Needs consecutive blocks. Without a path it generates a chain; blocks that are not consecutive,
-/// such as the built-in ones, give only bounds.
+/// Needs consecutive blocks. Without a path it simulates a week. Blocks that are not
+/// consecutive, such as the built-in ones, give only bounds unless you add --simulate.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab leak bip158 --decoy-fetches 2 --peers 4 --trials 3")]
 pub struct Args {
@@ -27,34 +39,30 @@ pub struct Args {
     /// Its scripts that do not, which cause false fetches
     #[arg(long, value_name = "N", default_value = "271", value_parser = numbers::whole, conflicts_with = "wallet")]
     unused_keys: u64,
-    /// Seeded wallets to average over; four times as many generated ones without reuse
-    #[arg(long, value_name = "N", default_value = "10", value_parser = numbers::count)]
-    trials: u64,
+    /// Only wallets that reuse addresses so: never, in 3-5 blocks each, in 6-20, or one for everything (repeat for more)
+    #[arg(long, value_name = "KIND", value_parser = one_of(KINDS))]
+    address_reuse: Vec<Reuse>,
+    #[command(flatten)]
+    trials: TrialsArgs,
     /// Try fetching N random blocks for each needed one (repeat for more) [default: 1 and 4]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     decoy_fetches: Vec<u64>,
     /// Try fetching the whole range of N blocks around each needed one (repeat for more) [default: 6]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     range_blocks: Vec<u64>,
-    /// Try spreading fetches over N peers (repeat for more) [default: 2 and 8]
+    /// Try spreading fetches over N peers (repeat for more); 1 alone tries no defence [default: 2 and 8]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     peers: Vec<u64>,
-    /// A generated wallet without reuse has from N to under 2N transactions a week
-    #[arg(long, value_name = "N", default_value = "10", value_parser = numbers::count, conflicts_with = "BlockArgs")]
-    transactions: u64,
-    /// Blocks in the generated chain
-    #[arg(long, value_name = "N", default_value = "1008", value_parser = numbers::count, conflicts_with = "BlockArgs")]
-    chain_blocks: u64,
-    /// Inputs and outputs in each generated block
-    #[arg(long, value_name = "N", default_value = "10000", value_parser = numbers::count, conflicts_with = "BlockArgs")]
-    block_entries: u64,
-    /// The share of generated wallets that keep to one address
-    #[arg(long, value_name = "SHARE", default_value = "30%", value_parser = numbers::share, conflicts_with = "BlockArgs")]
-    reuse: f64,
+    #[command(flatten)]
+    simulation: SimulationArgs,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
+        context
+            .request(Format::Table)
+            .check_table(&["fetches", "attacks", "exposure", "bounds"])?;
+        let simulate = self.simulation.chosen(!self.blocks.is_given())?;
         let chosen = self
             .decoy_fetches
             .into_iter()
@@ -69,26 +77,25 @@ impl Args {
             wallet: self.wallet.open(context)?.map(Arc::new),
             addresses: self.addresses,
             unused: self.unused_keys,
-            transactions_a_week: self.transactions,
-            trials: self.trials,
+            kinds: BTreeSet::from_iter(self.address_reuse).into_iter().collect(),
+            transactions_a_week: self.simulation.transactions,
+            trials: self.trials.trials,
             defences: if any_chosen { defences } else { Settings::default().defences },
-
-            model: Model {
-                blocks: self.chain_blocks,
-                entries_per_block: self.block_entries,
-                reuse: self.reuse,
-                ..Model::default()
-            },
             ..Settings::default()
         };
-        let generate = !self.blocks.is_given();
-        if generate && settings.wallet.is_some() {
+        let describes_another =
+            !settings.kinds.is_empty() || settings.transactions_a_week.is_some();
+        ensure!(
+            simulate.is_some() || settings.wallet.is_none() || !describes_another,
+            "--address-reuse and --transactions describe simulated wallets; leave out --wallet, or add --simulate"
+        );
+        if simulate.is_some() && settings.wallet.is_some() {
             context.note(
                 "your scripts have no transactions on a generated chain, so they only add false fetches to \
                  simulated addresses; give consecutive blocks to attack your own history",
             );
         }
         let input = self.blocks.open_or_builtin(context)?;
-        context.emit(&bip158::run(&input, generate, &settings, context.seed())?)
+        context.emit(&bip158::run(&input, &settings, simulate, context.seed())?)
     }
 }

@@ -5,16 +5,19 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 use clap::builder::BoolishValueParser;
 use filterlab_bip37::{Outpoints, Profile, TweakPolicy};
+use filterlab_lab::leak::client::Between;
+use filterlab_lab::leak::study::bip37::reproduce::{self, Paper};
+use filterlab_lab::leak::study::bip37::sweep::{self, Axis};
+use filterlab_lab::leak::study::bip37::{self, Settings, pollution};
+use filterlab_lab::leak::world::User;
 
-use filterlab_lab::leak::bip37::reproduce::{self, Paper};
-use filterlab_lab::leak::bip37::sweep::{self, Axis};
-use filterlab_lab::leak::bip37::{self, Between, Settings, pollution};
-
+use super::simulation::SimulationArgs;
 use crate::commands::bip37::ProfileArgs;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
 use crate::numbers::one_of;
+use crate::trials::TrialsArgs;
 use crate::universe::UniverseArgs;
 use crate::wallet::WalletArgs;
 
@@ -61,11 +64,10 @@ pub struct Args {
     sweep: Option<Study>,
     /// Put a published result beside its formula and a simulation; needs no blocks
     #[arg(long, value_name = "PAPER", value_parser = one_of(PAPERS))]
-    #[arg(conflicts_with_all = ["sweep", "BlockArgs", "WalletArgs", "UniverseArgs", "ProfileArgs", "Simulation"])]
+    #[arg(conflicts_with_all = ["sweep", "BlockArgs", "WalletArgs", "UniverseArgs", "ProfileArgs", "Knobs", "SimulationArgs"])]
     reproduce: Option<Paper>,
-    /// Seeded wallets to average over
-    #[arg(long, value_name = "N", default_value = "10", value_parser = numbers::count)]
-    trials: u64,
+    #[command(flatten)]
+    trials: TrialsArgs,
     #[command(flatten)]
     wallet: WalletArgs,
     #[command(flatten)]
@@ -73,11 +75,14 @@ pub struct Args {
     #[command(flatten)]
     profile: ProfileArgs,
     #[command(flatten)]
-    simulation: Simulation,
+    knobs: Knobs,
+    #[command(flatten)]
+    simulation: SimulationArgs,
 }
 
+/// What the wallet does, beyond its profile.
 #[derive(clap::Args)]
-struct Simulation {
+struct Knobs {
     /// Keys that are inserted before anyone has paid them
     #[arg(long, value_name = "N", value_parser = numbers::narrow::<u32>)]
     unused_keys: Option<u32>,
@@ -93,39 +98,55 @@ struct Simulation {
     /// Fill the filter up to its capacity with random elements
     #[arg(long)]
     pad: bool,
-    /// A simulated wallet's addresses in the blocks, half of them spent from
-    #[arg(long, value_name = "N", default_value = "20", value_parser = numbers::count, conflicts_with = "wallet")]
-    addresses: u64,
+    /// A sampled wallet's addresses in the blocks, half of them spent from [default: 20, or as many as there are]
+    #[arg(long, value_name = "N", value_parser = numbers::count, conflicts_with_all = ["wallet", "simulate"])]
+    addresses: Option<u64>,
     /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
     #[arg(long, requires = "wallet")]
     assume_paid: bool,
-    /// Filters of each wallet that the server sees
-    #[arg(long, value_name = "N", default_value = "2", value_parser = numbers::count)]
-    filters: u64,
+    /// Filters of each wallet that the server sees [default: 2, or one a day with --simulate]
+    #[arg(long, value_name = "N", value_parser = numbers::count)]
+    filters: Option<u64>,
     /// What happens between two of those filters
     #[arg(long, value_name = "EVENT", default_value = "restart", value_parser = one_of(BETWEEN))]
     between: Between,
-    /// For the yearly projection: blocks a year in which the wallet has a transaction
-    #[arg(long, value_name = "N", default_value = "50", value_parser = numbers::whole)]
-    active_blocks: u64,
+    /// For the projections: blocks a year in which the wallet has a transaction [default: 50, or counted with --simulate]
+    #[arg(long, value_name = "N", value_parser = numbers::whole)]
+    active_blocks: Option<u64>,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
         let seed = context.seed();
         if let Some(paper) = self.reproduce {
-            ensure!(self.trials > 1, "--trials: an interval needs at least 2");
-            return context.emit(&reproduce::run(paper, self.trials, seed, &*context.observer())?);
+            ensure!(self.trials.trials != Some(1), "--trials: an interval needs at least 2");
+            return context.emit(&reproduce::run(
+                paper,
+                self.trials.trials,
+                seed,
+                &*context.observer(),
+            )?);
         }
-        let settings = self.settings(context)?;
+        let (settings, simulate) = (self.settings(context)?, self.simulation.chosen(false)?);
+        ensure!(
+            simulate.is_some() || self.simulation.transactions.is_none(),
+            "--transactions describes a wallet of a generated chain; add --simulate"
+        );
+        ensure!(
+            simulate.is_none()
+                || !matches!(self.sweep, Some(Study::Pollution | Study::Along(Axis::Addresses))),
+            "this --sweep would ignore --simulate"
+        );
         if let Some(flags) = self.sweep.and_then(|sweep| self.overridden(sweep, &settings)) {
             bail!("this --sweep would ignore {flags}");
         }
         let input = self.blocks.open_or_builtin(context)?;
 
         match self.sweep {
-            None => context.emit(&bip37::run(&input, settings, seed)?),
-            Some(Study::Along(axis)) => context.emit(&sweep::run(&input, &settings, axis, seed)?),
+            None => context.emit(&bip37::run(&input, &settings, simulate, seed)?),
+            Some(Study::Along(axis)) => {
+                context.emit(&sweep::run(&input, &settings, axis, simulate, seed)?)
+            }
             Some(Study::Pollution) => context.emit(&pollution::run(&input, &settings, seed)?),
         }
     }
@@ -134,12 +155,11 @@ impl Args {
     fn overridden(&self, sweep: Study, settings: &Settings) -> Option<&'static str> {
         let default = Settings::default();
         let universe = &settings.universe;
-        let (filters, size) =
-            (settings.filters != default.filters, universe.size != default.universe.size);
+        let (filters, size) = (settings.filters.is_some(), universe.size != default.universe.size);
         match sweep {
             Study::Along(Axis::Addresses) => (settings.wallet.is_some()
-                || settings.addresses != default.addresses)
-                .then_some("--wallet and --addresses"),
+                || self.knobs.addresses.is_some())
+            .then_some("--wallet and --addresses"),
             Study::Along(Axis::Rate) => self.profile.fp_rate.map(|_| "--fp-rate"),
             Study::Along(Axis::Filters) => filters.then_some("--filters"),
             Study::Along(Axis::Universe) => size.then_some("--universe"),
@@ -161,7 +181,7 @@ impl Args {
     }
 
     fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
-        let knobs = &self.simulation;
+        let knobs = &self.knobs;
         let polluting = self.sweep == Some(Study::Pollution);
         let base =
             self.profile.or(if polluting { Profile::BREADWALLET } else { Profile::BITCOINJ_0_12 });
@@ -173,12 +193,19 @@ impl Args {
                 .with_tweak_policy(knobs.tweak_policy.unwrap_or(base.tweak_policy())),
             wallet: self.wallet.open(context)?.map(Arc::new),
             assume_paid: knobs.assume_paid,
-            addresses: knobs.addresses,
+            // The lab would otherwise turn segwit on for blocks that have too few other addresses.
+            addresses: knobs
+                .addresses
+                .or((knobs.segwit == Some(false)).then_some(Settings::ADDRESSES)),
+            user: self.simulation.transactions.map_or(User::BUSY, |transactions_a_week| User {
+                transactions_a_week,
+                ..User::BUSY
+            }),
             padded: knobs.pad,
             filters: knobs.filters,
             between: knobs.between,
             universe: self.universe.open(context)?,
-            trials: self.trials,
+            trials: self.trials.trials,
             active_blocks_a_year: knobs.active_blocks,
         })
     }

@@ -1,16 +1,19 @@
 //! `filterlab leak logs-bloom`
 
 use anyhow::ensure;
-use filterlab_lab::leak::Universe;
-use filterlab_lab::leak::logs_bloom::{self, Settings, WatchList};
+use filterlab_lab::leak::attacker::Universe;
+use filterlab_lab::leak::client::WatchList;
+use filterlab_lab::leak::study::logs_bloom::{self, Settings};
+use filterlab_view::Format;
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
+use crate::trials::TrialsArgs;
 
 /// Measure what a header client's fetches of logs tell the server
 ///
-/// With fewer than 100 blocks, such as the built-in ones, it generates blooms that are as full.
+/// With fewer than 100 blocks, such as the built-in ones, it always simulates a week.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab leak logs-bloom --watch 1 --pad-to 10 --trials 3")]
 pub struct Args {
@@ -25,13 +28,16 @@ pub struct Args {
     /// Contracts that the server considers
     #[arg(long, value_name = "N", default_value = "10M", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
     universe: u64,
-    /// Seeded clients to average over
-    #[arg(long, value_name = "N", default_value = "10", value_parser = numbers::count)]
-    trials: u64,
+    /// Attack on a week of blooms that is generated to be like the given ones
+    #[arg(long)]
+    simulate: bool,
+    #[command(flatten)]
+    trials: TrialsArgs,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
+        context.request(Format::Table).check_table(&["lists", "exposure"])?;
         let watched = self.watch.iter().copied().min().unwrap_or(1);
         ensure!(
             self.pad_to.iter().all(|&length| length > watched),
@@ -47,11 +53,10 @@ impl Args {
         let settings = Settings {
             lists,
             candidates: self.universe,
-            trials: self.trials,
-            spans: &logs_bloom::SPANS,
-            null_control: true,
+            trials: self.trials.trials,
+            spans: Settings::SPANS,
         };
         let input = self.blocks.open_or_builtin(context)?;
-        context.emit(&logs_bloom::run(&input, &settings, context.seed())?)
+        context.emit(&logs_bloom::run(&input, &settings, self.simulate, context.seed())?)
     }
 }

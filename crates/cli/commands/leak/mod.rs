@@ -3,13 +3,14 @@
 mod bip158;
 mod bip37;
 mod logs_bloom;
+mod simulation;
 
 use crate::context::{Context, Status};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Bip37(Box<bip37::Args>),
-    Bip158(bip158::Args),
+    Bip158(Box<bip158::Args>),
     LogsBloom(logs_bloom::Args),
 }
 

@@ -4,8 +4,8 @@ use filterlab_bip158::Params;
 use filterlab_chain::bitcoin::Block;
 use filterlab_lab::bip158::sweep::{self, Cost, ParameterSweep, SweepParameters};
 use filterlab_lab::inside::golomb::{self, Entry};
-use filterlab_lab::leak::Model;
-use filterlab_lab::leak::bip158::{self, Attack, FetchLeak, Reuse, Row};
+use filterlab_lab::leak::study::bip158::{self, Reuse, Row};
+use filterlab_lab::leak::world::Overrides;
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
 use filterlab_view::words::{self, bytes, count, counted, number, percent};
 use filterlab_view::{Present, defence_name};
@@ -67,7 +67,7 @@ pub const VIEW: View = View {
             id: "fetches",
             title: "What the fetches give away",
             introduction: "The server sees which blocks a wallet fetches. This attack needs a long run of blocks, \
-                so the chain is generated; `filterlab leak bip158 PATH` attacks one of yours.",
+                so a chain is generated to the shape of the input; `filterlab leak bip158 PATH` attacks one of yours.",
             wide: false,
             fields: |_| {
                 vec![
@@ -77,7 +77,7 @@ pub const VIEW: View = View {
                         Kind::choice([(144, "1 day"), (432, "3 days"), (1_008, "7 days")]),
                         1_008,
                     ),
-                    Field::new("trials", "Trials", Kind::counts(&[1, 2, 5, 10]), 2),
+                    Field::new("trials", "Wallets a row", Kind::counts(&[1, 2, 5, 10, 20]), 5),
                 ]
             },
             answers: &[fetches],
@@ -198,17 +198,19 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
 
 fn fetches(ask: &Ask) -> Result<Markup, Fault> {
     let (blocks, trials) = (ask.number("blocks"), ask.number("trials"));
-    let model = Model { blocks, ..Model::default() };
-    let settings = bip158::Settings { trials, model, ..Default::default() };
-    let leak = FetchLeak::simulated(&settings, ask.lab.seed, ask.observer)?;
-    let command = format!("leak bip158 --chain-blocks {blocks} --trials {trials}");
+    let chain = Overrides { blocks: Some(blocks), ..Overrides::default() };
+    let settings = bip158::Settings { trials: Some(trials), ..Default::default() };
+    let leak = bip158::run(&ask.blocks(), &settings, Some(chain), ask.lab.seed)?
+        .fetches
+        .ok_or("nothing was simulated")?;
+    let command = format!("leak bip158 --simulate --chain-blocks {blocks} --trials {trials}");
     Ok(html! {
         @for rows in leak.rows.chunk_by(|a, b| a.reuse == b.reuse) { (defences(rows)) }
         p.note {
             "Simulated. Exposure grows with the time watched. The server knows the defence, and \
                 peers do not collude. Naming none is this attacker's limit, not safety."
         }
-        (parts::folded(&leak.document(), &ask.seeded(&command)))
+        (parts::folded(&leak.document(), &ask.invocation().on_blocks(&command)))
     })
 }
 
@@ -219,6 +221,7 @@ fn defences(rows: &[Row]) -> Markup {
         Reuse::None => "A wallet that reuses no address",
         Reuse::Some => "A wallet whose addresses are each in 3 to 5 blocks",
         Reuse::Heavy => "A wallet whose addresses are each in 6 to 20 blocks",
+        Reuse::Always => "A wallet that keeps to one address",
         Reuse::Supplied => "Your wallet",
     };
     html! {
@@ -226,7 +229,7 @@ fn defences(rows: &[Row]) -> Markup {
             caption { (wallet) }
             thead { tr { th { "Defence" } th { "Named" } th { "Download a day" } } }
             tbody { @for row in rows {
-                @let named = row.score(Attack::Named).and_then(|score| score.recall);
+                @let named = row.learnt.at_end.exposure;
                 @let named = named.map(|named| (named.rate, words::rate_with_interval(&named)));
                 (parts::exposure(&defence_name(row.defence), named, cost(row), most))
             } }

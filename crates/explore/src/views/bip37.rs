@@ -5,8 +5,11 @@ use filterlab_bip37::{Filter, Profile};
 use filterlab_experiment::Mean;
 use filterlab_formats::bitcoin::payload;
 use filterlab_formats::secrets::refuse_secret_name;
-use filterlab_lab::leak::bip37::{self, Attack, AttackScore, Leak, Settings};
-use filterlab_lab::leak::{LIKELY, PublicChain, Universe, audit};
+use filterlab_lab::leak::attacker::{LIKELY, Universe};
+use filterlab_lab::leak::audit::bip37 as audit;
+use filterlab_lab::leak::score::{Attack, AttackScore};
+use filterlab_lab::leak::study::bip37::{self, Leak, Settings};
+use filterlab_lab::leak::world::RecordedChain;
 use filterlab_typed::numbers;
 use filterlab_view::Present;
 use filterlab_view::words::{self, bytes, count, counted, number, percent};
@@ -116,23 +119,24 @@ fn attack(ask: &Ask) -> Result<Markup, Fault> {
     let rate = ask.parsed("rate", numbers::rate)?;
     let settings = Settings {
         profile: known.with_target_fp(rate.unwrap_or(known.target_fp())),
-        addresses,
+        addresses: Some(addresses),
         universe: Universe { size, ..Universe::default() },
-        trials: 1,
+        trials: Some(1),
         ..Settings::default()
     };
-    let leak = bip37::run(&ask.blocks(), settings, ask.lab.seed).map_err(|error| match error {
-        filterlab_lab::Error::TooFewAddresses { .. } => Fault::beside("addresses", error),
-        error => error.into(),
-    })?;
+    let leak =
+        bip37::run(&ask.blocks(), &settings, None, ask.lab.seed).map_err(|error| match error {
+            filterlab_lab::Error::TooFewAddresses { .. } => Fault::beside("addresses", error),
+            error => error.into(),
+        })?;
     let rate = rate.map(|rate| format!(" --fp-rate {rate}")).unwrap_or_default();
     let command = format!(
         "leak bip37 --profile {name} --addresses {addresses}{rate} --universe {size} --trials 1"
     );
-    let (outcome, filter) = (&leak.outcome, &leak.outcome.filter);
+    let (outcome, filter) = (&leak.outcome, &leak.outcome.summary.filter);
     Ok(html! {
         (parts::figures([
-            ("candidates", "Candidates", count(outcome.universe.candidates)),
+            ("candidates", "Candidates", count(outcome.summary.universe.candidates)),
             ("bytes", "The filter", words::mean(filter.bytes, bytes)),
             ("fill", "Its fill", words::mean(filter.fill, percent)),
             ("fp_measured", "False positives", parts::measured(filter.fp_measured)),
@@ -142,7 +146,7 @@ fn attack(ask: &Ask) -> Result<Markup, Fault> {
                 li.fork { "Three ways to cut the scan's list, each on its own:" }
             }
             @if let Some(score) = outcome.score(attack) {
-                (step(name, method, score, outcome.wallet.spent + outcome.wallet.receive_only))
+                (step(name, method, score, outcome.summary.wallet.on_chain()))
             }
         } }
         div.truth { (parts::legend(&[("own", "the wallet's"), ("dot", "a false positive")])) }
@@ -221,12 +225,12 @@ fn own_filter(ask: &Ask) -> Result<Markup, Fault> {
         Err(refusal) => Fault::secret("filter", refusal),
     })?;
     let audit =
-        audit::run(&PublicChain::read(&ask.blocks())?, &[filter], &Universe::default(), None)?;
+        audit::run(&RecordedChain::read(&ask.blocks())?, &[filter], &Universe::default(), None)?;
     let command = ask.on_block("bip37 audit --filter-file filterload.hex", None);
     Ok(html! {
         (parts::figures([
             ("match_count", "Matches in the blocks", count(audit.match_count)),
-            ("expected_false_scan", "False among 33 million, derived", number(audit.exposure.expected_false_scan)),
+            ("expected_false_scan", "False among 33 million, derived", number(audit.outlook.expected_false_scan)),
         ]))
         (parts::result(&audit.document(), &command))
     })

@@ -1,13 +1,14 @@
 //! Every way to find your own transactions, by what it tells the server and what it costs.
 
-use filterlab_lab::compare::{self, ExposureRow, Settings};
-use filterlab_lab::leak::Universe;
+use filterlab_lab::compare::{self, Comparison, ExposureRow, Settings};
+use filterlab_typed::numbers;
+use filterlab_view::render::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
-use filterlab_view::words::{self, percent, span};
-use filterlab_view::{Compared, Present, client_name};
+use filterlab_view::words::span;
+use filterlab_view::{Compared, Present, client_name, saturation_alone, share_named};
 use maud::{Markup, html};
 
-use super::{FALSE_POSITIVE, INTERVAL, universe_field};
+use super::{FALSE_POSITIVE, INTERVAL};
 use crate::ask::Ask;
 use crate::field::{Fault, Field, Kind};
 use crate::parts;
@@ -41,28 +42,52 @@ pub const VIEW: View = View {
     ],
     panels: &[Panel {
         id: "exposure",
-        title: "Exposure against download",
-        introduction: "Attacks on simulated users, run now, which takes some seconds. Lower and further \
-            left is better.",
+        title: "Saturation, cost and privacy",
+        introduction: "First what is counted on the blocks. Then attacks on simulated users, which take some seconds. \
+            In the chart, lower and further left is better.",
         wide: true,
         fields: |_| {
             vec![
-                Field::new("trials", "Trials", Kind::counts(&[1, 2, 5, 10, 20]), 5),
-                universe_field(),
+                Field::new(
+                    "trials",
+                    "Users a row",
+                    Kind::choice([("", "Enough"), ("2", "2"), ("10", "10"), ("100", "100")]),
+                    "",
+                ),
+                Field::new(
+                    "universe",
+                    "Addresses or contracts that the server knows",
+                    Kind::choice([
+                        ("1000000", "1 million"),
+                        ("", "33 million addresses, 10 million contracts"),
+                        ("1400000000", "1.4 billion (slow)"),
+                    ]),
+                    "",
+                ),
             ]
         },
-        answers: &[answer],
+        answers: &[counted, simulated],
     }],
 };
 
-fn answer(ask: &Ask) -> Result<Markup, Fault> {
-    let (trials, size) = (ask.number("trials"), ask.number("universe"));
-    let universe = Universe { size, ..Universe::default() };
-    let settings = Settings { trials, universe, ..Settings::default() };
-    let comparison = &compare::run(&ask.blocks(), &settings, ask.lab.seed)?;
-    let invocation = Invocation { trials, universe: size, ..ask.invocation() };
+fn run(ask: &Ask, exposure: bool) -> Result<(Comparison, Invocation), Fault> {
+    let (trials, universe) =
+        (ask.parsed("trials", numbers::count)?, ask.parsed("universe", numbers::count)?);
+    let settings = Settings { trials, exposure, ..Settings::default() }.with_universe(universe);
+    Ok((
+        compare::run(&ask.blocks(), &settings, ask.lab.seed)?,
+        Invocation { trials, universe, ..ask.invocation() },
+    ))
+}
+
+fn counted(ask: &Ask) -> Result<Markup, Fault> {
+    Ok(document(&saturation_alone(&run(ask, false)?.0)))
+}
+
+fn simulated(ask: &Ask) -> Result<Markup, Fault> {
+    let (ref comparison, invocation) = run(ask, true)?;
     let figure = exposure_section(comparison, &invocation).figures.remove(0);
-    let document = Compared { comparison, details: true }.document();
+    let whole = Compared { comparison, details: false }.document();
     Ok(html! {
         div.pair {
             div {
@@ -72,26 +97,22 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         }
         p.finding { (figure.sentence) }
         p.note { (figure.origin) }
-        (parts::folded(&document, &invocation.on_wallets("compare --details")))
+        (parts::folded(&whole, &invocation.on_wallets("compare")))
     })
 }
 
-/// The chains differ in what a user has and in how long they were watched, so each has its own table.
+/// The chains differ in what a user has, so each has its own table.
 fn chain(rows: &[ExposureRow]) -> Markup {
     let most = rows.iter().filter_map(|row| row.bytes_a_day).fold(1.0, f64::max);
-    let named = |row: &ExposureRow| match row.points.last().and_then(|point| point.exposure) {
-        Some(measured) => Some(words::rate_with_interval(&measured)),
-        None => row.exposure.map(percent),
-    };
     html! {
         table.scale {
             thead { tr {
                 th.chain { (rows[0].chain) }
-                th { "Named in " (span(rows[0].days)) }
+                th { "Named in " (span(rows[0].days)) ", simulated" }
                 th { "Download a day" }
             } }
             tbody { @for row in rows {
-                (parts::exposure(&client_name(row), row.exposure.zip(named(row)), row.bytes_a_day, most))
+                (parts::exposure(&client_name(row), row.exposure.map(|share| (share, share_named(row, row.exposure_measured))), row.bytes_a_day, most))
             } }
         }
     }

@@ -26,7 +26,7 @@ const NEEDS: [Need; 3] = [
     Need {
         blocks: "Bitcoin blocks",
         is_met: |sample| !sample.bitcoin.blocks.is_empty(),
-        panels: &["attack", "audit", "golomb", "filters"],
+        panels: &["attack", "audit", "golomb", "fetches", "filters"],
     },
 ];
 
@@ -39,7 +39,7 @@ struct Slow {
 }
 
 const SLOW: [Slow; 5] = [
-    Slow { panel: "exposure", answer: 0, switch: None },
+    Slow { panel: "exposure", answer: 1, switch: None },
     Slow { panel: "attack", answer: 0, switch: None },
     Slow { panel: "fetches", answer: 0, switch: None },
     Slow { panel: "filters", answer: 1, switch: Some("attack") },

@@ -6,12 +6,13 @@
 
 use filterlab_bip158::Params;
 use filterlab_chain::Origin;
-use filterlab_chain::bitcoin::{Block, bits_per_element, false_match_chance};
+use filterlab_chain::bitcoin::{Block, bits_per_element};
 use filterlab_experiment::{Experiment, Rate, RunningRate, Seed};
 use serde::Serialize;
 
 use super::counting::{Counted, count};
 use crate::Error;
+use crate::leak::price::IdleCost;
 
 pub const MAX_WALLET_SCRIPTS: u64 = 2_000_000;
 pub const MAX_SETTINGS: u64 = 256;
@@ -137,17 +138,18 @@ impl Experiment for SweepParameters {
         let (mut wallets, mut costs) = (Vec::new(), Vec::new());
         for (size, &wallet_scripts) in self.sizes.iter().enumerate() {
             let cost = |(&params, (bytes, fetches)): (&Params, &(u64, Vec<RunningRate>))| {
-                let chance = false_match_chance(params, wallet_scripts);
-                let false_block_bytes = chance * mean(totals.matchable_bytes);
+                let (filter, block) = (mean(*bytes), mean(totals.matchable_bytes));
+                let idle =
+                    IdleCost::new(filter, block, wallet_scripts, params.false_positive_rate());
                 Cost {
                     wallet_scripts,
                     p: params.p(),
                     m: params.m(),
                     bits_per_element: bits_per_element(*bytes, totals.elements),
-                    filter_bytes: mean(*bytes),
-                    false_block_bytes,
-                    total_bytes: mean(*bytes) + false_block_bytes,
-                    predicted_fp: chance * mean(totals.matchable),
+                    filter_bytes: filter,
+                    false_block_bytes: idle.wasted_bytes,
+                    total_bytes: idle.bytes,
+                    predicted_fp: idle.false_fetch_chance * mean(totals.matchable),
                     fp_measured: fetches[size].rate(),
                 }
             };

@@ -1,138 +1,160 @@
-//! Every deployment on one scale: what the server names, beside what the client downloads in a day.
+//! Every client on one scale: what it downloads in a day, and what the server names.
 
-use filterlab_bip158::Params;
-use filterlab_experiment::{Mean, Rate};
+use filterlab_experiment::Rate;
 use serde::Serialize;
 
-use crate::leak::bip37::daily::Daily;
-use crate::leak::bip158::{FetchLeak, Reuse};
-use crate::leak::{BLOCKS_A_DAY, ExposureAfter, logs_bloom};
-
-/// What a client that polls once a block is sent while its contracts are quiet.
-const EMPTY_REPLY: &str = r#"{"jsonrpc":"2.0","id":1,"result":[]}"#;
+use crate::leak::score::{Exposure, ExposureAfter, NullControl};
+use crate::leak::world::{DAYS_SIMULATED, User};
 
 /// How a client finds what is its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    LogsBloom,
+pub enum Client {
+    LogsBloom { watched: u64 },
     EthGetLogs,
+    EveryEthereumBlock,
     Bip37 { profile: &'static str },
-    Bip158,
-    EveryBlock,
+    Bip158(User),
+    EveryBitcoinBlock,
 }
 
+impl Client {
+    /// Whether it uses a filter. The others are there to be compared with.
+    pub fn has_filter(self) -> bool {
+        self.rate_unit().is_some()
+    }
+
+    fn deployment(self) -> String {
+        match self {
+            Self::LogsBloom { .. } => "logs_bloom".into(),
+            Self::EthGetLogs => "eth_get_logs".into(),
+            Self::EveryEthereumBlock => "ethereum_every_block".into(),
+            Self::Bip37 { profile } => format!("bip37_{}", profile.replace(['-', '.'], "_")),
+            Self::Bip158(User::OCCASIONAL) => "bip158_occasional".into(),
+            Self::Bip158(User::REUSING) => "bip158_reuse".into(),
+            Self::Bip158(_) => "bip158".into(),
+            Self::EveryBitcoinBlock => "bitcoin_every_block".into(),
+        }
+    }
+
+    fn chain(self) -> &'static str {
+        match self {
+            Self::LogsBloom { .. } | Self::EthGetLogs | Self::EveryEthereumBlock => "ethereum",
+            Self::Bip37 { .. } | Self::Bip158(_) | Self::EveryBitcoinBlock => "bitcoin",
+        }
+    }
+
+    fn rate_unit(self) -> Option<&'static str> {
+        match self {
+            Self::LogsBloom { .. } => Some("contract_watched"),
+            Self::Bip37 { .. } => Some("block_element"),
+            Self::Bip158(_) => Some("wallet_script"),
+            Self::EthGetLogs | Self::EveryEthereumBlock | Self::EveryBitcoinBlock => None,
+        }
+    }
+}
+
+/// One client. Its figures of privacy are of the simulated week, except under `recorded`.
 #[derive(Clone, Debug, Serialize)]
 pub struct ExposureRow {
     pub deployment: String,
     #[serde(skip)]
-    pub protocol: Protocol,
+    pub client: Client,
     pub chain: &'static str,
     /// On Ethereum, the contracts that the user watches, where that matters.
     pub watched: Option<u64>,
-    /// How often the filter says "maybe" in vain, and for each what.
+    /// How often the filter says "maybe" in vain on the input, and for each what.
     pub fp_rate: Option<f64>,
     pub rate_unit: Option<&'static str>,
-    /// Derived. `None` if the input lacks the logs.
+    /// Projected from the input's blocks. `None` if those lack the logs.
     pub bytes_a_day: Option<f64>,
-    /// `None` if the run is shorter than a day.
-    pub exposure_after_a_day: Option<f64>,
-    /// After the whole run, which is `days` long.
-    pub exposure: Option<f64>,
+    /// `None` if no attacker was run on the input, or if that is too short to tell.
+    pub recorded: Option<OnRecorded>,
     pub days: f64,
+    pub exposure_after_a_day: Option<f64>,
+    pub exposure: Option<f64>,
+    pub days_to_name_half: Option<f64>,
+    /// The rest is `None` or empty where the exposure follows from the protocol, and no attacker was run.
+    pub users: Option<u64>,
+    /// `exposure`, with its counts and its interval.
+    pub exposure_measured: Option<Rate>,
     pub precision: Option<Rate>,
-    /// Empty where the exposure follows from the protocol and no attacker was run.
     pub points: Vec<ExposureAfter>,
+    pub null_control: Option<NullControl>,
+}
+
+/// The same attack on the input's own blocks.
+#[derive(Clone, Debug, Serialize)]
+pub struct OnRecorded {
+    pub blocks: u64,
+    pub users: u64,
+    pub exposure: Rate,
+    pub precision: Option<Rate>,
+    pub null_control: Option<NullControl>,
 }
 
 impl ExposureRow {
-    fn new(protocol: Protocol, chain: &'static str, bytes_a_day: Option<f64>, days: f64) -> Self {
-        let deployment = match protocol {
-            Protocol::LogsBloom => "logs_bloom".into(),
-            Protocol::EthGetLogs => "eth_get_logs".into(),
-            Protocol::Bip37 { profile } => format!("bip37_{}", profile.replace(['-', '.'], "_")),
-            Protocol::Bip158 => "bip158".into(),
-            Protocol::EveryBlock => format!("{chain}_every_block"),
-        };
-        // Until an attacker is run: a query names all, and fetching everything nothing.
-        let exposure = Some(if protocol == Protocol::EthGetLogs { 1.0 } else { 0.0 });
+    /// A query names all at once, and fetching everything names nothing.
+    pub(super) fn baseline(client: Client, bytes_a_day: Option<f64>) -> Self {
+        let names_all = client == Client::EthGetLogs;
         Self {
-            deployment,
-            protocol,
-            chain,
-            watched: None,
+            deployment: client.deployment(),
+            client,
+            chain: client.chain(),
+            watched: if let Client::LogsBloom { watched } = client { Some(watched) } else { None },
             fp_rate: None,
-            rate_unit: None,
+            rate_unit: client.rate_unit(),
             bytes_a_day,
-            exposure_after_a_day: exposure,
-            exposure,
-            days,
+            recorded: None,
+            days: DAYS_SIMULATED as f64,
+            exposure_after_a_day: Some(names_all.into()),
+            exposure: Some(names_all.into()),
+            days_to_name_half: names_all.then_some(0.0),
+            users: None,
+            exposure_measured: None,
             precision: None,
             points: Vec::new(),
+            null_control: None,
         }
     }
 
-    fn attacked(
-        self,
-        points: Vec<ExposureAfter>,
+    pub(super) fn attacked(
+        client: Client,
+        bytes_a_day: Option<f64>,
         fp_rate: Option<f64>,
-        unit: &'static str,
+        week: &Exposure,
+        recorded: Option<&Exposure>,
     ) -> Self {
-        let share = |point: Option<&ExposureAfter>| Some(point?.exposure?.rate);
+        let share = |point: &ExposureAfter| point.exposure.map(|named| named.rate);
         Self {
             fp_rate,
-            rate_unit: Some(unit),
-            exposure_after_a_day: share(points.iter().find(|point| point.days == 1.0)),
-            exposure: share(points.last()),
-            precision: points.last().and_then(|point| point.precision),
-            points,
-            ..self
+            recorded: recorded.and_then(OnRecorded::of),
+            days: week.at_end.days,
+            exposure_after_a_day: week
+                .points
+                .iter()
+                .find(|point| point.days == 1.0)
+                .and_then(share),
+            exposure: share(&week.at_end),
+            days_to_name_half: week.days_to_name_half,
+            users: Some(week.users),
+            exposure_measured: week.at_end.exposure,
+            precision: week.at_end.precision,
+            points: week.points.clone(),
+            null_control: week.null_control.clone(),
+            ..Self::baseline(client, bytes_a_day)
         }
-    }
-
-    /// `fp_rate` is that of one contract.
-    pub(super) fn ethereum(leak: &logs_bloom::Leak, fp_rate: f64) -> Vec<Self> {
-        let days = leak.blocks as f64 / logs_bloom::BLOCKS_A_DAY as f64;
-        let new = |protocol, bytes| Self::new(protocol, "ethereum", bytes, days);
-        let through_headers = |row: &logs_bloom::Row| Self {
-            watched: Some(row.list.watched),
-            ..new(Protocol::LogsBloom, value(row.bytes_a_day)).attacked(
-                row.exposure.iter().map(|point| point.after).collect(),
-                Some(fp_rate),
-                "contract_watched",
-            )
-        };
-        let polling = (EMPTY_REPLY.len() as u64 * logs_bloom::BLOCKS_A_DAY) as f64;
-        let others = [
-            new(Protocol::EthGetLogs, Some(polling)),
-            new(Protocol::EveryBlock, leak.every_block_bytes_a_day),
-        ];
-        leak.rows.iter().map(through_headers).chain(others).collect()
-    }
-
-    /// Both are of the same wallets on the same generated chain.
-    pub(super) fn bitcoin(bip37: &[Daily], bip158: &FetchLeak) -> Vec<Self> {
-        let days = bip158.blocks as f64 / BLOCKS_A_DAY as f64;
-        let new = |protocol, bytes| Self::new(protocol, "bitcoin", bytes, days);
-        let mut rows = Vec::from_iter(bip37.iter().map(|daily| {
-            let row = new(Protocol::Bip37 { profile: daily.profile }, value(daily.bytes_a_day));
-            row.attacked(daily.exposure.clone(), value(daily.fp_from_fill), "block_element")
-        }));
-        rows.extend(bip158.rows.iter().find(|row| row.reuse == Reuse::None).map(|row| {
-            let rate = Some(Params::BASIC.false_positive_rate());
-            new(Protocol::Bip158, value(row.bytes_a_day)).attacked(
-                row.exposure.clone(),
-                rate,
-                "wallet_script",
-            )
-        }));
-        rows.push(new(
-            Protocol::EveryBlock,
-            value(bip158.block_bytes).map(|bytes| bytes * BLOCKS_A_DAY as f64),
-        ));
-        rows
     }
 }
 
-fn value(mean: Option<Mean>) -> Option<f64> {
-    mean.map(|mean| mean.mean)
+impl OnRecorded {
+    fn of(Exposure { users, at_end, null_control, .. }: &Exposure) -> Option<Self> {
+        let (blocks, exposure, precision) = (at_end.blocks, at_end.exposure?, at_end.precision);
+        Some(Self {
+            blocks,
+            users: *users,
+            exposure,
+            precision,
+            null_control: null_control.clone(),
+        })
+    }
 }

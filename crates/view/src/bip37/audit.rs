@@ -3,14 +3,16 @@
 use super::filters::{self};
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
 use crate::words;
-use filterlab_lab::leak::audit::Audit;
-use filterlab_lab::leak::bip37::Recovered;
-use filterlab_lab::leak::{Exposure, Verdict};
+use filterlab_lab::leak::audit::bip37::Audit;
+use filterlab_lab::leak::audit::{Outlook, Verdict};
+use filterlab_lab::leak::score::Recovered;
 
 /// The matches, likeliest first. Only the likely ones and a few more are shown unasked.
 pub fn recovered_table(title: &str, recovered: &[Recovered]) -> Table {
-    let likely =
-        recovered.iter().filter(|row| row.probability >= filterlab_lab::leak::LIKELY).count();
+    let likely = recovered
+        .iter()
+        .filter(|row| row.probability >= filterlab_lab::leak::attacker::LIKELY)
+        .count();
     let table = Table::of("recovered", title, recovered)
         .column("element", "", |row| &*row.element)
         .column("address", "Address", |row| match &row.address {
@@ -40,7 +42,7 @@ impl Present for Audit {
         };
         let mut document = Document::default();
         document
-            .paragraph(format!("Verdict: {}", verdict(&self.exposure)))
+            .paragraph(format!("Verdict: {}", verdict(&self.outlook)))
             .paragraph(format!(
                 "{} Tested {} real addresses and keys{listed}: {} matched every filter given. Of those that match any, {} at least as likely as \
                  not to be the wallet's. That is only what these few show; the verdict does not rest on it.",
@@ -49,7 +51,7 @@ impl Present for Audit {
                 words::count(self.match_count),
                 if self.likely == 1 { "1 is".into() } else { format!("{} are", words::count(self.likely)) },
             ))
-            .table(verdict_table(&self.exposure))
+            .table(verdict_table(&self.outlook))
             .table(recovered_table("", &self.recovered))
             .table(filters::describe(
                 Table::of("filters", "", &numbered).column("filter", "Filter", |row| row.0),
@@ -81,8 +83,8 @@ impl Present for Audit {
     }
 }
 
-fn verdict_table(exposure: &Exposure) -> TableBuilder<'_, Exposure> {
-    Table::of("verdict", "", [exposure])
+fn verdict_table(outlook: &Outlook) -> TableBuilder<'_, Outlook> {
+    Table::of("verdict", "", [outlook])
         .column("verdict", "Verdict", |row| Cell::name(row.verdict).value().clone())
         .column("universe_size", "Candidates", |row| row.universe_size)
         .column("joint_fp", "Rate", |row| Cell::Percent(row.joint_fp))
@@ -94,16 +96,16 @@ fn verdict_table(exposure: &Exposure) -> TableBuilder<'_, Exposure> {
         .showing(0)
 }
 
-fn verdict(exposure: &Exposure) -> String {
+fn verdict(outlook: &Outlook) -> String {
     let figure = |value: Option<f64>| words::number(value.unwrap_or_default());
     let scan = format!(
         "The fill suggests {} addresses. Among {} a scan would add {} false positives (derived)",
-        figure(exposure.estimated_addresses),
-        words::counted(exposure.universe_size, "candidate"),
-        words::number(exposure.expected_false_scan),
+        figure(outlook.estimated_addresses),
+        words::counted(outlook.universe_size, "candidate"),
+        words::number(outlook.expected_false_scan),
     );
-    let pairs = words::number(exposure.expected_false_pair_test);
-    let pair_test = match exposure.inserts_keys {
+    let pairs = words::number(outlook.expected_false_pair_test);
+    let pair_test = match outlook.inserts_keys {
         Some(true) => format!(
             ", but the wallet inserts each key beside its hash, and the pair test leaves {pairs}"
         ),
@@ -116,9 +118,9 @@ fn verdict(exposure: &Exposure) -> String {
     };
     let working = format!(
         "{scan}{pair_test}. One more filter with another tweak would leave a scan {}.",
-        words::number(exposure.expected_false_after_another_filter)
+        words::number(outlook.expected_false_after_another_filter)
     );
-    match exposure.verdict {
+    match outlook.verdict {
         Verdict::Empty => {
             "empty. No bit is set, so the filter holds nothing and matches nothing.".into()
         }
@@ -139,7 +141,7 @@ fn verdict(exposure: &Exposure) -> String {
         }
         Verdict::Covered => format!(
             "some cover (1 in {}), which is not safety. {working}",
-            figure(exposure.anonymity_set)
+            figure(outlook.anonymity_set)
         ),
     }
 }

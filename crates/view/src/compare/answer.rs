@@ -1,132 +1,116 @@
-//! The comparison's answer: a few sentences, one table, and what they rest on.
+//! The comparison's answer in sentences: which filter is fullest, which leaks soonest and which costs most.
 
-use filterlab_chain::Origin;
-use filterlab_lab::compare::{Comparison, ExposureRow, Protocol};
-use filterlab_lab::leak::ExposureAfter;
+use filterlab_lab::compare::{Client, Comparison, Deployment, ExposureRow, Row};
+use filterlab_lab::leak::world::User;
 
-use crate::document::{Cell, Table, TableBuilder};
-use crate::words::{self, bytes, count, counted, percent, span};
+use crate::words::{self, bytes, counted, percent, span};
 
-/// The built-in blocks are fuller than most. A test on the corpus holds this to `saturation`.
-const EVEN_SAMPLE: &str = "10.7% in an even sample of 2023-25";
+pub const INTRODUCTION: &str = "A light client uses a filter so that it need not download every block: logsBloom on \
+    Ethereum, and BIP37 or BIP158 on Bitcoin. A filter's wrong \"maybe\" wastes bytes, and the client's requests can let the \
+    server name the addresses or contracts that it watches.";
 
-pub fn name(row: &ExposureRow) -> String {
-    match row.protocol {
-        Protocol::LogsBloom => {
-            format!("logsBloom, {}", counted(row.watched.unwrap_or(1), "contract"))
-        }
-        Protocol::EthGetLogs => "eth_getLogs".into(),
-        Protocol::Bip37 { profile } => format!("BIP37, {}", profile.replace('-', " ")),
-        Protocol::Bip158 => "BIP158".into(),
-        Protocol::EveryBlock if row.chain == "ethereum" => "Every block's logs".into(),
-        Protocol::EveryBlock => "Every Bitcoin block".into(),
+/// How a row of the table of cost and privacy reads.
+pub fn client_name(row: &ExposureRow) -> String {
+    match row.client {
+        Client::LogsBloom { watched } => format!("logsBloom ({})", counted(watched, "contract")),
+        Client::EthGetLogs => "No filter: ask eth_getLogs".into(),
+        Client::EveryEthereumBlock => "No filter: all Ethereum logs".into(),
+        Client::Bip37 { profile } => format!("BIP37 ({})", profile.replace('-', " ")),
+        Client::Bip158(User::OCCASIONAL) => "BIP158 (occasional user)".into(),
+        Client::Bip158(User::REUSING) => "BIP158 (reuses an address)".into(),
+        Client::Bip158(_) => "BIP158 (busy user)".into(),
+        Client::EveryBitcoinBlock => "No filter: all Bitcoin blocks".into(),
     }
 }
 
-pub fn sentences(comparison: &Comparison) -> String {
-    let rows = |wanted: fn(Protocol) -> bool| {
-        comparison.exposure.iter().filter(move |row| wanted(row.protocol))
-    };
-    let cost = |row: &ExposureRow| {
-        row.bytes_a_day.map(|all| format!(", for {} a day", bytes(all))).unwrap_or_default()
-    };
-    let ethereum = rows(|one| one == Protocol::LogsBloom).next().and_then(|row| {
-        // The first span by which it names as much as it ever does.
-        let is_flat = |point: &&ExposureAfter| point.exposure.map(|named| named.rate) >= row.exposure;
-        let (point, rate) = (row.points.iter().find(is_flat)?, percent(row.fp_rate?));
-let blocks = match comparison.origin {
-Origin::Builtin => format!("in these blocks, and {EVEN_SAMPLE}"),
-_ => "in these blocks".into(),
-};
-Some(format!(
-"Ethereum's logsBloom says \"maybe\" falsely {rate} of the time {blocks}. The pattern of \
-             their fetches gives away the one contract of {} of {} within {}.",
-point.exposure?.hits, counted(point.exposure?.trials, "client"), span(point.days),
-))
-});
-    let profiles = || rows(|one| matches!(one, Protocol::Bip37 { .. }));
-    let bip37 = profiles().next().and_then(|first| {
-        Some(format!(
-            "A Bitcoin wallet that uses BIP37 downloads {} a day, and its server names {} of its addresses within {}.",
-            range(profiles().filter_map(|row| row.bytes_a_day), bytes)?,
-            range(profiles().filter_map(|row| row.exposure), percent)?,
-            span(first.days),
-        ))
-    });
-    let bip158 = rows(|one| one == Protocol::Bip158).next().and_then(|row| {
-        Some(format!(
-            "With BIP158 the same wallet sends no addresses, but its fetches give away {}{}.",
-            percent(row.exposure?),
-            cost(row)
-        ))
-    });
-    let baseline = "Only fetching every block tells the server nothing.".to_string();
-    [ethereum, bip37, bip158, Some(baseline)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+pub fn filter_name(row: &Row) -> &'static str {
+    match row.deployment {
+        Deployment::LogsBloom => "logsBloom",
+        Deployment::Bip37Bitcoinj => "BIP37 (bitcoinj 0.12)",
+        Deployment::Bip37Breadwallet => "BIP37 (breadwallet)",
+        Deployment::Bip158 => "BIP158",
+        Deployment::Lsm => "LSM table",
+    }
 }
 
-fn range(values: impl Iterator<Item = f64> + Clone, unit: fn(f64) -> String) -> Option<String> {
-    let (low, high) = (unit(values.clone().reduce(f64::min)?), unit(values.reduce(f64::max)?));
-    Some(if low == high { low } else { format!("{low} to {high}") })
+pub fn sentences(comparison: &Comparison) -> Vec<String> {
+    [fullest(comparison), soonest(comparison), dearest(comparison)].into_iter().flatten().collect()
 }
 
-pub fn table<'a>(table: &'static str, comparison: &'a Comparison) -> TableBuilder<'a, ExposureRow> {
-    let title = "\"Named\" is the share of a user's addresses or contracts that the server names, aiming at 90% precision.";
-    let share = |share: Option<f64>, point: Option<&ExposureAfter>| match point
-        .and_then(|point| point.exposure)
-    {
-        Some(named) => Some(Cell::Percent(named.rate).worded(words::rate(&named))),
-        None => share.map(Cell::Percent),
-    };
-    Table::of(table, title, &comparison.exposure)
-        .column("deployment", "Client", |row| Cell::from(&*row.deployment).worded(name(row)))
-        .column("watched", "", |row| row.watched)
-        .column("fp_rate", "Error rate", |row| row.fp_rate.map(Cell::Percent))
-        .column("rate_unit", "Per", |row| {
-            row.rate_unit.and_then(|unit| Some(Cell::from(unit).worded(unit_in_a_word(unit)?)))
-        })
-        .column("bytes_a_day", "MB a day", |row| {
-            row.bytes_a_day.map(|all| Cell::Number(all).worded(words::number(all / 1e6)))
-        })
-        .column("exposure_after_a_day", "Named, day 1", |row| {
-            share(row.exposure_after_a_day, row.points.iter().find(|point| point.days == 1.0))
-        })
-        .column("exposure", "At end", |row| share(row.exposure, row.points.last()))
-        .column("days", "Over", |row| Cell::Number(row.days).worded(span(row.days)))
-        .rate("precision", "Precision", |row| row.precision)
-        .brief()
+/// The first of those with the largest value.
+fn most<T>(
+    all: impl DoubleEndedIterator<Item = T>,
+    value: impl Fn(&T) -> Option<f64>,
+) -> Option<(T, f64)> {
+    all.rev()
+        .filter_map(|one| value(&one).map(|value| (one, value)))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-fn unit_in_a_word(unit: &str) -> Option<&str> {
-    ["contract", "element", "script"].into_iter().find(|word| unit.contains(word))
-}
-
-pub fn basis(comparison: &Comparison) -> String {
-    let ethereum = comparison.logs_bloom_fetches.as_ref().map(|leak| {
-        let bytes = if leak.every_block_bytes_a_day.is_some() { " and bytes" } else { "" };
-        let run = if leak.generated { "a run of blooms as full as those, and " } else { "" };
-        format!(
-            "{} They give logsBloom's rate{bytes}. Simulated: {run}{} of quiet contracts among {}.",
-            words::origin(leak.origin, &counted(leak.real_blocks, "Ethereum block")),
-            counted(leak.trials, "watcher"),
-            count(leak.candidates),
-        )
-    });
-    let bitcoin = comparison.bitcoin.as_ref().and_then(|bitcoin| {
-        let leak = &bitcoin.generated.bip158;
-        let unused = match comparison.origin {
-            Origin::Builtin => "",
-            _ => " Your Bitcoin blocks are measured under `--details`.",
+pub(super) fn fullest(comparison: &Comparison) -> Option<String> {
+    let filters = || comparison.rows.iter().filter(|row| row.deployment != Deployment::Lsm);
+    let (full, fill) = most(filters(), |row| row.fill)?;
+    let errs =
+        most(filters(), |row| row.fp_measured.filter(|rate| rate.hits > 0).map(|rate| rate.rate));
+    let errs = errs.map(|(wrong, rate)| {
+        let subject = match wrong.deployment == full.deployment {
+            true => "It".into(),
+            false => format!("But {}", filter_name(wrong)),
         };
-        let [fewest, most] = leak.wallet_transactions?;
-        Some(format!(
-            "Bitcoin's rows are all simulated, with real filters: the same {} of {}, \
-             which reuse no address and sync daily, on {} generated blocks.{unused}",
-            counted(leak.rows.first()?.wallets, "wallet"),
-            words::counted_range(fewest.into(), most.into(), "transaction"),
-            count(leak.blocks),
-        ))
+        let bits = wrong
+            .bits_per_item
+            .map(|bits| format!(" has {} bits for each item, and", words::number(bits)));
+        let odds = words::one_in(rate).replace(" in ", " time in ");
+        format!(" {subject}{} says \"maybe\" wrongly most often: {odds}.", bits.unwrap_or_default())
     });
-    let caveat =
-        "Megabytes are derived. A real server may do better than these attackers.".to_string();
-    [ethereum, bitcoin, Some(caveat)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    Some(format!(
+        "Fullest: {}, with {} of its bits set.{}",
+        filter_name(full),
+        percent(fill),
+        errs.unwrap_or_default()
+    ))
+}
+
+fn soonest(comparison: &Comparison) -> Option<String> {
+    let clients = comparison.exposure.iter().filter(|row| row.client.has_filter());
+    let first = match most(clients, |row| Some(-row.days_to_name_half?)) {
+        Some((row, minus_days)) => format!(
+            "Leaks soonest: {}. The server names half of what its users watch {}.",
+            client_name(row),
+            match -minus_days {
+                days if days > 0.0 => format!("within {}", span(days)),
+                _ => "from the first filter that they send".into(),
+            },
+        ),
+        None => "Leaks soonest: none has half of what it watches named within the simulated week."
+            .into(),
+    };
+    let named = |user| {
+        let row = comparison.exposure.iter().find(|row| row.client == Client::Bip158(user))?;
+        Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
+    };
+    let by_user = named(User::OCCASIONAL).zip(named(User::REUSING)).map(|(least, most)| {
+        format!(" With BIP158 it depends on the user: a week gives away from {least} to {most}.")
+    });
+    Some(first + &by_user.unwrap_or_default())
+}
+
+fn dearest(comparison: &Comparison) -> Option<String> {
+    let dearest_of = |chain: Option<&str>| {
+        let clients = comparison.exposure.iter().filter(|row| row.client.has_filter());
+        most(clients.filter(|row| chain.is_none_or(|chain| row.chain == chain)), |row| {
+            row.bytes_a_day
+        })
+    };
+    let (row, cost) = dearest_of(None)?;
+    let (other, name) =
+        if row.chain == "ethereum" { ("bitcoin", "Bitcoin") } else { ("ethereum", "Ethereum") };
+    let other = dearest_of(Some(other))
+        .map(|(row, cost)| format!(" On {name} it is {}, at {}.", client_name(row), bytes(cost)));
+    Some(format!(
+        "Costs most: {}, at {} a day.{}",
+        client_name(row),
+        bytes(cost),
+        other.unwrap_or_default()
+    ))
 }

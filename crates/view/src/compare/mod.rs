@@ -1,7 +1,8 @@
 //! The sentences and tables of the comparison.
 
 pub(crate) mod answer;
-mod findings;
+pub(crate) mod basis;
+pub(crate) mod details;
 pub(crate) mod tables;
 
 use filterlab_lab::compare::Comparison;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use crate::document::{Document, Present};
 
-/// A comparison, whose page is its answer alone unless `details` are asked for.
+/// A comparison, whose page is about one screen unless `details` are asked for.
 #[derive(Serialize)]
 pub struct Compared<'a> {
     #[serde(flatten)]
@@ -18,28 +19,43 @@ pub struct Compared<'a> {
     pub details: bool,
 }
 
+impl Compared<'_> {
+    /// What `--table` can ask for, so that a wrong name is refused before the work.
+    pub const TABLES: &'static [&'static str] =
+        &["deployments", "exposure", "attacks", "commands", "structures"];
+}
+
 impl Present for Compared<'_> {
     fn document(&self) -> Document {
         let (comparison, mut document) = (self.comparison, Document::default());
+        let shown = if self.details { usize::MAX } else { 0 };
         document
-            .paragraph(answer::sentences(comparison))
-            .table(tables::everything(comparison))
-            .table(answer::table("exposure", comparison))
-            .table(tables::structures(comparison))
-            .paragraph(answer::basis(comparison));
-        if !self.details {
-            document.paragraph(
-                "`--details` adds each filter's size, rates and attacks on the real blocks.",
-            );
-            return document;
-        }
-        document
-            .paragraph(findings::basis(comparison))
-            .table(tables::filters(comparison))
-            .table(tables::accuracy(comparison))
-            .table(tables::cost(comparison))
-            .table(tables::structures_side_by_side(comparison))
-            .list(findings::findings(comparison));
+            .paragraph(answer::INTRODUCTION)
+            .list(answer::sentences(comparison))
+            .table(tables::saturation("deployments", comparison))
+            .table(tables::exposure("exposure", comparison))
+            .list(basis::notes(comparison))
+            .table(details::attacks(comparison).showing(shown))
+            .table(details::commands(comparison).showing(shown))
+            .table(details::structures(comparison));
+        match self.details {
+            false => document.paragraph(
+                "`--details` adds more clients, and the command that varies each figure.",
+            ),
+            true => document
+                .table(details::rates(comparison))
+                .table(details::prices(comparison))
+                .table(details::structures_side_by_side(comparison)),
+        };
         document
     }
+}
+
+/// The part that is counted on the input, for showing while the rest is simulated.
+pub fn saturation_alone(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    document
+        .paragraph(answer::fullest(comparison).unwrap_or_default())
+        .table(tables::saturation("deployments", comparison));
+    document
 }

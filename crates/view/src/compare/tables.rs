@@ -1,149 +1,115 @@
-//! The comparison's tables. The page splits the rows over three, to fit; CSV has them in one.
+//! The comparison's two main tables. CSV has more of each row than the page shows.
 
-use filterlab_lab::compare::{Comparison, Deployment, Row};
-use filterlab_lab::leak::bip37::pollution::Pollution;
-use filterlab_lab::schemes::SchemeSummary;
+use filterlab_experiment::Rate;
+use filterlab_lab::compare::{Client, Comparison, Deployment, ExposureRow, Row};
 
+use super::answer::{client_name, filter_name};
 use crate::document::{Cell, Table, TableBuilder};
-use crate::words::{self, bytes, number};
+use crate::words::{self, bytes, one_in};
 
-type Rows<'a> = TableBuilder<'a, Row>;
+pub(super) fn filters<'a>(
+    name: &'static str,
+    title: &str,
+    comparison: &'a Comparison,
+) -> TableBuilder<'a, Row> {
+    Table::of(name, title, &comparison.rows)
+        .column("deployment", "Filter", |row| Cell::name(row.deployment).worded(filter_name(row)))
+}
 
-fn rows<'a>(name: &'static str, heading: &str, comparison: &'a Comparison) -> Rows<'a> {
-    Table::of(name, "", &comparison.rows).column("deployment", heading, |row| {
-        Cell::name(row.deployment).worded(match row.deployment {
-            Deployment::LogsBloom => "logsBloom",
-            Deployment::Bip37Bitcoinj => "BIP37 bitcoinj",
-            Deployment::Bip37Breadwallet => "BIP37 breadwallet",
-            Deployment::Bip158 => "BIP158",
-            Deployment::Lsm => "LSM table",
+pub(super) fn clients<'a>(
+    name: &'static str,
+    title: &str,
+    comparison: &'a Comparison,
+) -> TableBuilder<'a, ExposureRow> {
+    Table::of(name, title, &comparison.exposure)
+        .column("deployment", "Client", |row| Cell::from(&*row.deployment).worded(client_name(row)))
+        .column("watched", "", |row| row.watched)
+}
+
+pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBuilder<'a, Row> {
+    let title = "Saturation, counted on the input. The LSM table is made up, to show a filter that fits its load.";
+    filters(name, title, comparison)
+        .column("built_by", "", |row| Cell::name(row.built_by))
+        .column("parameters", "", |row| &*row.parameters)
+        .column("holds", "What it holds", |row| match row.deployment {
+            Deployment::LogsBloom => "a block's logs",
+            Deployment::Bip37Bitcoinj => "a wallet's keys",
+            Deployment::Bip37Breadwallet => "a wallet's addresses",
+            Deployment::Bip158 => "a block's addresses",
+            Deployment::Lsm => "a database's keys",
         })
-    })
-}
-
-pub fn everything(comparison: &Comparison) -> Rows<'_> {
-    let table = with_size(rows("deployments", "Filter", comparison));
-    with_cost(with_rates(table))
-        .column("server_learns", "", |row| Cell::name(row.server_learns))
-        .column("hidden_among", "", |row| row.hidden_among.map(Cell::Number))
-        .column("hidden_among_is_bound", "", |row| row.hidden_among_is_bound)
-        .showing(0)
-}
-
-pub fn filters(comparison: &Comparison) -> Rows<'_> {
-    with_size(rows(Table::UNNAMED, "FILTER", comparison))
-}
-
-pub fn accuracy(comparison: &Comparison) -> Rows<'_> {
-    with_trend(with_rates(rows(Table::UNNAMED, "FALSE POSITIVES", comparison)), comparison)
-}
-
-pub fn cost(comparison: &Comparison) -> Rows<'_> {
-    let derived =
-        if comparison.ethereum.is_some() { " logsBloom's bytes are derived." } else { "" };
-    with_cost(rows(Table::UNNAMED, "BYTES A BLOCK", comparison)).titled(format!(
-        "A block is idle if it holds nothing of the client's, and else active. Blocks come every 12 seconds on Ethereum and 10 minutes on Bitcoin, so compare within a chain.{derived}"
-    ))
-}
-
-fn with_size(table: Rows) -> Rows {
-    table
-        .column("built_by", "Built by", |row| Cell::name(row.built_by))
-        .column("parameters", "Parameters", |row| &*row.parameters)
-        .column("items", "Items", |row| row.items.map(Cell::Number))
+        .column("items", "Items", |row| {
+            row.items.map(|items| Cell::Number(items).worded(words::count(items.round() as u64)))
+        })
         .column("bytes", "Size", |row| row.bytes.map(Cell::Bytes))
-        .column("bits_per_item", "Bits per item", |row| row.bits_per_item.map(Cell::Number))
-        .column("fill", "Fill", |row| row.fill.map(Cell::Percent))
-}
-
-fn with_rates(table: Rows) -> Rows {
-    table
-        .column("rate_unit", "Per", |row| Cell::name(row.rate_unit))
-        .column("predicted_fp", "Predicted", |row| row.predicted_fp.map(Cell::Percent))
-        .rate("fp_measured", "Measured (95%)", |row| row.fp_measured)
-}
-
-fn with_trend<'a>(table: Rows<'a>, comparison: &Comparison) -> Rows<'a> {
-    let polluted =
-        |pollution: &Pollution| match (pollution.blocks_to_reload, pollution.blocks_to_saturate) {
-            (Some(blocks), _) => format!("reset in {} blocks", number(blocks.round())),
-            (_, Some(blocks)) => format!("50% in {} blocks", number(blocks.round())),
-            _ => pollution.points.last().map_or("-".into(), |last| {
-                format!("{} after a year", words::percent(last.fp_from_fill))
-            }),
-        };
-    let bitcoin = comparison.bitcoin.as_ref();
-    table.column("saturation", "Over time", |row| match row.deployment {
-        Deployment::LogsBloom => Some("rises with traffic".into()),
-        Deployment::Bip37Bitcoinj => bitcoin.map(|bitcoin| polluted(&bitcoin.bitcoinj_pollution)),
-        Deployment::Bip37Breadwallet => {
-            bitcoin.map(|bitcoin| polluted(&bitcoin.breadwallet_pollution))
-        }
-        Deployment::Bip158 | Deployment::Lsm => Some("constant".into()),
-    })
-}
-
-fn with_cost(table: Rows) -> Rows {
-    table
-        .mean("idle_block_bytes", "Idle", bytes, |row| row.idle_block_bytes)
-        .brief()
-        .mean("wasted_bytes", "Wasted if idle (95%)", bytes, |row| row.wasted_bytes)
-        .mean("active_block_bytes", "Active", bytes, |row| row.active_block_bytes)
-        .brief()
-}
-
-pub fn scheme_name(summary: &SchemeSummary) -> Cell {
-    Cell::from(summary.scheme.key()).worded(summary.scheme.name())
-}
-
-pub fn structures(comparison: &Comparison) -> TableBuilder<'_, SchemeSummary> {
-    Table::of("structures", "", &comparison.structures)
-        .column("chain", "Chain", |scheme| scheme.chain)
-        .column("structure", "Structure", scheme_name)
-        .column("blocks", "", |scheme| scheme.blocks)
-        .column("blocks_fitting_256_bytes", "Blocks that fit", |scheme| {
-            scheme.blocks_fitting_256_bytes
+        .column("bits_per_item", "", |row| row.bits_per_item.map(Cell::Number))
+        .column("fill", "Bits set", |row| {
+            row.fill.map_or(Cell::Missing.worded("not bits"), Cell::Percent)
         })
-        .rate("fp_at_256_bytes", "Rate in 256 B", |scheme| scheme.fp_at_256_bytes)
-        .mean("bytes_at_equal_rate", "Size for 1/256", bytes, |scheme| scheme.bytes_at_equal_rate)
-        .brief()
-        .rate("fp_at_equal_rate", "Its rate", |scheme| scheme.fp_at_equal_rate)
-        .showing(0)
+        .column("rate_unit", "", |row| Cell::name(row.rate_unit))
+        .column("predicted_fp", "", |row| row.predicted_fp.map(Cell::Percent))
+        .rate("fp_measured", "Wrong \"maybe\"", |row| row.fp_measured)
+        .worded(|row| match (row.fp_measured, row.predicted_fp) {
+            (Some(rate), _) if rate.hits == 0 => Some(format!("under {}", one_in(rate.high))),
+            // A few dozen hits leave the second digit to chance.
+            (Some(rate), _) if rate.high > 1.5 * rate.low => {
+                Some(format!("{} to {}", one_in(rate.high), &one_in(rate.low)["1 in ".len()..]))
+            }
+            (Some(rate), _) => Some(one_in(rate.rate)),
+            (None, predicted) => Some(format!("{}, by formula", one_in(predicted?))),
+        })
+        .mean("idle_block_bytes", "", bytes, |row| row.price.idle_block_bytes)
+        .mean("wasted_bytes", "", bytes, |row| row.price.wasted_bytes)
+        .mean("active_block_bytes", "", bytes, |row| row.price.active_block_bytes)
 }
 
-/// A line for each structure, with the chains beside each other.
-pub fn structures_side_by_side(comparison: &Comparison) -> TableBuilder<'_, SchemeSummary> {
-    let summaries = &comparison.structures;
-    let first_chain = summaries.iter().filter(|scheme| scheme.chain == summaries[0].chain);
-    let mut table =
-        Table::of(Table::UNNAMED, "", first_chain).column("structure", "SAME ITEMS", scheme_name);
-    for (chain, name) in [("ethereum", "Ethereum"), ("bitcoin", "Bitcoin")] {
-        if !summaries.iter().any(|scheme| scheme.chain == chain) {
-            continue;
-        }
-        let on_chain = |line: &SchemeSummary| {
-            summaries.iter().find(|one| one.chain == chain && one.scheme.key() == line.scheme.key())
-        };
-        table = table
-            .column("fp_at_256_bytes", &format!("{name} in 256 B"), |line| {
-                in_budget(on_chain(line)?)
-            })
-            .column("bytes_at_equal_rate", "Size for 1/256", |line| at_equal_rate(on_chain(line)?));
+/// How the share that is named reads, on the input or in the week.
+pub fn share_named(row: &ExposureRow, measured: Option<Rate>) -> String {
+    match (measured, row.client) {
+        (Some(named), _) => words::rate_with_interval(&named),
+        (None, Client::EthGetLogs) => "all".into(),
+        (None, Client::EveryEthereumBlock | Client::EveryBitcoinBlock) => "none".into(),
+        (None, _) => "too few to tell".into(),
     }
-    table
 }
 
-pub fn in_budget(scheme: &SchemeSummary) -> Option<Cell> {
-    let rate = scheme.fp_at_256_bytes?;
-    let text = match scheme.blocks_fitting_256_bytes {
-        0 => "does not fit".into(),
-        all if all == scheme.blocks => words::rate(&rate),
-        some => format!("{}; {some}/{} fit", words::rate(&rate), scheme.blocks),
-    };
-    Some(Cell::Percent(rate.rate).worded(text))
+fn time_to_name_half(row: &ExposureRow) -> String {
+    match (row.days_to_name_half, row.client) {
+        (Some(0.0), _) => "at once".into(),
+        (Some(days), _) => words::span(days),
+        (None, client) if client.has_filter() => format!("over {}", words::span(row.days)),
+        (None, _) => "never".into(),
+    }
 }
 
-pub fn at_equal_rate(scheme: &SchemeSummary) -> Option<Cell> {
-    let (size, rate) = (scheme.bytes_at_equal_rate?.mean, scheme.fp_at_equal_rate?);
-    Some(Cell::Bytes(size).worded(format!("{} at {}", bytes(size), words::rate(&rate))))
+pub fn exposure<'a>(
+    name: &'static str,
+    comparison: &'a Comparison,
+) -> TableBuilder<'a, ExposureRow> {
+    let title = "Cost, and the share of a user's addresses or contracts that the server names (95% intervals)";
+    let on_input = |row: &ExposureRow| Some(row.recorded.as_ref()?.exposure);
+    clients(name, title, comparison)
+        .column("fp_rate", "", |row| row.fp_rate.map(Cell::Percent))
+        .column("rate_unit", "", |row| row.rate_unit)
+        .column("bytes_a_day", "MB a day", |row| row.bytes_a_day.map(Cell::Number))
+        .worded(|row| {
+            Some(row.bytes_a_day.map_or("no logs".into(), |all| words::number(all / 1e6)))
+        })
+        .column("recorded_blocks", "", |row| row.recorded.as_ref().map(|recorded| recorded.blocks))
+        .rate("recorded_exposure", "On the input", on_input)
+        .worded(|row| Some(share_named(row, on_input(row))))
+        .rate("recorded_precision", "", |row| row.recorded.as_ref()?.precision)
+        .column("exposure_after_a_day", "", |row| row.exposure_after_a_day.map(Cell::Percent))
+        .column("exposure", "In a simulated week", |row| row.exposure.map(Cell::Percent))
+        .worded(|row| Some(share_named(row, row.exposure_measured)))
+        .column("exposure_low", "", |row| {
+            row.exposure_measured.map(|named| Cell::Percent(named.low))
+        })
+        .column("exposure_high", "", |row| {
+            row.exposure_measured.map(|named| Cell::Percent(named.high))
+        })
+        .column("days", "", |row| Cell::Number(row.days))
+        .rate("precision", "", |row| row.precision)
+        .column("days_to_name_half", "Half named", |row| row.days_to_name_half.map(Cell::Number))
+        .worded(|row| Some(time_to_name_half(row)))
 }

@@ -210,6 +210,26 @@ impl<'a, Row> TableBuilder<'a, Row> {
         self
     }
 
+    /// Changes how the last column's cells read, where there is a text, but not their values in CSV.
+    pub fn worded(mut self, text: impl Fn(&'a Row) -> Option<String>) -> Self {
+        let cells = self.table.columns.last_mut().into_iter().flat_map(|last| &mut last.cells);
+        for (cell, text) in cells.zip(&self.rows).filter_map(|(cell, row)| Some((cell, text(row)?)))
+        {
+            *cell = cell.clone().worded(text);
+        }
+        self
+    }
+
+    /// Drops the other rows.
+    pub fn keeping(mut self, is_kept: impl Fn(&Row) -> bool) -> Self {
+        for column in &mut self.table.columns {
+            let mut rows = self.rows.iter();
+            column.cells.retain(|_| rows.next().is_some_and(|row| is_kept(row)));
+        }
+        self.rows.retain(|row| is_kept(row));
+        self
+    }
+
     pub fn titled(mut self, title: String) -> Self {
         self.table.title = title;
         self

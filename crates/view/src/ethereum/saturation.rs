@@ -1,7 +1,7 @@
 //! The sentences and tables of `saturation`.
 
 use super::{by_block, percent};
-use crate::compare::tables::{at_equal_rate, in_budget, scheme_name};
+use crate::compare::details::{at_equal_rate, in_budget, scheme_name};
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;

@@ -1,8 +1,9 @@
 //! The sentences and tables of BIP158's leak.
 
-use filterlab_lab::leak::ExposureAfter;
-use filterlab_lab::leak::bip158::{
-    Attack, AttackScore, Bounds, Defence, FetchLeak, Leak, Reuse, Row,
+use filterlab_lab::leak::client::Defence;
+use filterlab_lab::leak::score::ExposureAfter;
+use filterlab_lab::leak::study::bip158::{
+    Attack, AttackScore, Bounds, FetchLeak, Leak, Reuse, Row,
 };
 
 use super::exposure;
@@ -26,7 +27,7 @@ impl Present for Leak {
         if self.fetches.is_none() {
             document.paragraph(
                 "The attack on a wallet's fetches needs consecutive blocks, and these are not. Record some \
-                 with `filterlab record bitcoin --blocks A:B`, or give no path to use a generated chain.",
+                 with `filterlab record bitcoin --blocks A:B`, or add `--simulate` to generate a week like them.",
             );
         }
         document
@@ -37,7 +38,7 @@ impl Present for FetchLeak {
     fn document(&self) -> Document {
         let mut document = Document::default();
         document
-            .paragraph(chain(self))
+            .paragraph(answer(self))
             .table(summary(self))
             .table(attacks(self))
             .table(over_time(self))
@@ -46,10 +47,39 @@ impl Present for FetchLeak {
     }
 }
 
-fn chain(fetches: &FetchLeak) -> String {
-    let assumed = fetches.model.map(|model| {
-        format!(" It assumes that {} of wallets keep to one address.", percent(model.reuse))
+fn answer(fetches: &FetchLeak) -> String {
+    let learnt = fetches.rows.first().map(|row| {
+        let span = words::span(row.learnt.at_end.days);
+        let short = if row.learnt.is_telling() { "" } else { " These blocks are too few to tell." };
+        match exposure::share_of(&row.learnt, &format!("the addresses of {}", whose(row.reuse))) {
+            Some(share) => format!(" After {span} of that, it names {share}.{short}"),
+            None => " None of your wallet's scripts is in these blocks, so its fetches are all false ones.".into(),
+        }
     });
+    format!(
+        "A BIP158 wallet fetches the blocks whose filter matches it, and the server sees which.{}",
+        learnt.unwrap_or_default()
+    )
+}
+
+fn whose(reuse: Reuse) -> &'static str {
+    match reuse {
+        Reuse::None => "wallets that never reuse one",
+        Reuse::Some => "wallets whose addresses are each in 3 to 5 blocks",
+        Reuse::Heavy => "wallets whose addresses are each in 6 to 20 blocks",
+        Reuse::Always => "wallets that keep to one",
+        Reuse::Supplied => "your wallet",
+    }
+}
+
+fn chain(fetches: &FetchLeak) -> String {
+    let blocks = match &fetches.model {
+        Some(model) => exposure::generated(model),
+        None => words::origin(
+            fetches.origin,
+            &words::counted(fetches.blocks, "consecutive Bitcoin block"),
+        ),
+    };
     let shape = fetches.shape.map(|shape| {
         format!(
             " A block has {} transactions of {} inputs and {} outputs. Of the inputs, {} spend a coin of their own \
@@ -61,30 +91,20 @@ fn chain(fetches: &FetchLeak) -> String {
             percent(shape.spent_from_earlier_block),
         )
     });
-    let sampled = fetches.rows.last().map_or(0, |row| row.addresses);
-    let (trials, addresses) = (fetches.trials, words::counted(sampled, "address"));
-    let wallets = match (fetches.rows.last().map(|row| row.reuse), fetches.wallet_transactions) {
-        (Some(Reuse::Supplied), _) => format!(
-            "Each row is your wallet, with {addresses} on that chain, and {} of a defence that is random.",
-            words::counted(trials, "trial")
-        ),
+    let wallets = match (fetches.rows.first(), fetches.wallet_transactions) {
+        (Some(row @ Row { reuse: Reuse::Supplied, .. }), _) => {
+            format!("Each row is your wallet, with {} on that chain.", words::counted(row.addresses, "address"))
+        }
         (_, Some([fewest, most])) => format!(
-            "Wallets without reuse (1-2) are whole wallets of that chain, with {}. The \
-             others are samples of its addresses.",
+            "Wallets that never or always reuse an address are whole wallets of that chain, with {}. The others \
+             are samples of its addresses.",
             words::counted_range(fewest.into(), most.into(), "transaction")
         ),
-        _ => format!(
-            "Each row is {}: samples of {addresses}. A sample has no change to follow, so it understates the leak of \
-             a wallet without reuse; give --wallet for a real one.",
-            words::counted(trials, "simulated wallet")
-        ),
+        _ => "The wallets are samples of those addresses, with a guess at which output is change. Give --wallet \
+              for a real one."
+            .into(),
     };
-    format!(
-        "{}{}{} {wallets}",
-        words::origin(fetches.origin, &words::counted(fetches.blocks, "consecutive Bitcoin block")),
-        assumed.unwrap_or_default(),
-        shape.unwrap_or_default(),
-    )
+    format!("{blocks}{} {wallets}", shape.unwrap_or_default())
 }
 
 pub fn defence_name(defence: Defence) -> String {
@@ -98,23 +118,24 @@ pub fn defence_name(defence: Defence) -> String {
 
 fn reuse_name(reuse: Reuse) -> Cell {
     Cell::name(reuse).worded(match reuse {
-        Reuse::None => "1-2",
-        Reuse::Some => "3-5",
-        Reuse::Heavy => "6-20",
+        Reuse::None => "never",
+        Reuse::Some => "3-5 blocks",
+        Reuse::Heavy => "6-20 blocks",
+        Reuse::Always => "always",
         Reuse::Supplied => "yours",
     })
 }
 
 fn setting<Line>(table: TableBuilder<Line>, row: fn(&Line) -> &Row) -> TableBuilder<Line> {
     table
-        .column("address_reuse", "Address in blocks", |line| reuse_name(row(line).reuse))
+        .column("address_reuse", "Reuse", |line| reuse_name(row(line).reuse))
         .column("decoy_fetches", "", |line| row(line).defence.decoy_fetches)
         .column("peers", "", |line| row(line).defence.peers)
         .column("defence", "Defence", |line| defence_name(row(line).defence))
 }
 
 fn summary(fetches: &FetchLeak) -> Table {
-    let title = "The share of a wallet's addresses that the server names, aiming at 90% precision (95% intervals)";
+    let title = "The share of a wallet's addresses that the server names (95% intervals)";
     setting(Table::of("fetches", title, &fetches.rows), |row| row)
         .mean("fetched_blocks", "Fetched", number, |row| row.fetched_blocks)
         .brief()
@@ -129,8 +150,9 @@ fn summary(fetches: &FetchLeak) -> Table {
         .column("range_blocks", "", |row| row.defence.range_blocks)
         .column("wallets", "Wallets", |row| row.wallets)
         .rate("exposure", "Named", |row| row.score(Attack::Named)?.recall)
-        .rate("precision", "Precision", |row| row.score(Attack::Named)?.precision)
+        .rate("precision", "Right", |row| row.score(Attack::Named)?.precision)
         .brief()
+        .column("days_to_name_half", "Half named", |row| exposure::half_named(&row.learnt))
         .into()
 }
 
@@ -138,7 +160,7 @@ fn over_time(fetches: &FetchLeak) -> Table {
     let lines: Vec<(&Row, &ExposureAfter)> = fetches
         .rows
         .iter()
-        .flat_map(|row| row.exposure.iter().map(move |after| (row, after)))
+        .flat_map(|row| row.learnt.points.iter().map(move |after| (row, after)))
         .collect();
     let table = setting(Table::of("exposure", "", &lines), |line| line.0).column(
         "range_blocks",
@@ -180,46 +202,30 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
 "Some wallets fetch most of these blocks, which leaves little to rule out: the run is too short to \
          show their leak.".into()
 });
-    kinds.filter_map(finding).chain(short).chain([assumed.into(), tables.into()]).collect()
+    let controls = fetches.rows.iter().filter_map(|row| row.learnt.null_control.as_ref());
+    let control = exposure::null_controls(controls, "clients that fetch as many blocks at random");
+    let findings =
+        kinds.filter_map(best_defence).chain(short).chain([chain(fetches)]).chain(control);
+    findings.chain([assumed.into(), tables.into()]).collect()
 }
 
-/// For one kind of wallet: its leak, the null control, and the defence that does most for its bytes.
-fn finding(rows: &[Row]) -> Option<String> {
-    let named = |row: &Row| row.score(Attack::Named)?.recall;
+/// For one kind of wallet, the defence that surely hides some addresses and does most for its bytes.
+fn best_defence(rows: &[Row]) -> Option<String> {
     let plain = rows.iter().find(|row| row.defence == Defence::NONE)?;
-    let Some(leak) = named(plain) else {
-        return Some(
-            "None of the wallet's scripts is in these blocks, so its fetches are all false ones."
-                .into(),
-        );
-    };
-    let addresses = match plain.reuse {
-        Reuse::Supplied => "of your addresses".into(),
-        reuse => format!("addresses that are in {} blocks each", reuse_name(reuse).display()),
-    };
+    let leak = plain.learnt.at_end.exposure?;
     let gain = |row: &Row| {
-        let saved = leak.rate - named(row)?.rate;
-        let extra = row.bytes_a_day?.mean - plain.bytes_a_day?.mean;
-        (saved > 0.0).then_some((saved / extra.max(1.0), extra))
+        let left = row.learnt.at_end.exposure.filter(|left| left.high < leak.low)?;
+        let extra = (row.bytes_a_day?.mean - plain.bytes_a_day?.mean).max(0.0);
+        Some(((leak.rate - left.rate) / extra.max(1.0), left))
     };
-    let best = rows
-        .iter()
-        .filter_map(|row| Some((row, gain(row)?)))
-        .rev()
-        .max_by(|a, b| a.1.0.total_cmp(&b.1.0));
-    let best = best.and_then(|(row, (_, extra))| {
-        let (defence, left) = (defence_name(row.defence), named(row)?.hits);
-        Some(format!(
-            " Most for the bytes: {defence}, which leaves {left} for {} more a day.",
-            bytes(extra)
-        ))
-    });
+    let gains = rows.iter().filter_map(|row| Some((row, gain(row)?)));
+    let (row, (_, left)) = gains.rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
     Some(format!(
-        "With no defence, the server names {} of {} {addresses}; from random fetches, {} a wallet.{}",
-        leak.hits,
-        leak.trials,
-        mean(plain.named_by_null_control, number),
-        best.unwrap_or_default(),
+        "For {}, the defence that does most for its bytes is \"{}\": {} named in place of {}.",
+        whose(plain.reuse),
+        defence_name(row.defence),
+        words::rate(&left),
+        words::rate(&leak),
     ))
 }
 

@@ -1,6 +1,6 @@
 //! How `bip158 audit` reads.
 
-use filterlab_lab::leak::bip158::audit::{Audit, Recovered};
+use filterlab_lab::leak::audit::bip158::{Audit, Recovered};
 
 use super::exposure::fetched;
 use crate::document::{Cell, Document, Present, Table};

@@ -1,10 +1,11 @@
 //! How one run of `leak bip37` reads, and the parts that its sweeps share.
 
 use filterlab_experiment::{Mean, Rate};
-use filterlab_lab::leak::bip37::{
-    Attack, AttackScore, Basis, Between, Calibration, Leak, ScenarioResult,
-};
+use filterlab_lab::leak::client::Between;
+use filterlab_lab::leak::score::{Attack, AttackScore, Bin, Calibration};
+use filterlab_lab::leak::study::bip37::{Basis, Leak, ScenarioResult, Summary};
 
+use super::exposure;
 use crate::bip37::recovered_table;
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
 use crate::words::{self, bytes, mean, number, percent};
@@ -12,39 +13,72 @@ use crate::words::{self, bytes, mean, number, percent};
 impl Present for Leak {
     fn document(&self) -> Document {
         let outcome = &self.outcome;
-        let wallet = if outcome.wallet.simulated {
+        let summary = &outcome.summary;
+        let wallet = if summary.wallet.simulated {
             "the first wallet"
         } else {
             "your wallet, in the first trial"
         };
         let mut document = Document::default();
         document
-            .paragraph(format!("{} {}", blocks(&self.basis), setting(&self.basis, outcome)))
+            .paragraph(answer(&self.basis, summary))
+            .paragraph(format!("{} {}", blocks(&self.basis), setting(&self.basis, summary)))
             .table(attacks(outcome))
             .table(recovered_table(&format!("Recovered from {wallet}"), &self.recovered))
-            .table(filter(outcome))
+            .table(filter(summary))
             .table(downloads(outcome))
             .table(calibration(&self.calibration).showing(0))
+            .table(
+                exposure::columns(Table::of("exposure", "", &summary.learnt.points), |point| point)
+                    .showing(0),
+            )
             .list(findings(outcome))
             .paragraph(format!("The prior behind the probabilities: {}.", self.prior));
         document
     }
 }
 
+fn answer(basis: &Basis, summary: &Summary) -> String {
+    let filters = words::counted(summary.filters_seen, "filter");
+    let items = if summary.wallet.simulated {
+        "the wallets' used addresses"
+    } else {
+        "your used addresses"
+    };
+    let learnt = match exposure::share_of(&summary.learnt, items) {
+        Some(share) => format!("From {filters} it names {share}."),
+        None if summary.wallet.simulated => "These blocks have no address that such a wallet could own, so they are too few to tell.".into(),
+        None => "None of your wallet's addresses is in these blocks, so they leave the server nothing to find. That is not \
+                 privacy: add `--assume-paid`, or give the blocks that pay them.".into(),
+    };
+    let half = basis.model.and(summary.learnt.days_to_name_half).map(|days| match days {
+        0.0 => " The first filter gives away half.".into(),
+        _ => format!(" Half is named after {}.", words::span(days)),
+    });
+    let cost = summary.bytes_a_day.map(|all| format!(" A wallet downloads {} a day.", bytes(all)));
+    format!(
+        "A BIP37 wallet sends the server a filter of its own addresses. {learnt}{}{}",
+        half.unwrap_or_default(),
+        cost.unwrap_or_default(),
+    )
+}
+
 pub(super) fn blocks(basis: &Basis) -> String {
     let origin = words::origin(basis.origin, &words::counted(basis.block_count, "Bitcoin block"));
     let caveat =
         if basis.approximate { " Approximate: some spent scripts are unknown." } else { "" };
-    format!("{origin}{caveat}")
+    let generated = basis.model.map(|model| format!(" {}", exposure::generated(&model)));
+    format!("{origin}{caveat}{}", generated.unwrap_or_default())
 }
 
-pub(super) fn setting(basis: &Basis, outcome: &ScenarioResult) -> String {
+pub(super) fn setting(basis: &Basis, outcome: &Summary) -> String {
     let (wallet, universe, profile) = (&outcome.wallet, &outcome.universe, &outcome.profile);
     let name = format!("{}{}", if profile.modified { "modified " } else { "" }, profile.name);
     let who = match wallet.simulated {
         true => format!(
-            "{}, each with",
-            words::counted(basis.trials, &format!("simulated {name} wallet"))
+            "{}, each with{}",
+            words::counted(basis.trials, &format!("simulated {name} wallet")),
+            if basis.model.is_some() { " about" } else { "" },
         ),
         false => format!(
             "Your wallet as {name} would send it, in {}:",
@@ -53,7 +87,7 @@ pub(super) fn setting(basis: &Basis, outcome: &ScenarioResult) -> String {
     };
     format!(
         "{who} {} spent from, {} only received to{} and {} unused. The server tests {} candidates: {} \
-         real ones and {} generated decoys, {} of those with a revealed key.",
+         known ones and {} generated decoys, {} of those with a revealed key.",
         words::counted(wallet.spent, "address"),
         words::count(wallet.receive_only),
         if wallet.assumed_paid { " (or assumed to be)" } else { "" },
@@ -72,6 +106,7 @@ pub(super) fn attack_name(attack: Attack) -> Cell {
         Attack::Confirmed => "Confirmed",
         Attack::Intersection => "Intersection",
         Attack::Likely => "Likely (p >= 0.5)",
+        Attack::Named => "Named",
     })
 }
 
@@ -82,27 +117,29 @@ pub(super) fn scores<Row>(
 ) -> TableBuilder<Row> {
     table
         .column("attack", "Attack", |row| attack_name(score(row).attack))
-        .column("filters", "Filters used", |row| score(row).filters)
+        .column("filters", "Filters", |row| score(row).filters)
         .mean("returned", "Returned", number, |row| score(row).returned)
-        .mean("false_real", "False: real", number, |row| score(row).false_real)
         .brief()
-        .mean("false_decoys", "False: decoys", number, |row| score(row).false_decoys)
-        .brief()
-        .rate("precision", "Precision", |row| score(row).precision)
-        .rate("recall_spent", "Recall: spent from", |row| score(row).recall_spent)
-        .rate("recall_receive_only", "Recall: received", |row| score(row).recall_receive_only)
-        .rate("recall_unused", "Recall: unused", |row| score(row).recall_unused)
-        .mean("anonymity_set", "Anonymity set", number, |row| score(row).anonymity_set)
+        .mean("false_real", "", number, |row| score(row).false_real)
+        .mean("false_decoys", "", number, |row| score(row).false_decoys)
+        .rate("precision", "Right", |row| score(row).precision)
+        .rate("recall_spent", "Spent from: found", |row| score(row).recall_spent)
+        .rate("recall_receive_only", "Only paid: found", |row| score(row).recall_receive_only)
+        .rate("recall_unused", "", |row| score(row).recall_unused)
+        .mean("anonymity_set", "", number, |row| score(row).anonymity_set)
 }
 
 fn attacks(outcome: &ScenarioResult) -> TableBuilder<'_, AttackScore> {
-    let across =
-        if outcome.wallet.simulated { "wallets" } else { "tweaks, for these same addresses" };
+    let across = if outcome.summary.wallet.simulated {
+        "wallets"
+    } else {
+        "tweaks, for these same addresses"
+    };
     let title = format!("What each attack returns for one wallet (95% intervals across {across})");
-    scores(Table::of("attacks", title, &outcome.attacks), |score| score).transposed()
+    scores(Table::of("attacks", title, &outcome.attacks), |score| score)
 }
 
-fn filter(outcome: &ScenarioResult) -> Table {
+fn filter(outcome: &Summary) -> Table {
     Table::of("filter", "The filter; rates are for each element of a block", [&outcome.filter])
         .mean("elements", "Elements", number, |filter| filter.elements)
         .brief()
@@ -125,7 +162,7 @@ fn filter(outcome: &ScenarioResult) -> Table {
 fn downloads(outcome: &ScenarioResult) -> Table {
     let title = format!(
         "Download for each block, and projected for a year with {} active",
-        words::counted(outcome.active_blocks_a_year, "block")
+        words::counted(outcome.summary.active_blocks_a_year, "block")
     );
     Table::of(
         "download",
@@ -133,10 +170,10 @@ fn downloads(outcome: &ScenarioResult) -> Table {
         &[("bip37", outcome.download), ("bip158", outcome.bip158.download)],
     )
     .column("protocol", "Protocol", |row| Cell::from(row.0).worded(row.0.to_uppercase()))
-    .mean("idle_block_bytes", "Idle block", bytes, |row| row.1.idle_block_bytes)
-    .mean("wasted_bytes", "Wasted if idle", bytes, |row| row.1.wasted_bytes)
+    .mean("idle_block_bytes", "Idle block", bytes, |row| row.1.price.idle_block_bytes)
+    .mean("wasted_bytes", "Wasted if idle", bytes, |row| row.1.price.wasted_bytes)
     .brief()
-    .mean("active_block_bytes", "Active block", bytes, |row| row.1.active_block_bytes)
+    .mean("active_block_bytes", "Active block", bytes, |row| row.1.price.active_block_bytes)
     .brief()
     .column("projected_bytes_a_year", "A year", |row| row.1.projected_bytes_a_year.map(Cell::Bytes))
     .column("wallet_transactions", "Own transactions", |row| row.1.wallet_transactions)
@@ -144,9 +181,7 @@ fn downloads(outcome: &ScenarioResult) -> Table {
     .into()
 }
 
-pub(super) fn calibration(
-    calibration: &Calibration,
-) -> TableBuilder<'_, filterlab_lab::leak::bip37::Bin> {
+pub(super) fn calibration(calibration: &Calibration) -> TableBuilder<'_, Bin> {
     let score = |score: Option<f64>| score.map_or("-".into(), number);
     let title = format!(
         "Calibration: Brier score {}, against {} for the best constant guess",
@@ -163,22 +198,14 @@ pub(super) fn calibration(
 
 fn findings(outcome: &ScenarioResult) -> Vec<String> {
     let returned = |attack| -> Option<Mean> { outcome.score(attack)?.returned };
-    let on_chain = outcome.wallet.spent + outcome.wallet.receive_only;
-    let mut findings = Vec::new();
-    if on_chain == 0 {
-        findings.push(
-            "None of the wallet's addresses is in these blocks, so they leave the server nothing to find. \
-             That is not privacy: add `--assume-paid`, or give the blocks that pay them."
-                .into(),
-        );
-    }
+    let (summary, mut findings) = (&outcome.summary, Vec::new());
     findings.push(format!(
         "A scan of one filter returns {} candidates, where the wallet has {} on chain.",
         mean(returned(Attack::Scan), number),
-        words::counted(on_chain, "address"),
+        words::counted(summary.wallet.on_chain(), "address"),
     ));
     if let Some(recall) = outcome.score(Attack::PairTest).and_then(|score| score.recall_spent) {
-        findings.push(match outcome.profile.inserts_keys {
+        findings.push(match summary.profile.inserts_keys {
             true => format!(
                 "The pair test cuts that to {}, and keeps {} of the addresses that were spent from.",
                 mean(returned(Attack::PairTest), number),
@@ -187,7 +214,7 @@ fn findings(outcome: &ScenarioResult) -> Vec<String> {
             false => "The wallet inserts no keys, so the pair test finds it only by luck.".into(),
         });
     }
-    let confirmed = outcome.score(Attack::Confirmed).filter(|_| !outcome.profile.inserts_keys);
+    let confirmed = outcome.score(Attack::Confirmed).filter(|_| !summary.profile.inserts_keys);
     if let Some((precision, recall)) =
         confirmed.and_then(|score| score.precision.zip(score.recall_spent))
     {
@@ -196,7 +223,7 @@ fn findings(outcome: &ScenarioResult) -> Vec<String> {
  percent(recall.rate), percent(precision.rate)));
     }
     if let Some(linking) = outcome.linking {
-        let event = match outcome.between {
+        let event = match summary.between {
             Between::Restart => "a restart",
             Between::Resize => "a resize",
             Between::Peer => "a change of peer",
@@ -206,19 +233,22 @@ fn findings(outcome: &ScenarioResult) -> Vec<String> {
             linking.different_wallets.map(|rate| format!(", and two wallets' in {}", out_of(rate)));
         findings.push(format!(
             "Intersecting {} filters, {event} apart, leaves {}. The server links one wallet's filters in {} trials{}.",
-            outcome.filters_seen,
+            summary.filters_seen,
             mean(returned(Attack::Intersection), number),
             linking.same_wallet.map_or("-".into(), out_of),
             wrongly.unwrap_or_default(),
         ));
     }
     findings.extend(missed(outcome));
+    findings.extend(exposure::null_controls(
+        summary.learnt.null_control.iter(),
+        "wallets that are not on the chain",
+    ));
     findings
 }
 
 pub(super) fn missed(outcome: &ScenarioResult) -> Option<String> {
-    let missed = words::count(outcome.download.missed_transactions);
-    (outcome.download.missed_transactions > 0).then(|| {
+    outcome.download.missed_transactions.filter(|&missed| missed > 0).map(words::count).map(|missed| {
         format!(
             "These settings miss {missed} of the wallets' own transactions, so the download is too low. \
              `--outpoints all --update all` finds every spend."

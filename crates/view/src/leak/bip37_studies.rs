@@ -1,10 +1,10 @@
 //! How the sweeps and reproductions of `leak bip37` read.
 
 use filterlab_experiment::Mean;
-use filterlab_lab::leak::bip37::Attack;
-use filterlab_lab::leak::bip37::pollution::Pollution;
-use filterlab_lab::leak::bip37::reproduce::{Paper, Reproduction};
-use filterlab_lab::leak::bip37::sweep::{Axis, LeakSweep, Point};
+use filterlab_lab::leak::score::Attack;
+use filterlab_lab::leak::study::bip37::pollution::Pollution;
+use filterlab_lab::leak::study::bip37::reproduce::{Paper, Reproduction};
+use filterlab_lab::leak::study::bip37::sweep::{Axis, LeakSweep, Point};
 
 use super::bip37::{blocks, calibration, missed, scores, setting};
 use crate::document::{Cell, Document, Present, Table};
@@ -25,7 +25,7 @@ impl Present for LeakSweep {
             .paragraph(format!(
                 "{} At the first point: {}",
                 blocks(&self.basis),
-                setting(&self.basis, &first.outcome)
+                setting(&self.basis, &first.outcome.summary)
             ))
             .table(privacy(self))
             .table(cost(self))
@@ -92,23 +92,23 @@ fn cost(sweep: &LeakSweep) -> Table {
     let title = "The filter and the download. BIP37's rate is for each element of a block, BIP158's for each script";
     let table = Table::of("cost", title, &sweep.points)
         .column("point", heading(sweep.axis), |point| position(sweep.axis, point))
-        .mean("bytes", "Filter", bytes, |point| point.outcome.filter.bytes)
+        .mean("bytes", "Filter", bytes, |point| point.outcome.summary.filter.bytes)
         .brief()
-        .mean("fill", "Fill", percent, |point| point.outcome.filter.fill)
+        .mean("fill", "Fill", percent, |point| point.outcome.summary.filter.fill)
         .brief()
-        .rate("fp_measured", "Rate", |point| point.outcome.filter.fp_measured)
+        .rate("fp_measured", "Rate", |point| point.outcome.summary.filter.fp_measured)
         .brief()
         .mean("idle_block_bytes", "Idle block", bytes, |point| {
-            point.outcome.download.idle_block_bytes
+            point.outcome.download.price.idle_block_bytes
         })
         .brief()
         .column("idle_bytes_a_day", "A day, projected", |point| {
             point.idle_bytes_a_day.map(Cell::Bytes)
         })
-        .rate("bip158_fp_measured", "BIP158 rate", |point| point.outcome.bip158.fp_measured)
+        .rate("bip158_fp_measured", "BIP158 rate", |point| point.outcome.bip158.filters.fp_measured)
         .brief()
         .mean("bip158_idle_block_bytes", "BIP158 idle block", bytes, |point| {
-            point.outcome.bip158.download.idle_block_bytes
+            point.outcome.bip158.download.price.idle_block_bytes
         })
         .brief()
         .column("anonymity_per_extra_megabyte", "Anonymity per extra MB", |point| {
@@ -140,7 +140,11 @@ fn findings(sweep: &LeakSweep) -> Vec<String> {
             number,
         ),
         range("The number of candidates in every filter seen", &strongest, number),
-        range("An idle block's download", &|point| point.outcome.download.idle_block_bytes, bytes),
+        range(
+            "An idle block's download",
+            &|point| point.outcome.download.price.idle_block_bytes,
+            bytes,
+        ),
     ];
     let key = "An anonymity set is the candidates returned for each of the wallet's among them. `--table attacks` \
                and `--format csv` have every interval.";

@@ -1,6 +1,7 @@
 //! How `leak logs-bloom` reads.
 
-use filterlab_lab::leak::logs_bloom::{Leak, Point, Row};
+use filterlab_lab::leak::study::logs_bloom::{Leak, Point, Row};
+use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY;
 
 use super::exposure;
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
@@ -13,25 +14,20 @@ impl Present for Leak {
             .iter()
             .flat_map(|row| row.exposure.iter().map(move |point| (row, point)))
             .collect();
-        let title = "The share of the watched contracts that the server names by the end, and the candidates that still fit";
+        let title = "What the server names by the end, and the candidates that still fit the fetches (95% intervals)";
         let lists = with_list(Table::of("lists", title, &self.rows), |row| row)
-            .mean("fetched_share", "Blocks fetched", percent, |row| row.fetched_share)
+            .column("clients", "Clients", |row| row.clients)
+            .mean("fetched_share", "Fetched", percent, |row| row.fetched_share)
             .brief()
-            .mean("bytes_a_day", "Download a day", bytes, |row| row.bytes_a_day)
+            .mean("bytes_a_day", "A day", bytes, |row| row.bytes_a_day)
             .brief()
             .column("fitting", "Fit", |row| {
                 row.exposure.last().map(|last| Cell::Number(last.fitting))
             })
             .rate("exposure", "Named", |row| row.exposure.last()?.after.exposure)
+            .rate("precision", "Right", |row| row.exposure.last()?.after.precision)
             .brief()
-            .rate("precision", "Precision", |row| row.exposure.last()?.after.precision)
-            .brief()
-            .column("days_to_name_half", "Half named by", |row| {
-                let is_half =
-                    |point: &&Point| point.after.exposure.is_some_and(|named| named.rate >= 0.5);
-                let days = row.exposure.iter().find(is_half)?.after.days;
-                Some(Cell::Number(days).worded(words::span(days)))
-            });
+            .column("days_to_name_half", "Half named", |row| exposure::half_named(&row.learnt));
         let curve = exposure::columns(
             with_list(Table::of("exposure", "", &points), |line| line.0),
             |line| &line.1.after,
@@ -39,7 +35,7 @@ impl Present for Leak {
         .column("fitting", "Fit", |line| Cell::Number(line.1.fitting))
         .showing(0);
         let mut document = Document::default();
-        document.paragraph(basis(self)).table(lists).table(curve).list(notes(self));
+        document.paragraph(answer(self)).table(lists).table(curve).list(notes(self));
         document
     }
 }
@@ -52,19 +48,31 @@ fn with_list<Line>(table: TableBuilder<Line>, row: fn(&Line) -> &Row) -> TableBu
     )
 }
 
+fn answer(leak: &Leak) -> String {
+    let span = words::span(leak.blocks as f64 / ETHEREUM_BLOCKS_A_DAY as f64);
+    let learnt = leak.rows.first().and_then(|row| {
+        let items = format!("the contracts of clients that watch {}", count(row.list.watched));
+        let share = exposure::share_of(&row.learnt, &items)?;
+        let short = if row.learnt.is_telling() { "" } else { " These blocks are too few to tell." };
+        Some(format!(" After {span} of that, it names {share}.{short}"))
+    });
+    format!(
+        "A client fetches the logs of only those blocks whose bloom says \"maybe\", and the server sees which.{}",
+        learnt.unwrap_or_default()
+    )
+}
+
 fn basis(leak: &Leak) -> String {
     let run = match leak.generated {
         true => format!(
-            "Those are too few, so the run is {} simulated blooms that are just as full",
+            "Simulated: a run of {} blooms that take after those, and the clients",
             count(leak.blocks)
         ),
-        false => "They are taken as one run".into(),
+        false => "They are taken as one run. Simulated: the clients".into(),
     };
     format!(
-        "{} {run}, which at 12 seconds a block is {}. Simulated: {} a row, watching quiet contracts, among {} candidates. The server knows how long a list is.",
+        "{} {run}, whose contracts log nothing. The server knows {} contracts, and how long a list is.",
         words::origin(leak.origin, &counted(leak.real_blocks, "Ethereum bloom")),
-        words::span(leak.blocks as f64 / filterlab_lab::leak::logs_bloom::BLOCKS_A_DAY as f64),
-        counted(leak.trials, "client"),
         count(leak.candidates),
     )
 }
@@ -79,16 +87,20 @@ fn notes(leak: &Leak) -> impl Iterator<Item = String> {
     let padding = "Padding does not hide the list. That it hides which entry is wanted is assumed, not \
                    measured, and needs padding that never changes and looks as plausible.";
     [
+        Some(basis(leak)),
         leak.rows.iter().any(is_unsettled).then(|| unsettled.into()),
         is_padded.then(|| padding.into()),
         Some(match leak.every_block_bytes_a_day {
-            Some(all) => format!("Fetching every block's logs shows nothing, for {} a day. Downloads are derived.", bytes(all)),
+            Some(all) => {
+                format!("Fetching every block's logs shows nothing, for {} a day.", bytes(all))
+            }
             None => "The input has no logs, so it cannot tell the download.".into(),
         }),
-        Some(format!(
-            "Null control: as many random fetches named {}. `--table exposure` has each span, with intervals.",
-            counted(leak.rows.iter().filter_map(|row| row.named_by_null_control).sum(), "contract"),
-        )),
+        exposure::null_controls(
+            leak.rows.iter().filter_map(|row| row.null_control.as_ref()),
+            "clients whose contracts it does not know",
+        ),
+        Some("`--table exposure` follows each row over time.".into()),
     ]
     .into_iter()
     .flatten()

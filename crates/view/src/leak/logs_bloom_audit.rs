@@ -1,7 +1,7 @@
 //! How `logs-bloom audit` reads.
 
-use filterlab_lab::leak::logs_bloom::Watching;
-use filterlab_lab::leak::logs_bloom::audit::Audit;
+use filterlab_lab::leak::attacker::Watching;
+use filterlab_lab::leak::audit::logs_bloom::Audit;
 
 use super::exposure::fetched;
 use crate::document::{Document, Present, Table};

@@ -19,21 +19,21 @@ pub(crate) fn origin(result: &Successors) -> String {
         " Some spent scripts of {} are unknown, which shrinks the filters, taproot's the most.",
         counted(result.approximate_blocks, "block")
     );
-    let types = [(Filter::Segwit, "segwit"), (Filter::Taproot, "taproot")];
-    let absent = types.into_iter().filter_map(|(filter, name)| {
-        let empty = result.filters.iter().find(|row| row.filter == filter)?.empty_filters;
-        // A few blocks hold only their coinbase, whatever is in use.
-        (10 * empty > result.block_count)
-            .then(|| format!("{name} from {}", counted(empty, "block")))
-    });
-    let absent = match Vec::from_iter(absent).join(" and ") {
+    let is_partial = result.filters.iter().any(|row| row.blocks < result.block_count);
+    let partial = " A filter of one script type is measured only on the blocks since that type began, against the basic \
+        filters of those blocks.";
+    let left_out = Vec::from_iter(
+        result.left_out.iter().map(|&filter| format!("\"{}\"", name(filter).display())),
+    );
+    let left_out = match left_out.join(" and ") {
         none if none.is_empty() => none,
-        some => format!(
-            " Script types are absent ({some}), so their filters are smaller than on today's chain."
-        ),
+        some => {
+            format!(" Left out, since no block is later than the start of its script type: {some}.")
+        }
     };
     words::origin(result.origin, &counted(result.block_count, "Bitcoin block"))
-        + &absent
+        + if is_partial { partial } else { "" }
+        + &left_out
         + if result.approximate_blocks > 0 { &approximate } else { "" }
 }
 
@@ -46,7 +46,7 @@ pub(crate) fn method(result: &Successors) -> String {
     };
     let exposure = format!(
         " \"Named\" is simulated: the share of their used scripts that a server names from a week's \
-         fetches by {} without address reuse, with false fetches drawn at each filter's rate. \
+         fetches by {}, each with 10 to 19 transactions and no address reuse, with false fetches drawn at each filter's rate. \
          Every row attacks the same small wallets: a larger size only adds unused scripts, and so \
          false fetches. Another attacker may name more, and a filter of one type also tells the server that type.",
         counted(result.attacked_wallets, "wallet"),
@@ -118,6 +118,7 @@ pub(crate) fn costs(table: &'static str, result: &Successors) -> Table {
 pub(crate) fn filters(table: &'static str, result: &Successors) -> Table {
     Table::of(table, "", &result.filters)
         .column("filter", "Filter", |row| name(row.filter))
+        .column("blocks", "Blocks", |row| row.blocks)
         .column("bytes_a_block", "A block", |row| Cell::Bytes(row.bytes_a_block))
         .column("share_of_basic", "Against basic", |row| Cell::Percent(row.share_of_basic))
         .column("one_in", "Designed rate", |row| {

@@ -1,6 +1,6 @@
 //! The sentences and tables of logsBloom's successors.
 
-use filterlab_lab::leak::logs_bloom::BLOCKS_A_DAY;
+use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY;
 use filterlab_lab::successors::ethereum::{Absence, Index, Learns, Search, Subject, Successors};
 
 use super::{blocks, shape};

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use filterlab_formats::lists;
-use filterlab_lab::leak::logs_bloom::{Watching, audit};
+use filterlab_lab::leak::attacker::Watching;
+use filterlab_lab::leak::audit::logs_bloom as audit;
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;

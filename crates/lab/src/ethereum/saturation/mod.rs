@@ -52,10 +52,9 @@ pub fn run(
     settings: Settings,
     rows: &mut dyn Rows<BlockSaturation>,
 ) -> Result<Saturation, Error> {
-    let Settings { probes, chain, seed } = settings;
-    let pool = ProbePool::new(pool::ADDRESSES, probes, seed);
-    let shared = Some(pool.addresses());
-    let both = (MeasureBlooms { pool, chain, seed }, RealQueries { chain, seed });
+    let (Settings { chain, seed, .. }, measure) = (settings, MeasureBlooms::new(settings));
+    let shared = measure.pool.addresses();
+    let both = (measure, RealQueries { chain, seed });
     let (totals, queries) = run_listing(blocks, both, &mut Picked(rows, |(row, _)| [row]))?;
     let (origin, summary, years) = (blocks.origin(), totals.summary(shared), totals.years(shared));
     Ok(Saturation { origin, seed, summary, years, queries, curve: None })
@@ -65,6 +64,12 @@ struct MeasureBlooms {
     pool: ProbePool,
     chain: Option<&'static Chain>,
     seed: Seed,
+}
+
+impl MeasureBlooms {
+    fn new(Settings { probes, chain, seed }: Settings) -> Self {
+        Self { pool: ProbePool::new(pool::ADDRESSES, probes, seed), chain, seed }
+    }
 }
 
 impl Experiment for MeasureBlooms {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use filterlab_chain::ethereum::{Block, Chain};
-use filterlab_experiment::{Experiment, Histogram, Mean, Probing, Ration, RunningMean, Seed};
+use filterlab_chain::ethereum::Block;
+use filterlab_experiment::{Experiment, Histogram, Seed};
 
 use super::row::BlockSaturation;
 use super::summary::{Summary, Totals, fill};
+use super::{MeasureBlooms, PROBES, Settings};
 use crate::Error;
 
 /// The most marks that a chart of blocks gets, so that a page on any input stays small.
@@ -18,11 +19,7 @@ const RUNS: usize = 4_096;
 pub struct Overview {
     /// With or without a bloom.
     pub blocks: u64,
-    /// For each block.
-    pub probes: u64,
     pub summary: Summary,
-    /// Derived: what a client that watches one absent contract fetches in vain.
-    pub wasted_bytes: Option<Mean>,
     /// An even sample of the blocks whose logs are known.
     pub plotted: Vec<BlockSaturation>,
     pub fill_over_time: Vec<FillSpan>,
@@ -40,25 +37,22 @@ pub struct FillSpan {
     pub p95: f64,
 }
 
-pub(crate) struct SurveyBlooms(pub(crate) Seed);
+/// Measures as `logs-bloom saturation` does by default, so that the two give the same figures.
+pub(crate) struct SurveyBlooms(MeasureBlooms);
 
 #[derive(Default)]
 pub(crate) struct Kept {
     blocks: u64,
     totals: Totals,
-    wasted_bytes: RunningMean,
     plotted: Halving<BlockSaturation>,
     spans: Halving<(u64, Histogram)>,
     bits_set: Histogram,
     first_with_bits: BTreeMap<u64, BlockSaturation>,
 }
 
-impl Probing for SurveyBlooms {
-    const RATION: Ration = Ration { in_all: 20_000_000, least: 200, most: 10_000 };
-
-    fn probe(&self, row: &mut BlockSaturation, probes: u64) -> Result<(), Error> {
-        row.probe(probes as u32, self.0);
-        Ok(())
+impl SurveyBlooms {
+    pub(crate) fn new(seed: Seed) -> Self {
+        Self(MeasureBlooms::new(Settings { probes: PROBES, chain: None, seed }))
     }
 }
 
@@ -71,14 +65,13 @@ impl Experiment for SurveyBlooms {
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<BlockSaturation, Error> {
-        Ok(BlockSaturation::of(&Chain::of(block, None).committed(block)))
+        self.0.measure(block)
     }
 
     fn add(&self, kept: &mut Kept, row: &mut BlockSaturation) -> Result<(), Error> {
         kept.blocks += 1;
         kept.totals.add(row);
-        let Some((bits, rate)) = row.bits_set.zip(row.fp_measured) else { return Ok(()) };
-        kept.wasted_bytes.extend(row.download_bytes.map(|bytes| rate.rate * bytes as f64));
+        let Some(bits) = row.bits_set else { return Ok(()) };
         kept.bits_set.extend([bits]);
         kept.first_with_bits.entry(bits).or_insert_with(|| row.clone());
         if row.distinct_items.is_some() {
@@ -107,14 +100,14 @@ impl Experiment for SurveyBlooms {
         };
         let median = kept.bits_set.nth(kept.bits_set.samples() / 2);
         let typical = median.and_then(|bits| kept.first_with_bits.remove(&bits));
-        Ok(kept.totals.summary(None).zip(typical).map(|(summary, typical)| Overview {
-            blocks: kept.blocks,
-            probes: Self::RATION.each(kept.blocks),
-            summary,
-            wasted_bytes: kept.wasted_bytes.mean(),
-            plotted: kept.plotted.groups(MARKS).map(|group| group[0].clone()).collect(),
-            fill_over_time: kept.spans.groups(MARKS / 3).filter_map(span).collect(),
-            typical,
+        Ok(kept.totals.summary(self.0.pool.addresses()).zip(typical).map(|(summary, typical)| {
+            Overview {
+                blocks: kept.blocks,
+                summary,
+                plotted: kept.plotted.groups(MARKS).map(|group| group[0].clone()).collect(),
+                fill_over_time: kept.spans.groups(MARKS / 3).filter_map(span).collect(),
+                typical,
+            }
         }))
     }
 }

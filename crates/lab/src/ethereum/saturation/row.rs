@@ -69,11 +69,6 @@ impl BlockSaturation {
         root.derive(&name, self.id.number.unwrap_or_default())
     }
 
-    pub(super) fn probe(&mut self, probes: u32, seed: Seed) {
-        let generator = &mut self.seed(seed).generator();
-        self.fp_measured = self.bloom.and_then(|bloom| probe(&bloom, probes, generator).rate());
-    }
-
     /// Returns the bloom of the logs.
     fn count_logs(&mut self, block: &Block) -> Bloom {
         let mut contracts: Vec<Address> = block.logs().map(|log| log.address).collect();

@@ -105,7 +105,7 @@ impl Totals {
     }
 
     /// The blocks drew their probes from `pool` addresses, or else each its own.
-    pub(super) fn summary(&self, pool: Option<u64>) -> Option<Summary> {
+    pub(super) fn summary(&self, pool: u64) -> Option<Summary> {
         Some(Summary {
             blocks: self.fill.samples(),
             blocks_with_logs: self.logs.samples(),
@@ -126,7 +126,7 @@ impl Totals {
         })
     }
 
-    pub(super) fn years(&self, pool: Option<u64>) -> Vec<Year> {
+    pub(super) fn years(&self, pool: u64) -> Vec<Year> {
         let spread = |counts: &Histogram, scale: fn(u64) -> f64| {
             Some(Spread {
                 median: counts.quantile(0.5, scale)?,
@@ -145,9 +145,8 @@ impl Totals {
         self.years.iter().map(year).collect()
     }
 
-    fn measured(&self, blocks: &RunningRate, pool: Option<u64>) -> Option<Rate> {
-        let pool = pool.into_iter().chain(self.probes_in_common).min();
-        pool.map_or_else(|| blocks.rate(), |pool| blocks.rate_sharing(pool))
+    fn measured(&self, blocks: &RunningRate, pool: u64) -> Option<Rate> {
+        blocks.rate_sharing(self.probes_in_common.map_or(pool, |common| common.min(pool)))
     }
 }
 

@@ -10,6 +10,7 @@ use filterlab_experiment::{RunningRate, Seed, Tally, random_bytes};
 
 use super::Filter;
 use crate::Error;
+use crate::leak::world::ShapeCounts;
 use crate::schemes::{Goal, Items, Probes};
 
 /// Each filter has its own key, so the same absent scripts serve for all.
@@ -39,7 +40,9 @@ pub(crate) struct Counted {
     bytes: u64,
     approximate: bool,
     scripts: Vec<[u8; 8]>,
-    filters: Vec<Tested>,
+    shape: ShapeCounts,
+    /// `None` for a filter of a script type that began after the block.
+    filters: Vec<Option<Tested>>,
 }
 
 impl Tester {
@@ -53,13 +56,19 @@ impl Tester {
     }
 
     pub(super) fn count(&self, block: &Block, items: &Items) -> Result<Counted, Error> {
-        let filters = Filter::OF_BLOCKS.iter().map(|&filter| self.test(filter, items));
+        let filters = Filter::OF_BLOCKS.iter().map(|&filter| {
+            filter
+                .is_measurable_at(block.block.header.time)
+                .then(|| self.test(filter, items))
+                .transpose()
+        });
         Ok(Counted {
             hash: block.hash,
             parent: block.block.header.prev_blockhash,
             bytes: block.size as u64,
             approximate: block.prevouts.unknown() > 0,
             scripts: items.all.iter().map(|script| SHORTENING.hash(script).to_le_bytes()).collect(),
+            shape: ShapeCounts::of(block),
             filters: filters.collect::<Result<_, _>>()?,
         })
     }
@@ -93,6 +102,9 @@ pub(crate) struct Totals {
     pub(super) block_bytes: u64,
     /// For each [`Filter`].
     pub(super) filters: [FilterTotals; Filter::OF_BLOCKS.len() + Filter::OF_RANGES.len()],
+    /// For each filter of blocks, the basic filters of the blocks that it was measured on.
+    basic_beside: [FilterTotals; Filter::OF_BLOCKS.len()],
+    pub(super) shape: ShapeCounts,
     pub(super) ranges: u64,
     pub(super) longest_range: u64,
     /// Scripts, counted once in each range and once in each block.
@@ -102,6 +114,7 @@ pub(crate) struct Totals {
 
 #[derive(Default)]
 pub(super) struct FilterTotals {
+    pub(super) blocks: u64,
     pub(super) bytes: u64,
     pub(super) empty: u64,
     /// Of the blocks whose filter is not empty.
@@ -121,7 +134,8 @@ struct Range {
 }
 
 impl FilterTotals {
-    fn add(&mut self, tested: &Tested, block_bytes: u64) {
+    fn add(&mut self, tested: &Tested, blocks: u64, block_bytes: u64) {
+        self.blocks += blocks;
         self.bytes += tested.bytes;
         self.empty += u64::from(tested.is_empty);
         self.matchable_bytes += if tested.is_empty { 0 } else { block_bytes };
@@ -148,9 +162,21 @@ impl Totals {
         self.blocks += 1;
         self.approximate += u64::from(block.approximate);
         self.block_bytes += block.bytes;
-        let filters = self.filters.iter_mut().zip(&block.filters);
-        filters.for_each(|(totals, tested)| totals.add(tested, block.bytes));
+        self.shape.merge(block.shape);
+        for ((totals, beside), tested) in
+            self.filters.iter_mut().zip(&mut self.basic_beside).zip(&block.filters)
+        {
+            if let Some((tested, basic)) = tested.as_ref().zip(block.filters[0].as_ref()) {
+                totals.add(tested, 1, block.bytes);
+                beside.add(basic, 1, block.bytes);
+            }
+        }
         Ok(())
+    }
+
+    /// The basic filters of the blocks that a filter was measured on.
+    pub(super) fn basic_beside(&self, filter: Filter) -> &FilterTotals {
+        self.basic_beside.get(filter as usize).unwrap_or(&self.filters[0])
     }
 
     pub(super) fn end_range(&mut self, tester: &Tester) -> Result<(), Error> {
@@ -162,7 +188,7 @@ impl Totals {
         let all: Vec<&[u8]> = scripts.iter().map(|script| &script[..]).collect();
         let items = Items { all: &all, key: Key::from_block_hash(last) };
         for filter in Filter::OF_RANGES {
-            self.filters[filter as usize].add(&tester.test(filter, &items)?, bytes);
+            self.filters[filter as usize].add(&tester.test(filter, &items)?, blocks, bytes);
         }
         self.ranges += 1;
         self.longest_range = self.longest_range.max(blocks);

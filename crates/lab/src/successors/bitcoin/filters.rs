@@ -5,6 +5,10 @@ use serde::Serialize;
 
 use crate::schemes::{BinaryFuse, GolombSet, OneType, Scheme};
 
+/// The times in the headers of mainnet's blocks 481,824 and 709,632, with which segwit and taproot began.
+const SEGWIT_BEGAN: u32 = 1_503_539_857;
+const TAPROOT_BEGAN: u32 = 1_636_866_927;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Filter {
@@ -38,6 +42,15 @@ impl Filter {
 
     pub fn is_of_ranges(self) -> bool {
         Self::OF_RANGES.contains(&self)
+    }
+
+    /// Whether a block of this time can say how large it is. No wallet used a script type before it began.
+    pub(super) fn is_measurable_at(self, time: u32) -> bool {
+        match self {
+            Self::Segwit | Self::P2wpkh => time > SEGWIT_BEGAN,
+            Self::Taproot => time > TAPROOT_BEGAN,
+            _ => true,
+        }
     }
 
     /// How it is built, and once in how many times it errs.

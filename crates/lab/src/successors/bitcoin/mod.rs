@@ -16,11 +16,12 @@ pub use filters::Filter;
 pub use result::{Cost, FilterRow, Ranges, Successors};
 
 use crate::Error;
-use crate::leak::bip158;
 use crate::schemes::Items;
 use counting::{Counted, Tester, Totals};
 
 const WALLET_SCRIPTS: [u64; 4] = [20, 100, 1_000, 10_000];
+/// Each is attacked once for every rate of false fetches, so a narrow interval would take minutes.
+const WALLETS: u64 = 50;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -32,8 +33,8 @@ pub struct Settings {
     pub range_one_in: u64,
     /// Whether to time the queries, which no seed can repeat.
     pub timed: bool,
-    /// The generated chain and its wallets. `None` leaves exposure out.
-    pub attack: Option<bip158::Settings>,
+    /// Simulated wallets to attack, if the user chooses. With none, exposure is left out.
+    pub trials: Option<u64>,
 }
 
 impl Default for Settings {
@@ -43,16 +44,8 @@ impl Default for Settings {
             range_blocks: 256,
             range_one_in: 4_096,
             timed: false,
-            attack: None,
+            trials: None,
         }
-    }
-}
-
-impl Settings {
-    /// With the wallets that `compare` attacks in so many trials.
-    pub fn attacking(self, trials: u64) -> Self {
-        let attack = bip158::Settings { trials, whole_wallets_a_trial: 2, ..Default::default() };
-        Self { attack: (trials > 0).then_some(attack), ..self }
     }
 }
 
@@ -86,7 +79,6 @@ impl<'a> CompareFilters<'a> {
         Error::check_limit(sizes[sizes.len() - 1], 100_000, "scripts in a wallet")?;
         Error::check_limit(settings.range_blocks, 2_016, "blocks in a range")?;
         Error::check_limit(settings.range_one_in, 1 << 30, "for --range-one-in")?;
-        settings.attack.iter().try_for_each(bip158::Settings::check_limits)?;
         let timed = if settings.timed { &settings.wallet_scripts[..] } else { &[] };
         let tester = Tester::new(timed, settings.range_one_in, seed);
         Ok(Self { settings, tester, origin, observer, seed })
@@ -118,8 +110,8 @@ impl Experiment for CompareFilters<'_> {
             return Ok(None);
         }
         let mut result = Successors::of(&totals, &self.settings, self.origin, self.seed);
-        if let Some(attack) = &self.settings.attack {
-            result.attack(attack, self.observer)?;
+        if let wallets @ 1.. = self.settings.trials.unwrap_or(WALLETS) {
+            result.attack(&totals, wallets, self.observer)?;
         }
         Ok(Some(result))
     }

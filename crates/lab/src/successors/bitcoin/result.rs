@@ -5,11 +5,13 @@ use filterlab_chain::{Observer, Origin};
 use filterlab_experiment::{Rate, Seed};
 use serde::Serialize;
 
-use super::counting::Totals;
+use super::counting::{FilterTotals, Totals};
 use super::{Filter, Settings};
 use crate::Error;
-use crate::leak::bip158::{self, exposure_with_false_fetches};
-use crate::leak::{BLOCKS_A_DAY, ExposureAfter};
+use crate::leak::price::{IdleCost, any_of};
+use crate::leak::score::ExposureAfter;
+use crate::leak::study::bip158::exposure_with_false_fetches;
+use crate::leak::world::{BLOCKS_A_DAY, Model, Overrides};
 
 #[derive(Debug, Serialize)]
 pub struct Successors {
@@ -24,6 +26,8 @@ pub struct Successors {
     /// The simulated wallets behind each exposure.
     pub attacked_wallets: u64,
     pub filters: Vec<FilterRow>,
+    /// Filters of a script type that began after every one of the blocks.
+    pub left_out: Vec<Filter>,
     /// One for each size of wallet and each filter.
     pub costs: Vec<Cost>,
 }
@@ -40,12 +44,15 @@ pub struct Ranges {
 #[derive(Debug, Serialize)]
 pub struct FilterRow {
     pub filter: Filter,
+    /// Those that it is measured on: for a filter of one script type, the blocks since that type began.
+    pub blocks: u64,
     pub one_in: u64,
     /// For each absent script, in the filters that are not empty.
     pub fp_measured: Option<Rate>,
     /// The blocks or ranges that have no script for it.
     pub empty_filters: u64,
     pub bytes_a_block: f64,
+    /// Here and in the costs, the basic filter is that of the same blocks.
     pub share_of_basic: f64,
 }
 
@@ -72,9 +79,11 @@ pub struct Cost {
     pub exposure: Option<ExposureAfter>,
 }
 
-/// That any of so many scripts matches, if each does with this chance.
-fn any_of(scripts: u64, chance: f64) -> f64 {
-    -(scripts as f64 * (-chance).ln_1p()).exp_m1()
+/// One of the sizes of wallet that were asked for.
+#[derive(Clone, Copy)]
+struct WalletSize {
+    column: usize,
+    scripts: u64,
 }
 
 impl Successors {
@@ -91,17 +100,20 @@ impl Successors {
             let counted = &totals.filters[filter as usize];
             FilterRow {
                 filter,
+                blocks: counted.blocks,
                 one_in: filter.design(settings.range_one_in).1,
                 fp_measured: counted.wrong.rate(),
                 empty_filters: counted.empty,
-                bytes_a_block: counted.bytes as f64 / blocks,
-                share_of_basic: counted.bytes as f64 / totals.filters[0].bytes as f64,
+                bytes_a_block: counted.bytes as f64 / counted.blocks as f64,
+                share_of_basic: counted.bytes as f64 / totals.basic_beside(filter).bytes as f64,
             }
         };
-        let filters: Vec<_> = Filter::OF_BLOCKS.into_iter().chain(of_ranges).map(row).collect();
-        let costs = settings.wallet_scripts.iter().enumerate().flat_map(|wallet| {
-            let basic = Cost::of(&filters[0], wallet, totals, None);
-            filters.iter().map(move |row| Cost::of(row, wallet, totals, Some(basic.bytes_a_day)))
+        let (measured, left_out): (Vec<_>, _) = Filter::OF_BLOCKS
+            .into_iter()
+            .partition(|&filter| totals.filters[filter as usize].blocks > 0);
+        let filters: Vec<_> = measured.into_iter().chain(of_ranges).map(row).collect();
+        let costs = settings.wallet_scripts.iter().enumerate().flat_map(|(column, &scripts)| {
+            filters.iter().map(move |row| Cost::of(row, WalletSize { column, scripts }, totals))
         });
         Self {
             origin,
@@ -113,55 +125,55 @@ impl Successors {
             attacked_wallets: 0,
             costs: costs.collect(),
             filters,
+            left_out,
         }
     }
 
+    /// On a week that is generated to the shape of the blocks.
     pub(super) fn attack(
         &mut self,
-        settings: &bip158::Settings,
+        totals: &Totals,
+        wallets: u64,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
+        let week = Model::like(totals.shape.shape(), Overrides::default()).generate(self.seed)?;
         let chances: Vec<_> = self.costs.iter().map(|cost| cost.false_fetch_chance).collect();
-        let exposures = exposure_with_false_fetches(&chances, settings, self.seed, observer)?;
+        let exposures;
+        (exposures, self.attacked_wallets) =
+            exposure_with_false_fetches(&week, &chances, wallets, self.seed, observer);
         self.costs.iter_mut().zip(exposures).for_each(|(cost, after)| cost.exposure = Some(after));
-        self.attacked_wallets = settings.trials * settings.whole_wallets_a_trial;
         Ok(())
     }
 }
 
 impl Cost {
-    /// The wallet is its place among the sizes, and its size.
-    fn of(
-        row: &FilterRow,
-        (wallet, &wallet_scripts): (usize, &u64),
-        totals: &Totals,
-        basic_a_day: Option<f64>,
-    ) -> Self {
-        let a_day = |bytes: u64| bytes as f64 / totals.blocks as f64 * BLOCKS_A_DAY as f64;
-        let (basic, counted) = (&totals.filters[0], &totals.filters[row.filter as usize]);
-        let rate = 1.0 / row.one_in as f64;
-        // A false match in a range fetches its basic filters, and a block only if it errs again.
-        let (range_chance, block_rate) = match row.filter.is_of_ranges() {
-            true => (any_of(wallet_scripts, rate), rate * Params::BASIC.false_positive_rate()),
-            false => (0.0, rate),
+    fn of(row: &FilterRow, wallet: WalletSize, totals: &Totals) -> Self {
+        let (basic, counted) =
+            (totals.basic_beside(row.filter), &totals.filters[row.filter as usize]);
+        let a_day = |bytes: u64| bytes as f64 / row.blocks as f64 * BLOCKS_A_DAY as f64;
+        let idle = |filter: &FilterTotals, rate| {
+            IdleCost::new(a_day(filter.bytes), a_day(filter.matchable_bytes), wallet.scripts, rate)
         };
-        let false_fetch_chance = any_of(wallet_scripts, block_rate);
-        let vain_bytes_a_day =
-            range_chance * a_day(basic.bytes) + false_fetch_chance * a_day(counted.matchable_bytes);
-        let bytes_a_day = a_day(counted.bytes) + vain_bytes_a_day;
-        let basic_a_day = basic_a_day.unwrap_or(bytes_a_day);
+        let (rate, basic_rate) = (1.0 / row.one_in as f64, Params::BASIC.false_positive_rate());
+        // A false match in a range fetches its basic filters, and a block only if it errs again.
+        let (range_chance, own) = match row.filter.is_of_ranges() {
+            true => (any_of(wallet.scripts, rate), idle(counted, rate * basic_rate)),
+            false => (0.0, idle(counted, rate)),
+        };
+        let refetched = range_chance * a_day(basic.bytes);
+        let (bytes_a_day, basic_a_day) = (own.bytes + refetched, idle(basic, basic_rate).bytes);
         let saves = row.filter.is_of_ranges() && bytes_a_day < basic_a_day;
-        let unfetched = (1.0 - range_chance) * a_day(basic.bytes);
-        let times = counted.seconds.get(wallet).zip(basic.seconds.get(wallet));
+        let times = counted.seconds.get(wallet.column).zip(basic.seconds.get(wallet.column));
         Self {
-            wallet_scripts,
+            wallet_scripts: wallet.scripts,
             filter: row.filter,
             filter_bytes_a_day: a_day(counted.bytes),
-            vain_bytes_a_day,
+            vain_bytes_a_day: own.wasted_bytes + refetched,
             bytes_a_day,
             share_of_basic: bytes_a_day / basic_a_day,
-            false_fetch_chance,
-            break_even: saves.then(|| ((basic_a_day - bytes_a_day) / unfetched).min(1.0)),
+            false_fetch_chance: own.false_fetch_chance,
+            break_even: saves
+                .then(|| ((basic_a_day - bytes_a_day) / (a_day(basic.bytes) - refetched)).min(1.0)),
             cpu_ratio: times.map(|(own, basic)| own / basic + range_chance),
             exposure: None,
         }

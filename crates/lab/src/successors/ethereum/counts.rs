@@ -11,7 +11,8 @@ use super::maps::{self, Maps, Reads};
 use super::result::{Index, IndexRow, Search, SubjectRow, Successors};
 use super::subjects::{Sought, Subject};
 use crate::Error;
-use crate::leak::logs_bloom::{BLOCKS_A_DAY, CANDIDATES};
+use crate::leak::study::logs_bloom::CANDIDATES;
+use crate::leak::world::ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY;
 use crate::schemes::Probes;
 use crate::successors::Coverage;
 

@@ -2,9 +2,10 @@
 
 use filterlab_experiment::Rate;
 use filterlab_lab::bip158;
-use filterlab_lab::leak::bip37::pollution::Pollution;
-use filterlab_lab::leak::bip37::sweep::{LeakSweep, Point};
-use filterlab_lab::leak::bip37::{Attack, Basis, ScenarioResult};
+use filterlab_lab::leak::score::Attack;
+use filterlab_lab::leak::study::bip37::pollution::Pollution;
+use filterlab_lab::leak::study::bip37::sweep::{LeakSweep, Point};
+use filterlab_lab::leak::study::bip37::{Basis, ScenarioResult};
 use filterlab_lab::report::Bitcoin;
 
 use super::{Figure, Invocation, Section};
@@ -14,11 +15,11 @@ use crate::report::axis::Axis;
 use crate::report::chart::{Chart, Mark, Series, Style};
 use crate::words::{self, bytes, count, mean, number, percent};
 
-pub fn sections(results: &Bitcoin, pollution: &Pollution, invocation: &Invocation) -> [Section; 2] {
+pub fn sections(results: &Bitcoin, invocation: &Invocation) -> [Section; 2] {
     let bip37 = [
-        recovery(&results.by_addresses, invocation),
-        trade(&results.by_rate, invocation),
-        results.by_rate.points.first().map(|point| polluted(pollution, &point.outcome, invocation)),
+        results.by_addresses.as_ref().and_then(|sweep| recovery(sweep, invocation)),
+        results.by_rate.as_ref().and_then(|sweep| trade(sweep, invocation)),
+        Some(polluted(&results.pollution, invocation)),
     ];
     [
         Section {
@@ -44,22 +45,14 @@ fn simulated(basis: &Basis, what: &str) -> String {
 }
 
 fn among_decoys(sweep: &LeakSweep, outcome: &ScenarioResult) -> String {
-    let wallets = words::counted(sweep.basis.trials, &format!("{} wallet", outcome.profile.name));
+    let wallets =
+        words::counted(sweep.basis.trials, &format!("{} wallet", outcome.summary.profile.name));
     simulated(
         &sweep.basis,
         &format!(
             "{wallets} a point, and decoys up to {} candidates",
-            count(outcome.universe.candidates)
+            count(outcome.summary.universe.candidates)
         ),
-    )
-}
-
-/// The flags that give the wallets that the report fitted to the blocks.
-fn wallet_flags(outcome: &ScenarioResult) -> String {
-    let addresses = (outcome.wallet.spent + outcome.wallet.receive_only).max(1);
-    format!(
-        "--addresses {addresses} --segwit {}",
-        if outcome.profile.segwit { "yes" } else { "no" }
     )
 }
 
@@ -76,7 +69,6 @@ fn recovery(sweep: &LeakSweep, invocation: &Invocation) -> Option<Figure> {
         })
     };
     let share = |rate: Option<Rate>| rate.map_or("none".into(), |rate| percent(rate.rate));
-    let segwit = if first.outcome.profile.segwit { " --segwit yes" } else { "" };
     Some(Figure {
         title: "What one filter gives away as the wallet grows",
         chart: Some(Chart::Plot {
@@ -106,8 +98,7 @@ fn recovery(sweep: &LeakSweep, invocation: &Invocation) -> Option<Figure> {
             share(pair_recall(last)),
         ),
         origin: among_decoys(sweep, &first.outcome),
-        command: invocation
-            .on_wallets(&format!("leak bip37 --sweep addresses --filters 1{segwit}")),
+        command: invocation.on_wallets("leak bip37 --sweep addresses --filters 1"),
     })
 }
 
@@ -148,14 +139,11 @@ fn trade(sweep: &LeakSweep, invocation: &Invocation) -> Option<Figure> {
             at(last)?
         ),
         origin: among_decoys(sweep, &first.outcome),
-        command: invocation.on_wallets(&format!(
-            "leak bip37 --sweep rate --filters 1 {}",
-            wallet_flags(&first.outcome)
-        )),
+        command: invocation.on_wallets("leak bip37 --sweep rate --filters 1"),
     })
 }
 
-fn polluted(pollution: &Pollution, wallet: &ScenarioResult, invocation: &Invocation) -> Figure {
+fn polluted(pollution: &Pollution, invocation: &Invocation) -> Figure {
     let points = &pollution.points;
     let filters = format!(
         "{} {} filters, with false matches drawn from their fill",
@@ -190,11 +178,7 @@ fn polluted(pollution: &Pollution, wallet: &ScenarioResult, invocation: &Invocat
             pollution_ending(pollution)
         ),
         origin: simulated(&pollution.basis, &filters),
-        command: invocation.on_blocks(&format!(
-            "leak bip37 --sweep pollution {} --trials {}",
-            wallet_flags(wallet),
-            invocation.trials
-        )),
+        command: invocation.on_users("leak bip37 --sweep pollution"),
     }
 }
 

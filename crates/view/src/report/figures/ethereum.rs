@@ -86,7 +86,7 @@ fn curve(
         origin: format!("{origin}{sampled}"),
         command: format!(
             "{}\n{}",
-            invocation.on_blocks(&format!("saturation --probes {}", results.probes)),
+            invocation.on_blocks("saturation"),
             invocation.seeded("saturation --sweep")
         ),
     })

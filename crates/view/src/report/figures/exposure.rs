@@ -1,38 +1,44 @@
 //! The picture of the whole comparison: exposure against cost.
 
-use filterlab_lab::compare::{Comparison, ExposureRow, Protocol};
+use filterlab_lab::compare::{Client, Comparison, ExposureRow};
 
 use super::{Figure, Invocation, Section};
-use crate::compare::answer;
+use crate::compare::{answer, basis, tables};
 use crate::report::axis::Axis;
 use crate::report::chart::{Chart, Mark, Series, Style};
 use crate::words::{bytes, percent};
 
 pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
-    let series = |name, wanted: fn(Protocol) -> bool| {
-        let rows = comparison.exposure.iter().filter(|row| wanted(row.protocol));
+    let series = |name, wanted: fn(Client) -> bool| {
+        let rows = comparison.exposure.iter().filter(|row| wanted(row.client));
         Series::of(name, Style::Dots, rows, |row: &ExposureRow| {
-            let measured = row.points.last().and_then(|point| point.exposure);
             let (cost, exposure) = (row.bytes_a_day?, row.exposure?);
-            Some(measured.map_or(Mark::at(cost, exposure), |named| Mark::rate(cost, named)))
+            Some(
+                row.exposure_measured
+                    .map_or(Mark::at(cost, exposure), |named| Mark::rate(cost, named)),
+            )
         })
     };
     let figure = Figure {
         title: "What the server names, against what the client downloads",
         chart: Some(Chart::Plot {
             x: Axis::log("Download a day", bytes),
-            y: Axis::linear("Items named by the end", percent),
+            y: Axis::linear("Named in a simulated week", percent),
             series: vec![
-                series("BIP37, five wallet programs", |one| matches!(one, Protocol::Bip37 { .. })),
-                series("BIP158", |one| one == Protocol::Bip158),
-                series("logsBloom, 1, 5 and 20 contracts", |one| one == Protocol::LogsBloom),
-                series("eth_getLogs", |one| one == Protocol::EthGetLogs),
-                series("Every block, of either chain", |one| one == Protocol::EveryBlock),
+                series("BIP37, by wallet program", |one| matches!(one, Client::Bip37 { .. })),
+                series("BIP158, by kind of user", |one| matches!(one, Client::Bip158(_))),
+                series("logsBloom, by contracts watched", |one| {
+                    matches!(one, Client::LogsBloom { .. })
+                }),
+                series("eth_getLogs", |one| one == Client::EthGetLogs),
+                series("Every block, of either chain", |one| {
+                    matches!(one, Client::EveryEthereumBlock | Client::EveryBitcoinBlock)
+                }),
             ],
         }),
-        data: answer::table("exposure-against-cost", comparison).into(),
-        sentence: answer::sentences(comparison),
-        origin: answer::basis(comparison),
+        data: tables::exposure("exposure-against-cost", comparison).into(),
+        sentence: answer::sentences(comparison).join(" "),
+        origin: format!("{} {}", basis::input(comparison), basis::simulated(comparison)),
         command: invocation.on_wallets("compare"),
     };
     Section {

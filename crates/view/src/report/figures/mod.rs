@@ -53,8 +53,9 @@ pub struct Invocation {
     /// The arguments that name the blocks, quoted for a shell, each after a space.
     pub blocks: String,
     pub seed: Seed,
-    pub trials: u64,
-    pub universe: u64,
+    /// Where the user chose them.
+    pub trials: Option<u64>,
+    pub universe: Option<u64>,
 }
 
 impl Invocation {
@@ -69,9 +70,19 @@ impl Invocation {
         self.seeded(command) + &self.blocks
     }
 
-    pub fn on_wallets(&self, command: &str) -> String {
-        self.on_blocks(&format!("{command} --trials {} --universe {}", self.trials, self.universe))
+    /// For a command that simulates users.
+    pub fn on_users(&self, command: &str) -> String {
+        self.on_blocks(&format!("{command}{}", flag("--trials", self.trials)))
     }
+
+    /// For one that also tests candidates.
+    pub fn on_wallets(&self, command: &str) -> String {
+        self.on_users(&format!("{command}{}", flag("--universe", self.universe)))
+    }
+}
+
+fn flag(name: &str, value: Option<u64>) -> String {
+    value.map(|value| format!(" {name} {value}")).unwrap_or_default()
 }
 
 /// The sections that the input has blocks for, and the one that needs none.
@@ -84,11 +95,8 @@ pub fn sections(report: &Report, invocation: &Invocation) -> Vec<Section> {
             .as_ref()
             .map(|blooms| ethereum::section(report, blooms, invocation)),
     );
-    if let Some((results, compared)) =
-        report.bitcoin.as_ref().zip(report.comparison.bitcoin.as_ref())
-    {
-        sections.extend(bitcoin::sections(results, &compared.breadwallet_pollution, invocation));
-    }
+    sections
+        .extend(report.bitcoin.iter().flat_map(|results| bitcoin::sections(results, invocation)));
     sections.extend(successors::section(report, invocation));
     sections.push(bloom::section(report, invocation));
     sections

@@ -9,7 +9,8 @@ use crate::successors::{bitcoin, ethereum, what_if};
 pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
     let mut figures = Vec::new();
     let mut add = |title, data, sentence, origin, command: &str| {
-        let command = invocation.on_blocks(&format!("successors {command}"));
+        let spell = if command == "bitcoin" { Invocation::on_users } else { Invocation::on_blocks };
+        let command = spell(invocation, &format!("successors {command}"));
         figures.push(Figure { title, chart: None, data, sentence, origin, command });
     };
     if let Some((indexes, blooms)) = &report.ethereum_successors {
@@ -41,7 +42,7 @@ pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
             bitcoin::costs("bitcoin-successors", filters),
             format!("{} {}", bitcoin::method(filters), bitcoin::ranges(filters)),
             bitcoin::origin(filters),
-            &format!("bitcoin --trials {}", invocation.trials),
+            "bitcoin",
         );
     }
     (!figures.is_empty()).then_some(Section {

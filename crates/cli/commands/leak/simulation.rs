@@ -1,0 +1,42 @@
+//! The flags that put a generated Bitcoin chain in place of the blocks.
+
+use anyhow::ensure;
+use filterlab_lab::leak::world::Overrides;
+
+use crate::numbers;
+
+#[derive(clap::Args)]
+pub struct SimulationArgs {
+    /// Attack on a week of blocks that is generated to the shape of the given ones
+    #[arg(long)]
+    simulate: bool,
+    /// A whole wallet has from N to under 2N transactions a week [default: 10]
+    #[arg(long, value_name = "N", value_parser = numbers::at_most::<1_000>)]
+    pub transactions: Option<u64>,
+    /// Blocks in the generated chain [default: 1008]
+    #[arg(long, value_name = "N", value_parser = numbers::count)]
+    chain_blocks: Option<u64>,
+    /// Inputs and outputs in each generated block [default: as in the given blocks]
+    #[arg(long, value_name = "N", value_parser = numbers::count)]
+    block_entries: Option<u64>,
+    /// The share of generated wallets that keep to one address [default: 30%]
+    #[arg(long, value_name = "SHARE", value_parser = numbers::share)]
+    reuse: Option<f64>,
+}
+
+impl SimulationArgs {
+    /// `None` for the blocks themselves.
+    pub fn chosen(&self, is_implied: bool) -> anyhow::Result<Option<Overrides>> {
+        let overrides = Overrides {
+            blocks: self.chain_blocks,
+            entries_per_block: self.block_entries,
+            reuse: self.reuse,
+        };
+        let is_wanted = self.simulate || is_implied;
+        ensure!(
+            is_wanted || overrides == Overrides::default(),
+            "--chain-blocks, --block-entries and --reuse describe a generated chain; add --simulate"
+        );
+        Ok(is_wanted.then_some(overrides))
+    }
+}

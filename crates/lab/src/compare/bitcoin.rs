@@ -1,0 +1,164 @@
+//! Bitcoin's rows.
+
+use filterlab_bip37::Profile;
+use filterlab_bip158::Params;
+use filterlab_chain::Observer;
+use serde::Serialize;
+
+use super::{Client, Comparison, Deployment, ExposureRow, Row, Settings};
+use crate::Error;
+use crate::leak::client::Defence;
+use crate::leak::study::bip37::{self, WalletSummary};
+use crate::leak::study::bip158::{self, Reuse};
+use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, Model, Overrides, RecordedChain, User};
+
+/// One program that inserts keys and one that does not. The others are variants of these.
+const PROGRAMS: [(Profile, Deployment); 2] = [
+    (Profile::BITCOINJ_0_12, Deployment::Bip37Bitcoinj),
+    (Profile::BREADWALLET, Deployment::Bip37Breadwallet),
+];
+
+/// What Bitcoin's rows rest on.
+#[derive(Debug, Serialize)]
+pub struct BitcoinBasis {
+    pub block_count: u64,
+    /// Some spent scripts are unknown, so addresses and BIP158 elements may be missing.
+    pub approximate: bool,
+    /// Whether the blocks are an unbroken run of a day or more, as the attack on fetches needs.
+    pub is_long_run: bool,
+    /// The generated week.
+    pub model: Model,
+    /// The wallet that BIP37 is attacked with on the recorded blocks.
+    pub wallet: Option<WalletSummary>,
+    /// The addresses that a BIP37 server is said to know. It always knows those of the blocks.
+    pub universe_size: u64,
+}
+
+fn sending(settings: &Settings, profile: Profile) -> bip37::Settings {
+    let Settings { wallet, assume_paid, universe, trials, .. } = settings.clone();
+    bip37::Settings { profile, wallet, assume_paid, universe, trials, ..Default::default() }
+}
+
+fn fetching(settings: &Settings, user: User) -> bip158::Settings {
+    bip158::Settings {
+        wallet: settings.wallet.clone(),
+        kinds: vec![if user.reuses_address { Reuse::Always } else { Reuse::None }],
+        transactions_a_week: Some(user.transactions_a_week),
+        trials: settings.trials,
+        defences: vec![Defence::NONE],
+        days: &[1],
+        each_attack: false,
+        ..Default::default()
+    }
+}
+
+fn profiles(settings: &Settings) -> impl Iterator<Item = Profile> {
+    let is_shown =
+        |profile: &Profile| settings.variants || PROGRAMS.iter().any(|(main, _)| main == profile);
+    Profile::KNOWN.iter().copied().filter(is_shown)
+}
+
+pub(super) fn check_limits(settings: &Settings) -> Result<(), Error> {
+    profiles(settings).try_for_each(|profile| sending(settings, profile).check_limits())?;
+    fetching(settings, User::BUSY).check_limits()
+}
+
+impl Comparison {
+    pub(super) fn add_bitcoin(
+        &mut self,
+        chain: &RecordedChain,
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let recorded = BitcoinWorld { recorded: chain, generated: None };
+        let on_input = |profile| {
+            bip37::Summary::run(recorded, &sending(settings, profile), self.seed, observer)
+        };
+        let on_input = profiles(settings).map(on_input).collect::<Result<Vec<_>, _>>()?;
+        for (profile, deployment) in PROGRAMS {
+            let summary = on_input.iter().find(|summary| summary.profile.name == profile.name());
+            self.rows.extend(summary.map(|summary| Row::bip37(deployment, summary)));
+        }
+        let price = chain.prices.bip158(fetching(settings, User::BUSY).watched_scripts());
+        self.rows.push(Row::bip158(&chain.prices.compact_filters(self.seed), price));
+
+        let basis = BitcoinBasis {
+            block_count: chain.blocks(),
+            approximate: chain.is_approximate(),
+            is_long_run: chain.is_consecutive() && chain.blocks() >= BLOCKS_A_DAY,
+            model: chain.model(Overrides::default()),
+            wallet: on_input.first().map(|summary| summary.wallet),
+            universe_size: settings.universe.size,
+        };
+        if settings.exposure {
+            let week =
+                BitcoinWorld { generated: Some(&basis.model.generate(self.seed)?), ..recorded };
+            self.add_bip37(week, &on_input, settings, observer)?;
+            self.add_bip158(week, basis.is_long_run.then_some(recorded), settings, observer)?;
+            self.exposure.push(ExposureRow::baseline(
+                Client::EveryBitcoinBlock,
+                Some(chain.prices.every_block_a_day()),
+            ));
+        }
+        self.bitcoin = Some(basis);
+        Ok(())
+    }
+
+    fn add_bip37(
+        &mut self,
+        week: BitcoinWorld,
+        on_input: &[bip37::Summary],
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        for (profile, bip37::Summary { filter, learnt, .. }) in profiles(settings).zip(on_input) {
+            let in_week =
+                bip37::Summary::run(week, &sending(settings, profile), self.seed, observer)?;
+            let rate = filter
+                .fp_measured
+                .map(|counted| counted.rate)
+                .or(filter.predicted_fp.map(|derived| derived.mean));
+            let client = Client::Bip37 { profile: profile.name() };
+            self.exposure.push(ExposureRow::attacked(
+                client,
+                in_week.bytes_a_day,
+                rate,
+                &in_week.learnt,
+                Some(learnt),
+            ));
+        }
+        Ok(())
+    }
+
+    fn add_bip158(
+        &mut self,
+        week: BitcoinWorld,
+        long_run: Option<BitcoinWorld>,
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        for user in [User::OCCASIONAL, User::BUSY, User::REUSING] {
+            let run = |world| {
+                Ok(bip158::Row::all(world, &fetching(settings, user), self.seed, observer)?
+                    .swap_remove(0))
+            };
+            let on_input = match long_run.map(run) {
+                None | Some(Err(Error::TooFewAddresses { .. })) => None,
+                Some(row) => Some(row?.learnt).filter(|learnt| learnt.is_telling()),
+            };
+            let in_week = run(week)?;
+            let (cost, rate) = (
+                in_week.bytes_a_day.map(|bytes| bytes.mean),
+                Some(Params::BASIC.false_positive_rate()),
+            );
+            self.exposure.push(ExposureRow::attacked(
+                Client::Bip158(user),
+                cost,
+                rate,
+                &in_week.learnt,
+                on_input.as_ref(),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Ethereum's rows.
+
+use filterlab_chain::Observer;
+
+use super::{Client, Comparison, ExposureRow, Row, Settings};
+use crate::Error;
+use crate::ethereum::saturation::Overview;
+use crate::leak::client::WatchList;
+use crate::leak::price::POLLING_BYTES_A_DAY;
+use crate::leak::study::logs_bloom::{self, FEWEST_BLOCKS, Leak};
+use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY, RecordedBlooms};
+
+pub(super) fn watching(settings: &Settings) -> logs_bloom::Settings {
+    let lengths = if settings.variants { &[1, 5, 20][..] } else { &[1, 20] };
+    logs_bloom::Settings {
+        lists: lengths.iter().copied().map(WatchList::plain).collect(),
+        candidates: settings.contracts,
+        trials: settings.trials,
+        spans: &[ETHEREUM_BLOCKS_A_DAY],
+    }
+}
+
+impl Comparison {
+    pub(super) fn add_ethereum(
+        &mut self,
+        overview: Overview,
+        blooms: &RecordedBlooms,
+        settings: &Settings,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let rate = overview.summary.fp_measured.rate;
+        self.rows.push(Row::logs_bloom(&overview.summary, blooms.prices.logs_bloom(1)));
+        self.ethereum = Some(overview);
+        if !settings.exposure {
+            return Ok(());
+        }
+        let leak =
+            |generated| Leak::of(blooms, &watching(settings), generated, self.seed, observer);
+        let (week, recorded) =
+            (leak(true)?, (blooms.blocks() >= FEWEST_BLOCKS).then(|| leak(false)).transpose()?);
+        for (at, row) in week.rows.iter().enumerate() {
+            let client = Client::LogsBloom { watched: row.list.watched };
+            let recorded = recorded
+                .as_ref()
+                .map(|leak| &leak.rows[at].learnt)
+                .filter(|learnt| learnt.is_telling());
+            let cost = row.bytes_a_day.map(|bytes| bytes.mean);
+            self.exposure.push(ExposureRow::attacked(
+                client,
+                cost,
+                Some(rate),
+                &row.learnt,
+                recorded,
+            ));
+        }
+        self.exposure.push(ExposureRow::baseline(Client::EthGetLogs, Some(POLLING_BYTES_A_DAY)));
+        self.exposure
+            .push(ExposureRow::baseline(Client::EveryEthereumBlock, week.every_block_bytes_a_day));
+        Ok(())
+    }
+}

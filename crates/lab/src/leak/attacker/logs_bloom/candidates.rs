@@ -1,0 +1,164 @@
+//! Generated contracts, which stand for all that a server could think of. To a bloom, each is three bits.
+//!
+//! They are dealt evenly into one bucket for each first bit. Two shortcuts spare most of them the full test, and
+//! change no answer. A client of one contract fetched only blocks that have that contract's bits, which rules out
+//! whole buckets. And most candidates are admitted by one of the 64 fullest blocks that were not fetched, which
+//! one word tests at once.
+
+use filterlab_experiment::Seed;
+use filterlab_logs_bloom::Bloom;
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::{Server, Watching, positions};
+use crate::leak::world::Bits;
+
+/// With more candidates left than this, this attacker names none of them.
+const KEPT: u64 = 100_000;
+/// One candidate in so many is tried first, to see whether far too many fit.
+const SAMPLED_ONE_IN: u64 = 500;
+/// Candidates that wait for the full test together.
+const BATCH: usize = 1 << 14;
+
+/// The candidates that fit.
+#[derive(Default)]
+pub(in crate::leak) struct Fitting {
+    /// An estimate from a sample, if it is far more than can be weighed.
+    pub(in crate::leak) count: u64,
+    kept: Vec<Bits>,
+}
+
+impl Fitting {
+    pub(in crate::leak) fn extend(&mut self, candidates: &[Bits]) {
+        self.count += candidates.len() as u64;
+        if self.count <= KEPT {
+            self.kept.extend(candidates);
+        }
+    }
+
+    /// `None` if there are too many to weigh.
+    pub(in crate::leak) fn all(&self) -> Option<&[Bits]> {
+        (self.kept.len() as u64 == self.count).then_some(&self.kept)
+    }
+
+    fn then(mut self, later: Self) -> Self {
+        self.extend(&later.kept);
+        self.count += later.count - later.kept.len() as u64;
+        self
+    }
+}
+
+impl Server<'_> {
+    /// Those of `count` generated candidates that fit the first `blocks`.
+    pub(in crate::leak) fn generated_fitting(
+        &self,
+        count: u64,
+        blocks: usize,
+        seed: Seed,
+    ) -> Fitting {
+        let (sieve, seed) = (self.sieve(blocks), seed.derive("contracts", 0).value());
+        let firsts =
+            Vec::from_iter((0..Bloom::BITS as u16).filter(|&bit| self.allows(bit, blocks)));
+        let among = |count: u64| {
+            let bucket = |&first: &u16| {
+                let size = (count + Bloom::BITS as u64 - 1 - u64::from(first)) / Bloom::BITS as u64;
+                self.fitting_in_bucket(
+                    first,
+                    size,
+                    &sieve,
+                    blocks,
+                    Seed::new(seed.wrapping_add(first.into())),
+                )
+            };
+            firsts.par_iter().with_min_len(32).map(bucket).reduce(Fitting::default, Fitting::then)
+        };
+        let sample = (count / SAMPLED_ONE_IN).next_multiple_of(Bloom::BITS as u64).min(count);
+        let estimate = (among(sample).count as f64 * count as f64 / sample as f64) as u64;
+        match estimate > 2 * KEPT {
+            true => Fitting { count: estimate, kept: Vec::new() },
+            false => among(count),
+        }
+    }
+
+    fn fitting_in_bucket(
+        &self,
+        first: u16,
+        size: u64,
+        sieve: &[u64; Bloom::BITS],
+        blocks: usize,
+        seed: Seed,
+    ) -> Fitting {
+        let (mut generator, mut fitting, mut sifted) =
+            (seed.generator(), Fitting::default(), Vec::new());
+        let blocks_with = |bit: u16| sieve[usize::from(bit) % Bloom::BITS];
+        let with_first = blocks_with(first);
+        for done in (0..size).step_by(BATCH) {
+            let mut left = (size - done).min(BATCH as u64);
+            while left > 0 {
+                let draw = generator.next_u64();
+                for draw in [draw, draw >> 32].into_iter().take(left as usize) {
+                    let [second, third] =
+                        [draw, draw >> 16].map(|bits| bits as u16 % Bloom::BITS as u16);
+                    if with_first & blocks_with(second) & blocks_with(third) == 0 {
+                        sifted.push([first, second, third]);
+                    }
+                }
+                left = left.saturating_sub(2);
+            }
+            self.keep_fitting(&mut sifted, |bits| bits, 0..blocks);
+            fitting.extend(&sifted);
+            sifted.clear();
+        }
+        fitting
+    }
+
+    /// Whether a candidate with this bit could fit.
+    fn allows(&self, bit: u16, blocks: usize) -> bool {
+        let unexplained =
+            self.planes.maybes([bit; 3]).zip(self.fetched).map(|(set, fetched)| fetched & !set);
+        self.watching == Watching::List || positions(unexplained, blocks).next().is_none()
+    }
+
+    /// The fullest of the first `blocks` that were not fetched, laid out as one word of the planes.
+    fn sieve(&self, blocks: usize) -> Box<[u64; Bloom::BITS]> {
+        let mut unfetched =
+            Vec::from_iter(positions(self.fetched.iter().map(|word| !word), blocks));
+        unfetched.sort_by_key(|&block| std::cmp::Reverse(self.planes.bits_set[block]));
+        let mut sieve = Box::new([0; Bloom::BITS]);
+        for (place, block) in unfetched.into_iter().take(64).enumerate() {
+            for (word, plane) in sieve.iter_mut().zip(&self.planes.words[block / 64]) {
+                *word |= (plane >> (block % 64) & 1) << place;
+            }
+        }
+        sieve
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use filterlab_experiment::random_bytes;
+
+    use super::*;
+    use crate::leak::client::logs_bloom::fetches;
+    use crate::leak::world::Planes;
+
+    #[test]
+    fn the_shortcuts_change_no_answer() {
+        let generator = &mut Seed::DEFAULT.generator();
+        let planes = Planes::of(
+            Vec::from_iter((0..100).map(|_| Bloom::from_bytes(random_bytes(generator)))).iter(),
+        );
+        let nothing = planes.set_of([]);
+        let unseen = Server { planes: &planes, fetched: &nothing, watching: Watching::List };
+        let all = unseen.generated_fitting(50_001, 0, Seed::DEFAULT).kept;
+        assert_eq!(all.len(), 50_001);
+        for (watching, list, blocks) in [(Watching::One, 1, 20), (Watching::List, 6, 100)] {
+            let server =
+                Server { planes: &planes, fetched: &fetches(&planes, &all[..list]), watching };
+            let mut plain = all.clone();
+            server.keep_fitting(&mut plain, |bits| bits, 0..blocks);
+            assert!(plain.len() > list && plain.len() < 5_000, "{}", plain.len());
+            assert_eq!(server.generated_fitting(50_001, blocks, Seed::DEFAULT).kept, plain);
+        }
+    }
+}

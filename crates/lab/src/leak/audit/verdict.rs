@@ -1,0 +1,87 @@
+//! An audit's verdict. It rests on the filters' rate against a chain-sized universe and not on
+//! what a few blocks happened to show, so finding nothing never makes a filter look safe.
+
+use filterlab_bip37::attacker::{estimate_elements, recognise};
+use filterlab_bip37::{Filter, Profile};
+use serde::Serialize;
+
+use crate::leak::attacker::Universe;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// A scan returns no more false positives than addresses of the wallet.
+    Exposed,
+    /// The pair test does that for addresses that have been spent from.
+    ExposedOnceSpent,
+    /// It would, if the wallet inserts keys, which the filters do not tell.
+    ExposedIfKeysInserted,
+    /// No keys are inserted, but an address's outpoints or co-spends test it again just as well.
+    ExposedByHistory,
+    /// False positives outnumber the wallet's addresses, until another filter is seen.
+    Covered,
+    /// No bit is set, so the filter holds nothing.
+    Empty,
+    /// The filters select nothing, so the client is sent every transaction.
+    MatchesEverything,
+}
+
+/// What a server with a whole chain of candidates could make of the filters. All is derived, and nothing counted.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Outlook {
+    pub verdict: Verdict,
+    pub universe_size: u64,
+    /// For each element, in all the filters at once.
+    pub joint_fp: f64,
+    /// From the matches or the profile; `None` if neither tells.
+    pub inserts_keys: Option<bool>,
+    /// From the fill. Unused ones count, since each is exposed as soon as it is paid.
+    pub estimated_addresses: Option<f64>,
+    /// Once all of them are on chain: under a second test, if it is known which one applies.
+    pub anonymity_set: Option<f64>,
+    pub expected_false_scan: f64,
+    pub expected_false_pair_test: f64,
+    /// Of a scan, once one more filter like the sparsest has been sent with another tweak.
+    pub expected_false_after_another_filter: f64,
+}
+
+impl Outlook {
+    pub(super) fn of(
+        filters: &[Filter],
+        joint_fp: f64,
+        inserts_keys: Option<bool>,
+        universe: &Universe,
+    ) -> Self {
+        let rate = |filter: &&Filter| filter.false_positive_rate();
+        let sparsest = filters.iter().min_by(|a, b| rate(a).total_cmp(&rate(b)));
+        let profile = sparsest.and_then(|filter| recognise(filter).pop());
+        let inserts_keys = inserts_keys.or(profile.as_ref().map(Profile::inserts_keys));
+        let per_address = if inserts_keys == Some(true) { 2.0 } else { 1.0 };
+        let estimated_addresses =
+            sparsest.and_then(estimate_elements).map(|elements| elements / per_address);
+        let scan = universe.size as f64 * joint_fp;
+        let pair_test = scan * joint_fp * universe.revealed_share;
+        let verdict = match (estimated_addresses, inserts_keys) {
+            (None, _) => Verdict::MatchesEverything,
+            (Some(0.0), _) => Verdict::Empty,
+            (Some(addresses), _) if scan <= addresses => Verdict::Exposed,
+            (Some(addresses), Some(true)) if pair_test <= addresses => Verdict::ExposedOnceSpent,
+            (Some(addresses), None) if pair_test <= addresses => Verdict::ExposedIfKeysInserted,
+            (Some(addresses), Some(false)) if pair_test <= addresses => Verdict::ExposedByHistory,
+            _ => Verdict::Covered,
+        };
+        Self {
+            verdict,
+            universe_size: universe.size,
+            joint_fp,
+            inserts_keys,
+            estimated_addresses,
+            anonymity_set: estimated_addresses.filter(|&addresses| addresses > 0.0).map(
+                |addresses| 1.0 + if inserts_keys.is_some() { pair_test } else { scan } / addresses,
+            ),
+            expected_false_scan: scan,
+            expected_false_pair_test: pair_test,
+            expected_false_after_another_filter: scan * sparsest.as_ref().map_or(1.0, rate),
+        }
+    }
+}

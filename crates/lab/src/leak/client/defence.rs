@@ -1,0 +1,63 @@
+//! What a client can do to blur its fetches. A server is taken to know which it does.
+
+use filterlab_experiment::Generator;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use serde::Serialize;
+
+/// How a BIP158 wallet fetches the blocks that match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Defence {
+    /// Each fetch goes to one of this many peers at random. The server is one of them.
+    pub peers: u64,
+    /// A fetch is of this many blocks, from a multiple of that number.
+    pub range_blocks: u64,
+    /// Random fetches for each one that a filter called for.
+    pub decoy_fetches: u64,
+}
+
+impl Defence {
+    pub const NONE: Self = Self { decoy_fetches: 0, peers: 1, range_blocks: 1 };
+
+    pub const fn decoys(decoy_fetches: u64) -> Self {
+        Self { decoy_fetches, ..Self::NONE }
+    }
+
+    pub const fn peers(peers: u64) -> Self {
+        Self { peers, ..Self::NONE }
+    }
+
+    pub const fn ranges(range_blocks: u64) -> Self {
+        Self { range_blocks, ..Self::NONE }
+    }
+
+    /// Whether a server that was asked for `seen` blocks must take the client to fetch them all.
+    pub fn implies_every_block(self, seen: u64, blocks: u64) -> bool {
+        seen.saturating_mul(self.peers) >= blocks
+    }
+
+    pub(in crate::leak) fn is_random(self) -> bool {
+        self.peers > 1 || self.decoy_fetches > 0
+    }
+
+    /// The blocks that the client fetches, and those of them that the server is asked for.
+    pub(in crate::leak) fn apply(
+        self,
+        matched: &[usize],
+        blocks: usize,
+        generator: &mut Generator,
+    ) -> (Vec<usize>, Vec<usize>) {
+        let length = self.range_blocks.min(blocks as u64) as usize;
+        let mut fetches: Vec<usize> = matched.iter().map(|block| block / length).collect();
+        fetches.dedup();
+        let others: Vec<usize> =
+            (0..blocks.div_ceil(length)).filter(|at| fetches.binary_search(at).is_err()).collect();
+        let decoys =
+            (fetches.len() as u64).saturating_mul(self.decoy_fetches).min(others.len() as u64);
+        fetches.extend(others.sample(generator, decoys as usize));
+        fetches.sort_unstable();
+        let blocks_of = |&fetch: &usize| fetch * length..blocks.min((fetch + 1) * length);
+        let seen = fetches.iter().filter(|_| generator.random_range(0..self.peers) == 0);
+        (fetches.iter().flat_map(blocks_of).collect(), seen.flat_map(blocks_of).collect())
+    }
+}

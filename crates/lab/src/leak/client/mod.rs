@@ -1,0 +1,11 @@
+//! One model of each kind of client: what it shows the server as the blocks pass.
+
+pub(super) mod bip158;
+pub(super) mod bip37;
+pub(super) mod logs_bloom;
+
+mod defence;
+
+pub use bip37::Between;
+pub use defence::Defence;
+pub use logs_bloom::WatchList;

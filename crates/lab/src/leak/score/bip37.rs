@@ -1,0 +1,297 @@
+//! Marks what a BIP37 server suspects against the wallet.
+
+use std::collections::{BTreeMap, HashMap};
+
+use filterlab_bip37::attacker::{Candidate, Census, Evidence};
+use filterlab_experiment::{Mean, Rate, Tally};
+use serde::Serialize;
+
+use super::{Forecast, Naming};
+use crate::leak::attacker::bip37::{Suspect, Who};
+use crate::leak::attacker::{ConfirmedBy, LIKELY, named};
+use crate::leak::world::{Addresses, RecordedChain, Role, Wallet};
+
+/// Matches of each kind of evidence that are kept to be shown, beside all of the wallet's own.
+const STRANGERS_KEPT: u64 = 100;
+
+/// Which matches an attacker reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attack {
+    /// All that match the first filter.
+    Scan,
+    /// Those whose key and hash both match the first filter.
+    PairTest,
+    /// Matches of the first filter that an outpoint or a co-spend confirms.
+    Confirmed,
+    /// All that match every filter.
+    Intersection,
+    /// Those that all the evidence makes at least as likely as not.
+    Likely,
+    /// The server's answer: as many of those as it can name and still expect nine in ten to be right.
+    Named,
+}
+
+fn evidence_name(evidence: Evidence) -> &'static str {
+    match evidence {
+        Evidence::KeyAndHash => "key_and_hash",
+        Evidence::HashButNotKey => "hash_but_not_key",
+        Evidence::Key => "key",
+        _ => "hash",
+    }
+}
+
+/// A match, with what the attacker thinks of it and, where that is known, the truth.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recovered {
+    /// In hex. For a key, its hash.
+    pub element: String,
+    pub address: Option<String>,
+    pub evidence: &'static str,
+    pub confirmed_by: Option<ConfirmedBy>,
+    pub filters_matched: u64,
+    pub probability: f64,
+    /// `spent`, `receive_only` or `unused` if it is the wallet's; else `other` or `decoy`.
+    pub truth: Option<&'static str>,
+}
+
+impl Recovered {
+    /// One row for each of a suspect's matches that has a name, without the truth.
+    pub(in crate::leak) fn of(
+        suspect: &Suspect,
+        public: Addresses,
+        chain: &RecordedChain,
+    ) -> Vec<Self> {
+        let row = |hash: &[u8], candidate: Option<&Candidate>| Self {
+            element: hex::encode(hash),
+            address: candidate.and_then(|one| chain.spell(&one.address_script())),
+            evidence: evidence_name(suspect.evidence),
+            confirmed_by: suspect.confirmed_by,
+            filters_matched: suspect.filters_matched.count(),
+            probability: suspect.probability,
+            truth: None,
+        };
+        match suspect.who {
+            Who::OnChain(id) => {
+                vec![row(
+                    &public.hash(id),
+                    public.graph.names.as_ref().map(|names| names.candidate(id)),
+                )]
+            }
+            Who::Listed(candidate) => vec![row(candidate.hash(), Some(candidate))],
+            Who::Unkept => Vec::new(),
+            Who::Decoys(hashes) => hashes.iter().map(|hash| row(hash, None)).collect(),
+        }
+    }
+
+    /// The likeliest first, and otherwise in an order that says nothing.
+    pub(in crate::leak) fn sort(all: &mut [Self]) {
+        all.sort_by(|a, b| b.probability.total_cmp(&a.probability).then(a.element.cmp(&b.element)));
+    }
+}
+
+/// One attack over all the wallets.
+#[derive(Clone, Debug, Serialize)]
+pub struct AttackScore {
+    pub attack: Attack,
+    pub filters: u64,
+    pub returned: Option<Mean>,
+    /// False positives among the real candidates, and among the decoys.
+    pub false_real: Option<Mean>,
+    pub false_decoys: Option<Mean>,
+    pub precision: Option<Rate>,
+    /// Of the addresses that are on chain: the next two together.
+    pub recall: Option<Rate>,
+    pub recall_spent: Option<Rate>,
+    pub recall_receive_only: Option<Rate>,
+    pub recall_unused: Option<Rate>,
+    /// Candidates returned for each of the wallet's among them. `None` if none is the wallet's.
+    pub anonymity_set: Option<Mean>,
+}
+
+/// One attack on one wallet.
+#[derive(Clone, Copy)]
+pub(in crate::leak) struct Marks {
+    own: u64,
+    /// The wallet's own included.
+    real: u64,
+    decoys: u64,
+    /// For each [`Role`].
+    recall: [Tally; 3],
+}
+
+impl Marks {
+    pub(in crate::leak) fn naming(&self) -> Naming {
+        Naming {
+            exposure: self.recall[Role::Spent as usize] + self.recall[Role::ReceiveOnly as usize],
+            precision: Tally::new(self.own, self.real + self.decoys),
+        }
+    }
+
+    /// The wallet's addresses that the blocks lack, and that were found through a list.
+    pub(in crate::leak) fn found_off_chain(&self) -> u64 {
+        self.recall[Role::Unused as usize].hits
+    }
+}
+
+impl AttackScore {
+    pub(in crate::leak) fn of(attack: Attack, filters: u64, marks: &[Marks]) -> Self {
+        let mean = |count: fn(&Marks) -> u64| Mean::of(marks.iter().map(|one| count(one) as f64));
+        let rate = |tally: fn(&Marks) -> Tally| Rate::across(marks.iter().map(tally));
+        let hidden = marks.iter().filter(|one| one.own > 0);
+        Self {
+            attack,
+            filters,
+            returned: mean(|one| one.real + one.decoys),
+            false_real: mean(|one| one.real - one.own),
+            false_decoys: mean(|one| one.decoys),
+            precision: rate(|one| one.naming().precision),
+            recall: rate(|one| one.naming().exposure),
+            recall_spent: rate(|one| one.recall[Role::Spent as usize]),
+            recall_receive_only: rate(|one| one.recall[Role::ReceiveOnly as usize]),
+            recall_unused: rate(|one| one.recall[Role::Unused as usize]),
+            anonymity_set: Mean::of(
+                hidden.map(|one| (one.real + one.decoys) as f64 / one.own as f64),
+            )
+            .map(|mean| mean.at_least(1.0)),
+        }
+    }
+}
+
+/// One of a wallet's hashes.
+#[derive(Clone, Copy, PartialEq)]
+struct Owned {
+    role: Role,
+    /// One that is only a key inside another address counts for precision, and not for recall.
+    is_address: bool,
+}
+
+/// Knows one wallet, as the chain shows it at one time.
+pub(in crate::leak) struct Truth<'a> {
+    public: Addresses<'a>,
+    owned: HashMap<Box<[u8]>, Owned>,
+}
+
+impl<'a> Truth<'a> {
+    pub(in crate::leak) fn new(wallet: &Wallet, public: Addresses<'a>) -> Self {
+        let mut owned = HashMap::new();
+        for address in &wallet.addresses {
+            let role = address.role(public);
+            let mut add = |candidate: Candidate, is_address: bool| {
+                let entry =
+                    owned.entry(candidate.hash().into()).or_insert(Owned { role, is_address });
+                *entry = Owned {
+                    role: entry.role.min(role),
+                    is_address: entry.is_address || is_address,
+                };
+            };
+            Candidate::from_script(address.script.as_bytes())
+                .into_iter()
+                .for_each(|one| add(one, true));
+            if !(address.script.is_p2pkh() || address.script.is_p2wpkh()) {
+                address
+                    .keys
+                    .iter()
+                    .filter_map(|key| Candidate::from_key(key))
+                    .for_each(|one| add(one, false));
+            }
+        }
+        Self { public, owned }
+    }
+
+    /// The wallet's distinct addresses in this role.
+    pub(in crate::leak) fn count(&self, role: Role) -> u64 {
+        self.owned.values().filter(|&&owned| owned == Owned { role, is_address: true }).count()
+            as u64
+    }
+
+    /// `spent`, `receive_only` or `unused` if it is the wallet's; else `other` or `decoy`.
+    pub(in crate::leak) fn about(&self, suspect: &Suspect) -> &'static str {
+        match (self.owned(suspect).map(|owned| owned.role), suspect.who) {
+            (Some(Role::Spent), _) => "spent",
+            (Some(Role::ReceiveOnly), _) => "receive_only",
+            (Some(Role::Unused), _) => "unused",
+            (None, Who::Decoys(_)) => "decoy",
+            (None, _) => "other",
+        }
+    }
+
+    /// Marks those of `suspects` that an attack reports. They must come from the `filters` that it uses.
+    pub(in crate::leak) fn mark(
+        &self,
+        attack: Attack,
+        suspects: &[Suspect],
+        filters: u64,
+    ) -> Marks {
+        let named = named(suspects.iter().filter(|_| attack == Attack::Named).flat_map(|one| {
+            std::iter::repeat_n(
+                ((), one.probability),
+                if one.probability >= LIKELY { one.count as usize } else { 0 },
+            )
+        }));
+        let is_reported = |one: &&Suspect| match attack {
+            Attack::Scan | Attack::Intersection => one.filters_matched.count() == filters,
+            Attack::PairTest => one.evidence == Evidence::KeyAndHash,
+            Attack::Confirmed => one.confirmed_by.is_some(),
+            Attack::Likely => one.probability >= LIKELY,
+            Attack::Named => named.last().is_some_and(|least| one.probability >= least.1),
+        };
+        let recall = [Role::Spent, Role::ReceiveOnly, Role::Unused]
+            .map(|role| Tally::new(0, self.count(role)));
+        let mut marks = Marks { own: 0, real: 0, decoys: 0, recall };
+        for suspect in suspects.iter().filter(is_reported) {
+            match suspect.who {
+                Who::Decoys(_) => marks.decoys += suspect.count,
+                _ => marks.real += suspect.count,
+            }
+            if let Some(owned) = self.owned(suspect) {
+                marks.own += 1;
+                marks.recall[owned.role as usize].hits += u64::from(owned.is_address);
+            }
+        }
+        marks
+    }
+
+    /// For each probability that the filters alone gave, how many matches had it and were the wallet's.
+    pub(in crate::leak) fn forecasts(&self, suspects: &[Suspect]) -> Vec<Forecast> {
+        let mut outcomes: BTreeMap<u64, Tally> = BTreeMap::new();
+        for suspect in suspects {
+            let outcome = Tally::new(self.owned(suspect).is_some().into(), suspect.count);
+            *outcomes.entry(suspect.belief.to_bits()).or_default() += outcome;
+        }
+        let forecast =
+            |(belief, outcome)| Forecast { probability: f64::from_bits(belief), outcome };
+        outcomes.into_iter().map(forecast).collect()
+    }
+
+    /// The wallet's own matches, and the first hundred real and generated others of each kind.
+    pub(in crate::leak) fn recovered(
+        &self,
+        suspects: &[Suspect],
+        chain: &RecordedChain,
+    ) -> Vec<Recovered> {
+        let (mut rows, mut shown) = (Vec::new(), [Census::default(); 2]);
+        for suspect in suspects {
+            let shown = &mut shown[usize::from(matches!(suspect.who, Who::Decoys(_)))];
+            let is_own = self.owned(suspect).is_some();
+            let room = if is_own { 1 } else { STRANGERS_KEPT - shown.matches(suspect.evidence) };
+            if room == 0 {
+                continue;
+            }
+            for row in Recovered::of(suspect, self.public, chain).into_iter().take(room as usize) {
+                rows.push(Recovered { truth: Some(self.about(suspect)), ..row });
+                shown.add_matches(suspect.evidence, u64::from(!is_own));
+            }
+        }
+        Recovered::sort(&mut rows);
+        rows
+    }
+
+    fn owned(&self, suspect: &Suspect) -> Option<Owned> {
+        match suspect.who {
+            Who::OnChain(id) => self.owned.get(&*self.public.hash(id)).copied(),
+            Who::Listed(candidate) => self.owned.get(candidate.hash()).copied(),
+            Who::Unkept | Who::Decoys(_) => None,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! How much cover false fetches give a wallet, whichever filter causes them.
+
+use std::collections::BTreeMap;
+
+use filterlab_chain::{Observer, Unit};
+use filterlab_experiment::Seed;
+use rayon::prelude::*;
+
+use super::row::Answers;
+use super::wallets::{Reuse, wallet_seed};
+use crate::leak::client::Defence;
+use crate::leak::client::bip158::draw_matches;
+use crate::leak::score::{ExposureAfter, Naming};
+use crate::leak::world::{BLOCKS_A_DAY, GeneratedChain, ScriptId, User};
+
+/// For each chance that a block is fetched in vain, what the server names by the end of a generated chain.
+///
+/// The wallets are the first so many of those that `leak bip158` attacks. Returns how many there were.
+pub(crate) fn exposure_with_false_fetches(
+    chain: &GeneratedChain,
+    chances: &[f64],
+    wallets: u64,
+    seed: Seed,
+    observer: &dyn Observer,
+) -> (Vec<ExposureAfter>, u64) {
+    let (wallets, window) = (
+        chain.population(User::BUSY).scripts(0..wallets),
+        chain.graph.window(chain.graph.blocks.len()),
+    );
+    observer.begin("Attacking", wallets.len() as u64, Unit::Items);
+    let attack = |(number, own): (usize, &Vec<ScriptId>)| -> Vec<Naming> {
+        // A higher chance only adds blocks, so most chances share an attack.
+        let mut by_fetches = BTreeMap::new();
+        let mark = |&chance: &f64| {
+            let seen = draw_matches(
+                &chain.graph,
+                own,
+                chance,
+                wallet_seed(seed, Reuse::None, number as u64),
+            );
+            *by_fetches
+                .entry(seen.len())
+                .or_insert_with(|| Answers::of(&window, &seen, Defence::NONE, own, false).named)
+        };
+        let marks = chances.iter().map(mark).collect();
+        observer.advance(1);
+        marks
+    };
+    let marks: Vec<_> = wallets.par_iter().panic_fuse().enumerate().map(attack).collect();
+    let after = |at: usize| {
+        ExposureAfter::of(chain.model.blocks, BLOCKS_A_DAY, marks.iter().map(|wallet| wallet[at]))
+    };
+    ((0..chances.len()).map(after).collect(), marks.len() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use filterlab_chain::Silent;
+
+    use super::*;
+    use crate::leak::world::{Model, Overrides};
+
+    #[test]
+    fn fetching_every_block_names_nothing_and_fetching_ones_own_does() {
+        let small = Overrides { entries_per_block: Some(300), ..Overrides::default() };
+        let chain = Model::like(None, small).generate(Seed::DEFAULT).unwrap();
+        let (after, _) =
+            exposure_with_false_fetches(&chain, &[0.0, 1.0], 8, Seed::DEFAULT, &Silent);
+        assert!(after[0].exposure.unwrap().rate > 0.1, "{after:?}");
+        assert_eq!(after[1].exposure.unwrap().hits, 0);
+    }
+}

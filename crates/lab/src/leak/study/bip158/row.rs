@@ -1,0 +1,210 @@
+//! Marks the server's answers for one kind of wallet under one defence.
+
+use filterlab_chain::Observer;
+use filterlab_experiment::{Mean, Rate, Seed};
+use serde::Serialize;
+
+use super::Settings;
+use super::wallets::{Client, Reuse, Source, Wallets};
+use crate::Error;
+use crate::leak::attacker::bip158::{Scores, ServerView, Suspects};
+use crate::leak::attacker::named;
+use crate::leak::client::Defence;
+use crate::leak::score::{Exposure, Followed, Naming, Schedule, Users};
+use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
+
+/// Wallets differ widely. If none of so many is exposed, fewer than 5% of all are, with 95% confidence.
+const FIRST_WALLETS: u64 = 73;
+/// For the rows that are dearer to attack or say less, if the user does not choose.
+const FEW_WALLETS: u64 = 20;
+
+/// Which scripts an attacker reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attack {
+    /// Scripts in a fetched block, less any that an unfetched block rules out.
+    Elimination,
+    /// Those of them that are in at least two fetched blocks.
+    Repeats,
+    /// Those that either method scores at 0.5 or more.
+    Likely,
+    /// Those named by scoring scripts jointly, by following change, and by either.
+    Joint,
+    Graph,
+    Named,
+}
+
+/// One kind of wallet under one defence. Means are across the wallets.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    #[serde(rename = "address_reuse")]
+    pub reuse: Reuse,
+    #[serde(flatten)]
+    pub defence: Defence,
+    pub wallets: u64,
+    /// A wallet's addresses that are on the chain, on average.
+    pub addresses: u64,
+    pub fetched_blocks: Option<Mean>,
+    /// Filters and fetched blocks, from all peers together.
+    pub bytes_a_day: Option<Mean>,
+    pub attacks: Vec<AttackScore>,
+    #[serde(flatten)]
+    pub learnt: Exposure,
+    /// Scripts named from as many fetches that belong to no wallet. Run without a defence only.
+    pub named_by_null_control: Option<Mean>,
+}
+
+/// One attack over all the wallets of a row.
+#[derive(Clone, Debug, Serialize)]
+pub struct AttackScore {
+    pub attack: Attack,
+    pub returned: Option<Mean>,
+    pub precision: Option<Rate>,
+    pub recall: Option<Rate>,
+    /// Scripts returned for each of the wallet's among them. `None` if none is the wallet's.
+    pub anonymity_set: Option<Mean>,
+}
+
+impl Row {
+    /// One for each defence and each kind of wallet that the world has enough addresses for.
+    pub(crate) fn all(
+        world: BitcoinWorld,
+        settings: &Settings,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Self>, Error> {
+        let has_whole_wallets = world.generated.is_some() || settings.transactions_a_week.is_some();
+        let kinds = match &settings.kinds[..] {
+            _ if settings.wallet.is_some() && world.generated.is_none() => &[Reuse::Supplied][..],
+            [] if has_whole_wallets => &[Reuse::None, Reuse::Some, Reuse::Heavy, Reuse::Always],
+            [] => &[Reuse::None, Reuse::Some, Reuse::Heavy],
+            chosen => chosen,
+        };
+        let (mut rows, mut lack) = (Vec::new(), None);
+        for &reuse in kinds {
+            let of_kind = Source::new(world, settings, reuse).and_then(|source| {
+                let row = |&defence| {
+                    Self::of(
+                        &Wallets { world, settings, source: &source, reuse, defence, seed },
+                        observer,
+                    )
+                };
+                settings.defences.iter().map(row).collect::<Result<Vec<_>, _>>()
+            });
+            match of_kind {
+                Err(error @ (Error::TooFewAddresses { .. } | Error::NoSuchWallets))
+                    if settings.kinds.is_empty() =>
+                {
+                    lack = lack.or(Some(error));
+                }
+                of_kind => rows.extend(of_kind?),
+            }
+        }
+        lack.filter(|_| rows.is_empty()).map_or(Ok(rows), Err)
+    }
+
+    fn of(wallets: &Wallets, observer: &dyn Observer) -> Result<Self, Error> {
+        let Wallets { world, settings, reuse, defence, .. } = *wallets;
+        let users = match (reuse, defence) {
+            // Trials that cannot differ would only narrow the interval.
+            (Reuse::Supplied, _) if !defence.is_random() => Users::Exactly(1),
+            (Reuse::None | Reuse::Always, Defence::NONE) => {
+                Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials)
+            }
+            _ => Users::Exactly(FEW_WALLETS).unless(settings.trials),
+        };
+        let schedule = Schedule {
+            end: world.blocks(),
+            blocks_a_day: BLOCKS_A_DAY,
+            steps: (BLOCKS_A_DAY..world.blocks()).step_by(BLOCKS_A_DAY as usize).collect(),
+            shown: settings.days.iter().map(|days| days * BLOCKS_A_DAY).collect(),
+            users,
+            is_controlled: defence == Defence::NONE,
+        };
+        let Followed { users: clients, outcomes, exposure } = schedule.follow(wallets, observer)?;
+        let mean = |value: &dyn Fn(&Client) -> f64| Mean::of(clients.iter().map(value));
+        let addresses = mean(&|client| client.own.len() as f64).ok_or(Error::NoSuchWallets)?;
+        let at_end = &outcomes[&world.blocks()];
+        let score = |(at, &(attack, _)): (usize, &(Attack, _))| {
+            AttackScore::of(attack, at_end.iter().map(|one| one.each[at].1))
+        };
+        let strangers = exposure.null_control.iter().flat_map(|control| &control.named);
+        Ok(Self {
+            reuse,
+            defence,
+            wallets: exposure.users,
+            addresses: addresses.mean.round() as u64,
+            fetched_blocks: mean(&|client| client.fetched.len() as f64),
+            bytes_a_day: mean(&|client| world.bytes_a_day_fetching(&client.fetched)),
+            attacks: at_end[0].each.iter().enumerate().map(score).collect(),
+            named_by_null_control: Mean::of(strangers.map(|&named| named as f64)),
+            learnt: exposure,
+        })
+    }
+
+    pub fn score(&self, attack: Attack) -> Option<&AttackScore> {
+        self.attacks.iter().find(|score| score.attack == attack)
+    }
+}
+
+/// The server's answer for one wallet, marked.
+pub(super) struct Answers {
+    pub(super) named: Naming,
+    /// Empty unless they were asked for.
+    each: Vec<(Attack, Naming)>,
+}
+
+impl Answers {
+    /// `seen` and `own` are ascending.
+    pub(super) fn of(
+        window: &Window,
+        seen: &[usize],
+        defence: Defence,
+        own: &[ScriptId],
+        each_attack: bool,
+    ) -> Self {
+        let view = ServerView::new(window, seen, defence);
+        let suspects = Suspects::of(&view);
+        let items = own.iter().filter(|&&script| window.holds(script)).count();
+        let mark = |scripts: &mut dyn Iterator<Item = ScriptId>| {
+            let count = |(named, right), script| {
+                (named + 1, right + usize::from(own.binary_search(&script).is_ok()))
+            };
+            let (named, right) = scripts.fold((0, 0), count);
+            Naming::new(named, right, items)
+        };
+        let mark_named =
+            |scores: Scores| mark(&mut named(scores).into_iter().map(|(script, _)| script));
+        let named = mark_named(suspects.together());
+        let in_fetches =
+            |fewest| mark(&mut view.remaining().filter(|one| one.1 >= fewest).map(|one| one.0));
+        let each = each_attack.then(|| {
+            vec![
+                (Attack::Elimination, in_fetches(1)),
+                (Attack::Repeats, in_fetches(2)),
+                (Attack::Likely, mark(&mut suspects.together().into_keys())),
+                (Attack::Joint, mark_named(suspects.by_reuse)),
+                (Attack::Graph, mark_named(suspects.by_change)),
+                (Attack::Named, named),
+            ]
+        });
+        Self { named, each: each.unwrap_or_default() }
+    }
+}
+
+impl AttackScore {
+    fn of(attack: Attack, answers: impl Iterator<Item = Naming> + Clone) -> Self {
+        let returned = answers.clone().map(|one| one.precision);
+        let cover = returned
+            .clone()
+            .filter(|one| one.hits > 0)
+            .map(|one| one.trials as f64 / one.hits as f64);
+        Self {
+            attack,
+            returned: Mean::of(returned.clone().map(|one| one.trials as f64)),
+            precision: Rate::across(returned),
+            recall: Rate::across(answers.map(|one| one.exposure)),
+            anonymity_set: Mean::of(cover).map(|mean| mean.at_least(1.0)),
+        }
+    }
+}

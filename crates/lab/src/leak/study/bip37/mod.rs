@@ -1,0 +1,82 @@
+//! BIP37: what a server recovers from the filters of simulated wallets, or of the user's.
+
+pub mod pollution;
+pub mod reproduce;
+pub mod sweep;
+
+mod scenario;
+mod serving;
+mod settings;
+mod summary;
+mod wallets;
+
+use filterlab_chain::{Blocks, Origin};
+use filterlab_experiment::Seed;
+use serde::Serialize;
+
+pub use scenario::{CompactCost, Download, Linking, ScenarioResult};
+pub use settings::{ProfileSummary, Settings};
+pub use summary::{FilterSummary, Summary, WalletSummary};
+
+use crate::Error;
+use crate::leak::attacker::bip37::PRIOR;
+use crate::leak::score::{Calibration, Recovered};
+use crate::leak::world::{BitcoinWorld, Model, Overrides, RecordedChain};
+use scenario::Scenario;
+
+/// What every BIP37 experiment states about its run.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Basis {
+    /// These three are of the recorded blocks.
+    pub origin: Origin,
+    pub block_count: u64,
+    /// Some spent scripts are unknown, so addresses and BIP158 elements may be missing.
+    pub approximate: bool,
+    /// The chain that was generated to take their place, if one was.
+    pub model: Option<Model>,
+    pub seed: Seed,
+    /// Wallets.
+    pub trials: u64,
+}
+
+impl Basis {
+    fn new(world: BitcoinWorld, trials: u64, seed: Seed) -> Self {
+        let (chain, model) = (world.recorded, world.generated.map(|chain| chain.model));
+        let (origin, block_count, approximate) =
+            (chain.origin, chain.blocks(), chain.is_approximate());
+        Self { origin, block_count, approximate, model, seed, trials }
+    }
+}
+
+/// The result of `leak bip37`.
+#[derive(Debug, Serialize)]
+pub struct Leak {
+    #[serde(flatten)]
+    pub basis: Basis,
+    #[serde(flatten)]
+    pub outcome: ScenarioResult,
+    pub prior: &'static str,
+    pub calibration: Calibration,
+    /// The first wallet's matches in all of its filters, the likeliest first.
+    pub recovered: Vec<Recovered>,
+}
+
+/// With `simulate`, on a chain that is generated to the shape of the blocks.
+pub fn run(
+    blocks: &dyn Blocks,
+    settings: &Settings,
+    simulate: Option<Overrides>,
+    seed: Seed,
+) -> Result<Leak, Error> {
+    settings.check_limits()?;
+    simulate.iter().try_for_each(Overrides::check_limits)?;
+    let recorded = &RecordedChain::read(blocks)?;
+    let generated = simulate.map(|overrides| recorded.generate(overrides, seed)).transpose()?;
+    let world = BitcoinWorld { recorded, generated: generated.as_ref() };
+    let filters = recorded.prices.compact_filters(seed);
+    let mut scenario = [Scenario::run(world, settings, filters, seed, blocks.observer())?];
+    Scenario::serve(&mut scenario, blocks)?;
+    let [Scenario { outcome, forecasts, recovered, .. }] = scenario;
+    let basis = Basis::new(world, outcome.summary.learnt.users, seed);
+    Ok(Leak { basis, outcome, prior: PRIOR, calibration: Calibration::of(&forecasts), recovered })
+}

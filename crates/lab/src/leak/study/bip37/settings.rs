@@ -1,0 +1,136 @@
+//! What can be chosen in a BIP37 experiment.
+
+use std::sync::Arc;
+
+use filterlab_bip37::{Capacity, Outpoints, Profile, Sizing, TweakPolicy};
+use filterlab_chain::bitcoin::Wallet;
+use serde::Serialize;
+
+use crate::Error;
+use crate::bip37::update_name;
+use crate::leak::attacker::Universe;
+use crate::leak::client::Between;
+use crate::leak::world::{BLOCKS_A_YEAR, User};
+
+use super::wallets::MOST_FILTERS;
+
+/// One scenario. Where a choice is `None`, the lab makes one that suits the world.
+#[derive(Clone)]
+pub struct Settings {
+    pub profile: Profile,
+    /// The user's wallet, in place of sampled ones. On a generated chain, wallets watch as many scripts as it has.
+    pub wallet: Option<Arc<Wallet>>,
+    /// Whether the user's addresses that the blocks lack are among the candidates anyway.
+    pub assume_paid: bool,
+    /// On recorded blocks, a sampled wallet's addresses that appear in them.
+    pub addresses: Option<u64>,
+    /// On a generated chain, the kind of wallet.
+    pub user: User,
+    /// Whether random elements fill the filter up to its capacity.
+    pub padded: bool,
+    /// Filters of each wallet that the server sees, and what happens between two of them.
+    pub filters: Option<u64>,
+    pub between: Between,
+    pub universe: Universe,
+    /// Wallets.
+    pub trials: Option<u64>,
+    /// For the projections: the blocks in which the wallet has a transaction.
+    pub active_blocks_a_year: Option<u64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            profile: Profile::BITCOINJ_0_12,
+            wallet: None,
+            assume_paid: false,
+            addresses: None,
+            user: User::BUSY,
+            padded: false,
+            filters: None,
+            between: Between::Restart,
+            universe: Universe::default(),
+            trials: None,
+            active_blocks_a_year: None,
+        }
+    }
+}
+
+impl Settings {
+    /// A sampled wallet's addresses, if the blocks have as many and the user does not choose.
+    pub const ADDRESSES: u64 = 20;
+    /// Wallets for each point of a sweep, if the user does not choose. A sweep has too many points to give each
+    /// as many as a narrow interval takes.
+    pub(super) const FEW_TRIALS: u64 = 10;
+
+    pub(crate) fn check_limits(&self) -> Result<(), Error> {
+        let profile = &self.profile;
+        let own =
+            self.wallet.as_ref().map_or(self.addresses.unwrap_or(Self::ADDRESSES), |wallet| {
+                wallet.entries.len() as u64
+            });
+        let padding = if self.padded { profile.capacity_for(0) } else { 0 };
+        let keys = own.saturating_add(profile.unused_keys().into()).saturating_add(padding.into());
+        Error::check_limit(self.filters.unwrap_or(1), MOST_FILTERS, "--filters")?;
+        Error::check_limit(
+            self.active_blocks_a_year.unwrap_or(0),
+            BLOCKS_A_YEAR,
+            "--active-blocks in a year",
+        )?;
+        let trials = self.trials.unwrap_or(Self::FEW_TRIALS);
+        Error::check_limit(
+            keys.saturating_mul(trials),
+            2_000_000,
+            "keys in the wallets of all trials",
+        )
+    }
+}
+
+/// A profile's knobs as they were used.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ProfileSummary {
+    pub name: &'static str,
+    /// Whether any knob differs from the named wallet's.
+    pub modified: bool,
+    pub segwit: bool,
+    pub inserts_keys: bool,
+    pub outpoints: &'static str,
+    pub unused_keys: u32,
+    pub target_fp: f64,
+    pub headroom: Option<u32>,
+    pub fixed_capacity: Option<u32>,
+    pub padded: bool,
+    pub tweak_policy: &'static str,
+    pub update: &'static str,
+    pub sizing: &'static str,
+}
+
+impl ProfileSummary {
+    pub(super) fn of(settings: &Settings) -> Self {
+        let profile = &settings.profile;
+        let fixed = matches!(profile.capacity(), Capacity::Fixed(_));
+        Self {
+            name: profile.name(),
+            modified: settings.padded || !Profile::KNOWN.contains(profile),
+            segwit: profile.segwit(),
+            inserts_keys: profile.inserts_keys(),
+            outpoints: match profile.outpoints() {
+                Outpoints::All => "all",
+                Outpoints::ExceptP2pkh => "except-p2pkh",
+                _ => "none",
+            },
+            unused_keys: profile.unused_keys(),
+            target_fp: profile.target_fp(),
+            headroom: (!fixed).then(|| profile.capacity_for(0)),
+            fixed_capacity: fixed.then(|| profile.capacity_for(0)),
+            padded: settings.padded,
+            tweak_policy: match profile.tweak_policy() {
+                TweakPolicy::PerStart => "per-start",
+                TweakPolicy::PerPeer => "per-peer",
+                _ => "fixed",
+            },
+            update: update_name(profile.update()),
+            sizing: if profile.sizing() == Sizing::Core { "core" } else { "bitcoinj" },
+        }
+    }
+}

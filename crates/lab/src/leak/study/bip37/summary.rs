@@ -1,0 +1,189 @@
+//! One scenario in brief: its wallets, their filters, what they pay and what the server names.
+
+use filterlab_bip37::Filter;
+use filterlab_bip37::attacker::{estimate_elements, recognise};
+use filterlab_chain::Observer;
+use filterlab_experiment::{Mean, Rate, Seed, Tally};
+use filterlab_sketch::sizing::predicted_fp;
+use serde::Serialize;
+
+use super::wallets::{Client, Wallets};
+use super::{ProfileSummary, Settings};
+use crate::Error;
+use crate::leak::attacker::UniverseSize;
+use crate::leak::client::Between;
+use crate::leak::price::BlockPrice;
+use crate::leak::score::bip37::Truth;
+use crate::leak::score::{Exposure, Schedule, Users};
+use crate::leak::world::{BLOCKS_A_DAY, BLOCKS_A_YEAR, BitcoinWorld, Role};
+
+/// Each wallet costs a scan of the whole universe, and has many addresses to go by.
+const FIRST_WALLETS: u64 = 10;
+/// About once a week: assumed of a wallet on recorded blocks, which are too few to show its habits.
+const ACTIVE_BLOCKS_A_YEAR: u64 = 50;
+
+/// One setting, over all of its wallets.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub profile: ProfileSummary,
+    pub wallet: WalletSummary,
+    pub universe: UniverseSize,
+    pub filters_seen: u64,
+    pub between: Between,
+    pub filter: FilterSummary,
+    #[serde(skip)]
+    pub price: BlockPrice,
+    /// The blocks in which a wallet has a transaction, and a projection from that and the price.
+    pub active_blocks_a_year: u64,
+    pub bytes_a_day: Option<f64>,
+    #[serde(flatten)]
+    pub learnt: Exposure,
+}
+
+/// A wallet's addresses, by what the blocks show of them. On a generated chain, these are rounded means.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct WalletSummary {
+    pub simulated: bool,
+    /// Whether addresses that the blocks lack were counted as received to.
+    pub assumed_paid: bool,
+    pub spent: u64,
+    pub receive_only: u64,
+    pub unused: u64,
+}
+
+/// The wallets' first filters. Means are across the wallets.
+#[derive(Clone, Debug, Serialize)]
+pub struct FilterSummary {
+    pub elements: Option<Mean>,
+    pub estimated_elements: Option<Mean>,
+    pub bytes: Option<Mean>,
+    pub hashes: Option<Mean>,
+    pub bits_per_element: Option<Mean>,
+    pub fill: Option<Mean>,
+    /// For each element of a block: by the formula, and counted on the decoys.
+    pub predicted_fp: Option<Mean>,
+    pub fp_measured: Option<Rate>,
+    /// How often the attacker's list of fitting profiles holds the wallet's.
+    pub recognised: Option<Rate>,
+}
+
+impl Summary {
+    pub(crate) fn run(
+        world: BitcoinWorld,
+        settings: &Settings,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        Ok(Self::with_clients(&Wallets::new(world, settings, seed, observer)?, observer)?.0)
+    }
+
+    pub(super) fn with_clients(
+        wallets: &Wallets,
+        observer: &dyn Observer,
+    ) -> Result<(Self, Vec<Client>), Error> {
+        let (world, settings) = (wallets.world, &wallets.settings);
+        let schedule = Schedule {
+            end: world.blocks(),
+            blocks_a_day: BLOCKS_A_DAY,
+            steps: wallets.syncs.iter().map(|sync| sync.end as u64).collect(),
+            shown: Vec::from_iter(world.generated.map(|_| BLOCKS_A_DAY)),
+            users: Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials),
+            is_controlled: true,
+        };
+        let followed = schedule.follow(wallets, observer)?;
+        let (clients, mut learnt) = (followed.users, followed.exposure);
+        if world.generated.is_some() {
+            // A filter gives its addresses away when it is sent. The chain only has to catch up with it.
+            let days = |blocks: usize| blocks as f64 / BLOCKS_A_DAY as f64;
+            let sent = |named_by: f64| wallets.syncs.iter().find(|sync| days(sync.end) >= named_by);
+            learnt.days_to_name_half =
+                learnt.days_to_name_half.and_then(sent).map(|sync| days(sync.start));
+        }
+        let universe = clients.first().ok_or(Error::NoSuchWallets)?.universe;
+        let price = world.recorded.prices.bip37(clients.iter().map(|client| &client.first.filter));
+        let active_blocks_a_year =
+            settings.active_blocks_a_year.unwrap_or_else(|| active_blocks(world, &clients));
+        let summary = Self {
+            profile: ProfileSummary::of(settings),
+            wallet: WalletSummary::of(wallets, &clients),
+            universe,
+            filters_seen: wallets.syncs.len() as u64,
+            between: settings.between,
+            filter: FilterSummary::of(settings, &clients),
+            price,
+            active_blocks_a_year,
+            bytes_a_day: price
+                .of_blocks(BLOCKS_A_DAY, active_blocks_a_year as f64 / BLOCKS_A_YEAR as f64),
+            learnt,
+        };
+        Ok((summary, clients))
+    }
+}
+
+fn active_blocks(world: BitcoinWorld, clients: &[Client]) -> u64 {
+    let of_each =
+        |client: &Client| world.graph().blocks_with(client.owner.wallet.ids()).len() as u64;
+    let counted = || {
+        clients.iter().map(of_each).sum::<u64>() * BLOCKS_A_YEAR
+            / (clients.len() as u64 * world.blocks())
+    };
+    world.generated.map_or(ACTIVE_BLOCKS_A_YEAR, |_| counted())
+}
+
+impl WalletSummary {
+    fn of(wallets: &Wallets, clients: &[Client]) -> Self {
+        let public = wallets.world.graph().all_addresses();
+        let truths =
+            Vec::from_iter(clients.iter().map(|client| Truth::new(&client.owner.wallet, public)));
+        let count = |role| Mean::of(truths.iter().map(|truth| truth.count(role) as f64));
+        let count = |role| count(role).map_or(0, |count| count.mean.round() as u64);
+        let simulated = wallets.settings.wallet.is_none() || wallets.world.generated.is_some();
+        Self {
+            simulated,
+            assumed_paid: wallets.settings.assume_paid && !simulated,
+            spent: count(Role::Spent),
+            receive_only: count(Role::ReceiveOnly),
+            unused: count(Role::Unused),
+        }
+    }
+
+    pub fn on_chain(&self) -> u64 {
+        self.spent + self.receive_only
+    }
+}
+
+impl FilterSummary {
+    fn of(settings: &Settings, clients: &[Client]) -> Self {
+        let mean = |value: fn(&Filter, u64) -> Option<f64>| {
+            Mean::of(
+                clients
+                    .iter()
+                    .filter_map(|client| value(&client.first.filter, client.first.elements)),
+            )
+        };
+        let is_recognised = |client: &Client| {
+            recognise(&client.first.filter).iter().any(|fit| fit.name() == settings.profile.name())
+        };
+        let false_hits = |client: &Client| {
+            Tally::new(
+                client.server.decoys_in_first_filter().total_matches(),
+                client.universe.decoys,
+            )
+        };
+        Self {
+            elements: mean(|_, elements| Some(elements as f64)),
+            estimated_elements: mean(|filter, _| estimate_elements(filter)),
+            bytes: mean(|filter, _| Some(filter.size().bytes().into())),
+            hashes: mean(|filter, _| Some(filter.size().hashes().into())),
+            bits_per_element: mean(|filter, elements| {
+                (elements > 0).then(|| f64::from(filter.size().bits()) / elements as f64)
+            }),
+            fill: mean(|filter, _| Some(filter.fill())),
+            predicted_fp: mean(|filter, elements| {
+                Some(predicted_fp(elements, filter.size().bits().into(), filter.size().hashes()))
+            }),
+            fp_measured: Rate::across(clients.iter().map(false_hits)),
+            recognised: clients.iter().map(is_recognised).collect::<Tally>().rate(),
+        }
+    }
+}

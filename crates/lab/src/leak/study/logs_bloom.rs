@@ -1,0 +1,252 @@
+//! logsBloom: testing headers tells a server nothing, but it sees whose logs the client then fetches.
+
+use std::ops::Range;
+
+use filterlab_chain::{Blocks, Observer, Origin};
+use filterlab_experiment::{Mean, Seed, quantile};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::Error;
+use crate::leak::attacker::logs_bloom::Server;
+use crate::leak::attacker::{Watching, named};
+use crate::leak::client::WatchList;
+use crate::leak::client::logs_bloom::fetches;
+use crate::leak::score::{
+    Exposure, ExposureAfter, Followed, Naming, NullControl, Schedule, Study, Users,
+};
+use crate::leak::world::{Bits, BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, RecordedBlooms, count};
+
+/// Assumed, unless the user chooses: the contracts that the server considers.
+pub const CANDIDATES: u64 = 10_000_000;
+pub const LONGEST_LIST: u64 = 1_000;
+/// With fewer blocks, not even one contract is often named.
+pub const FEWEST_BLOCKS: u64 = 100;
+
+/// The times at which the server tries, to find when it has named half.
+const STEPS_IN_MINUTES: [u64; 22] = [
+    1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1_440, 2_880, 4_320,
+    7_200,
+];
+const BLOCKS_A_MINUTE: u64 = ETHEREUM_BLOCKS_A_DAY / (24 * 60);
+const FIRST_CLIENTS: u64 = 10;
+
+/// The rows to run.
+#[derive(Clone)]
+pub struct Settings {
+    pub lists: Vec<WatchList>,
+    pub candidates: u64,
+    /// Clients a row.
+    pub trials: Option<u64>,
+    /// The server attacks after so many blocks, and at the end.
+    pub spans: &'static [u64],
+}
+
+impl Settings {
+    pub const SPANS: &[u64] = &[10, 25, 50, 100, 300, 1_000, ETHEREUM_BLOCKS_A_DAY];
+
+    pub(crate) fn list_lengths(&self) -> Vec<u64> {
+        Vec::from_iter(std::collections::BTreeSet::from_iter(
+            self.lists.iter().map(|list| list.padded_to),
+        ))
+    }
+}
+
+/// The result of `leak logs-bloom`.
+#[derive(Debug, Serialize)]
+pub struct Leak {
+    pub origin: Origin,
+    pub seed: Seed,
+    pub real_blocks: u64,
+    /// Whether a week that is generated to be like those takes their place.
+    pub generated: bool,
+    pub blocks: u64,
+    pub candidates: u64,
+    /// The most clients in any row.
+    pub trials: u64,
+    /// For a client that fetches the logs of every block. `None` without logs.
+    pub every_block_bytes_a_day: Option<f64>,
+    pub rows: Vec<Row>,
+}
+
+/// Clients with one kind of list. Their contracts are quiet, so every fetch is a false one.
+#[derive(Debug, Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub list: WatchList,
+    pub clients: u64,
+    pub fetched_share: Option<Mean>,
+    /// With an interval across the recorded blocks. `None` without logs.
+    pub bytes_a_day: Option<Mean>,
+    pub exposure: Vec<Point>,
+    pub days_to_name_half: Option<f64>,
+    /// For clients whose contracts are not among the candidates, and the contracts named for them all.
+    pub null_control: Option<NullControl>,
+    pub named_by_null_control: Option<u64>,
+    #[serde(skip)]
+    pub learnt: Exposure,
+}
+
+/// What the server knows after some blocks.
+#[derive(Debug, Serialize)]
+pub struct Point {
+    #[serde(flatten)]
+    pub after: ExposureAfter,
+    /// The median number of candidates that fit the fetches, the client's own included.
+    pub fitting: f64,
+}
+
+/// On the input's blooms, unless they are too few or `simulate` asks for a generated week.
+pub fn run(
+    blocks: &dyn Blocks,
+    settings: &Settings,
+    simulate: bool,
+    seed: Seed,
+) -> Result<Leak, Error> {
+    let lengths = settings.list_lengths();
+    Error::check_limit(
+        lengths.last().copied().unwrap_or(0),
+        LONGEST_LIST,
+        "contracts in a watch list",
+    )?;
+    let blooms = RecordedBlooms::read(blocks, lengths)?;
+    Leak::of(
+        &blooms,
+        settings,
+        simulate || blooms.blocks() < FEWEST_BLOCKS,
+        seed,
+        blocks.observer(),
+    )
+}
+
+impl Leak {
+    pub(crate) fn of(
+        blooms: &RecordedBlooms,
+        settings: &Settings,
+        generated: bool,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let planes = &if generated { blooms.generate(seed) } else { blooms.planes() };
+        let schedule = Schedule {
+            end: planes.blocks() as u64,
+            blocks_a_day: ETHEREUM_BLOCKS_A_DAY,
+            steps: STEPS_IN_MINUTES.map(|minutes| minutes * BLOCKS_A_MINUTE).into(),
+            shown: settings.spans.into(),
+            users: Users::EnoughFrom(FIRST_CLIENTS).unless(settings.trials),
+            is_controlled: true,
+        };
+        let row = |&list: &WatchList| {
+            let clients = Clients { planes, list, candidates: settings.candidates, seed };
+            Ok(Row::of(&clients, schedule.follow(&clients, observer)?, blooms))
+        };
+        let rows = settings.lists.iter().map(row).collect::<Result<Vec<_>, Error>>()?;
+        Ok(Self {
+            origin: blooms.origin,
+            seed,
+            real_blocks: blooms.blocks(),
+            generated,
+            blocks: schedule.end,
+            candidates: settings.candidates,
+            trials: rows.iter().map(|row| row.clients).max().unwrap_or(0),
+            every_block_bytes_a_day: blooms.prices.every_block_a_day(),
+            rows,
+        })
+    }
+}
+
+impl Row {
+    fn of(clients: &Clients, followed: Followed<Clients>, blooms: &RecordedBlooms) -> Self {
+        let Followed { users, outcomes, exposure } = followed;
+        let share = |client: &Client| {
+            count(client.fetched.iter().copied()) as f64 / clients.planes.blocks() as f64
+        };
+        let point = |(&after, answers): (&ExposureAfter, &Vec<Answer>)| Point {
+            after,
+            fitting: quantile(answers.iter().map(|answer| answer.fitting as f64), 0.5)
+                .unwrap_or(0.0),
+        };
+        Self {
+            list: clients.list,
+            clients: exposure.users,
+            fetched_share: Mean::of(users.iter().map(share)),
+            bytes_a_day: blooms.prices.logs_bloom_a_day(clients.list.padded_to),
+            exposure: exposure.points.iter().zip(outcomes.values()).map(point).collect(),
+            days_to_name_half: exposure.days_to_name_half,
+            null_control: exposure.null_control.clone(),
+            named_by_null_control: exposure
+                .null_control
+                .as_ref()
+                .map(|control| control.named.iter().sum()),
+            learnt: exposure,
+        }
+    }
+}
+
+/// The clients of one row, and the server that attacks them.
+struct Clients<'a> {
+    planes: &'a Planes,
+    list: WatchList,
+    candidates: u64,
+    seed: Seed,
+}
+
+struct Client {
+    /// The wanted contracts first.
+    list: Vec<Bits>,
+    fetched: BlockSet,
+}
+
+struct Answer {
+    naming: Naming,
+    fitting: u64,
+}
+
+impl Clients<'_> {
+    /// The `known` contracts of the client join the generated candidates, from which the server cannot tell them.
+    fn answer(&self, fetched: &[u64], known: &[Bits], blocks: usize) -> Answer {
+        let WatchList { watched, padded_to } = self.list;
+        let watching = if padded_to == 1 { Watching::One } else { Watching::List };
+        let server = Server { planes: self.planes, fetched, watching };
+        let mut fitting =
+            server.generated_fitting(self.candidates.saturating_sub(padded_to), blocks, self.seed);
+        let wanted = fitting.count..fitting.count + watched.min(known.len() as u64);
+        fitting.extend(known);
+        // Nothing in the fetches tells a wanted entry from padding.
+        let scores = server.scores(fitting.all().unwrap_or_default(), blocks, padded_to);
+        let named = named(
+            (0..).zip(scores.into_iter().map(|score| score * watched as f64 / padded_to as f64)),
+        );
+        let right = named.iter().filter(|(at, _)| wanted.contains(at)).count();
+        Answer { naming: Naming::new(named.len(), right, watched as usize), fitting: fitting.count }
+    }
+}
+
+impl Study for Clients<'_> {
+    type User = Client;
+    type Outcome = Answer;
+
+    fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
+        let client = |number| {
+            let list = self.list.draw(&mut self.seed.derive("watch list", number).generator());
+            Client { fetched: fetches(self.planes, &list), list }
+        };
+        Ok(numbers.into_par_iter().map(client).collect())
+    }
+
+    fn attack(&self, client: &Client, blocks: u64) -> Answer {
+        self.answer(&client.fetched, &client.list, blocks as usize)
+    }
+
+    fn naming(answer: &Answer) -> Naming {
+        answer.naming
+    }
+
+    /// A stranger watches contracts that are not among the candidates.
+    fn named_for_strangers(&self, like: &[Client]) -> Result<Vec<u64>, Error> {
+        let named = |client: &Client| {
+            self.answer(&client.fetched, &[], self.planes.blocks()).naming.precision.trials
+        };
+        Ok(like.par_iter().map(named).collect())
+    }
+}

@@ -1,0 +1,78 @@
+//! One pass over real Ethereum blocks: their blooms, what those are like, and their prices.
+
+use filterlab_chain::ethereum::{Block, Chain};
+use filterlab_chain::{Blocks, Origin};
+use filterlab_experiment::{Experiment, Seed};
+use filterlab_logs_bloom::Bloom;
+
+use super::bloom_model::{BloomCounts, BloomModel};
+use super::{DAYS_SIMULATED, ETHEREUM_BLOCKS_A_DAY, Planes};
+use crate::Error;
+use crate::leak::price::EthereumPrices;
+
+/// A run is at most this long. Prices and the generator still take after the whole input.
+const WEEK: usize = (DAYS_SIMULATED * ETHEREUM_BLOCKS_A_DAY) as usize;
+
+/// All that the lab keeps of the input's Ethereum blocks, of which at least one has a bloom or logs.
+#[derive(Default)]
+pub struct RecordedBlooms {
+    pub origin: Origin,
+    first_week: Vec<Bloom>,
+    counts: BloomCounts,
+    pub(crate) prices: EthereumPrices,
+}
+
+impl RecordedBlooms {
+    /// With prices for watch lists of these lengths.
+    pub fn read(blocks: &dyn Blocks, list_lengths: Vec<u64>) -> Result<Self, Error> {
+        let read = ReadBlooms { origin: blocks.origin(), list_lengths };
+        filterlab_experiment::run(blocks, read)?.ok_or(Error::NoBlooms)
+    }
+
+    pub fn blocks(&self) -> u64 {
+        self.counts.blocks()
+    }
+
+    /// The real blooms, taken as one run.
+    pub(in crate::leak) fn planes(&self) -> Planes {
+        Planes::of(self.first_week.iter())
+    }
+
+    /// A week of blooms like these.
+    pub(in crate::leak) fn generate(&self, seed: Seed) -> Planes {
+        BloomModel::fit(&self.counts).generate(WEEK, seed)
+    }
+}
+
+/// The experiment that makes [`RecordedBlooms`], which others may share a pass with.
+pub(crate) struct ReadBlooms {
+    pub(crate) origin: Origin,
+    pub(crate) list_lengths: Vec<u64>,
+}
+
+impl Experiment for ReadBlooms {
+    type Block = Block;
+    /// The bloom, and the bytes of the block's logs if they are known.
+    type Row = Option<(Bloom, Option<u64>)>;
+    type Totals = RecordedBlooms;
+    /// `None` if no block has a bloom or logs.
+    type Summary = Option<RecordedBlooms>;
+    type Error = Error;
+
+    fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
+        let block = Chain::of(block, None).committed(block);
+        Ok(block.bloom().map(|(bloom, _)| (bloom, block.download_bytes())))
+    }
+
+    fn add(&self, all: &mut RecordedBlooms, row: &mut Self::Row) -> Result<(), Error> {
+        let Some((bloom, bytes)) = *row else { return Ok(()) };
+        all.first_week.extend((all.first_week.len() < WEEK).then_some(bloom));
+        all.counts.add(&bloom);
+        bytes.inspect(|&bytes| all.prices.add(&bloom, bytes, &self.list_lengths));
+        Ok(())
+    }
+
+    fn finish(self, all: RecordedBlooms) -> Result<Self::Summary, Error> {
+        Ok((all.blocks() > 0).then_some(RecordedBlooms { origin: self.origin, ..all }))
+    }
+}

@@ -1,0 +1,63 @@
+//! The chains that experiments happen on, and who owns what on them.
+//!
+//! Each chain comes in two forms: the recorded blocks, and a week that is generated to their shape.
+//! Clients and attackers take either.
+
+mod addresses;
+mod bloom_model;
+mod blooms;
+mod generated;
+mod graph;
+mod names;
+mod planes;
+mod recorded;
+mod sampled;
+mod shape;
+mod wallet;
+
+pub use blooms::RecordedBlooms;
+pub use generated::{GeneratedChain, Model, Overrides, User};
+pub use recorded::RecordedChain;
+pub use shape::Shape;
+
+pub(crate) use blooms::ReadBlooms;
+pub(crate) use recorded::ReadChain;
+pub(crate) use shape::ShapeCounts;
+
+pub(super) use addresses::{AddressId, Addresses, GENERATED, numbered_hash};
+pub(super) use generated::Population;
+pub(super) use graph::{Graph, Output, ScriptId, TransactionId, Window};
+pub(super) use names::Names;
+pub(super) use planes::{Bits, BlockSet, Planes, count};
+pub(super) use sampled::{AddressPools, ScriptPool};
+pub(super) use wallet::{Role, Wallet};
+
+/// Bitcoin aims at one block every ten minutes.
+pub const BLOCKS_A_DAY: u64 = 144;
+pub const BLOCKS_A_YEAR: u64 = 365 * BLOCKS_A_DAY;
+/// Ethereum has one slot every twelve seconds.
+pub const ETHEREUM_BLOCKS_A_DAY: u64 = 7_200;
+/// How long a simulated server watches, on either chain.
+pub const DAYS_SIMULATED: u64 = 7;
+
+/// The Bitcoin chain that a study runs on. Bytes always come from the recorded blocks.
+#[derive(Clone, Copy)]
+pub struct BitcoinWorld<'a> {
+    pub recorded: &'a RecordedChain,
+    /// If there is one, it takes the place of the recorded blocks for clients and attackers.
+    pub generated: Option<&'a GeneratedChain>,
+}
+
+impl<'a> BitcoinWorld<'a> {
+    pub(super) fn graph(self) -> &'a Graph {
+        self.generated.map_or(&self.recorded.graph, |chain| &chain.graph)
+    }
+
+    pub fn blocks(self) -> u64 {
+        self.graph().blocks.len() as u64
+    }
+
+    pub fn days(self) -> f64 {
+        self.blocks() as f64 / BLOCKS_A_DAY as f64
+    }
+}
