@@ -2,7 +2,7 @@
 
 use filterlab_lab::compare::{self, Comparison, ExposureRow, Settings};
 use filterlab_typed::numbers;
-use filterlab_view::render::html::document;
+use filterlab_view::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
 use filterlab_view::words::span;
 use filterlab_view::{Compared, Present, client_name, saturation_alone, share_named};
@@ -81,7 +81,7 @@ fn run(ask: &Ask, exposure: bool) -> Result<(Comparison, Invocation), Fault> {
 }
 
 fn counted(ask: &Ask) -> Result<Markup, Fault> {
-    Ok(document(&saturation_alone(&run(ask, false)?.0)))
+    Ok(html! { div.document { (document(&saturation_alone(&run(ask, false)?.0))) } })
 }
 
 fn simulated(ask: &Ask) -> Result<Markup, Fault> {
