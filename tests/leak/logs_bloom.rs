@@ -5,7 +5,7 @@ use filterlab_testkit::{corpus, read_json_lines};
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, json, run};
-use crate::{each, number};
+use crate::{agrees, each, number};
 
 fn contract(index: u64) -> Address {
     Address::from_word(keccak256(index.to_le_bytes()))
@@ -132,7 +132,12 @@ fn watchers_are_named_unless_their_list_is_padded() {
     }
     assert_eq!(padded["bytes_a_day"], five["bytes_a_day"]);
     // The built-in blooms admit 21.7% of absent contracts, by the formula.
-    assert!((number(&one["fetched_share"]["mean"]) - 0.217).abs() < 0.01);
+    let many = json("leak logs-bloom --watch 1 --pad-to 1 --trials 200 --universe 1k", &[]);
+    let share = &many["rows"][0]["fetched_share"];
+    assert!(
+        agrees(share, "mean", 0.217) && number(&share["high"]) - number(&share["low"]) < 0.03,
+        "{share}"
+    );
 }
 
 #[test]

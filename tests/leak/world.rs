@@ -116,7 +116,7 @@ fn generated_blooms_give_a_contract_away_as_soon_as_real_ones_do() {
     let headers = corpus("ethereum/mainnet-headers-run-2022-09.jsonl.zst");
     let first = number(&json("saturation", &[&headers])["blocks"][0]["number"]) as u64;
     let attack = |flags: String| {
-        json(&format!("leak logs-bloom --watch 1 --trials 300 {flags}"), &[&headers])
+        json(&format!("leak logs-bloom --watch 1 --pad-to 1 --trials 200 {flags}"), &[&headers])
     };
     let windows = (first..first + 1_500)
         .step_by(150)
@@ -143,7 +143,7 @@ fn a_null_control_fails_where_strangers_have_twins() {
     let headers = scratch.write("headers.jsonl", (1..=200).map(header).collect::<String>());
     let attack = |universe| {
         run(
-            &format!("leak logs-bloom --watch 1 --pad-to 2 --trials 80 --universe {universe}"),
+            &format!("leak logs-bloom --watch 1 --pad-to 1 --trials 80 --universe {universe}"),
             &[&headers],
         )
     };

@@ -22,7 +22,7 @@ pub struct Args {
     /// Contracts that the client watches (repeat for more)
     #[arg(long, value_name = "N", default_values = ["1", "5", "20"], value_parser = numbers::count)]
     watch: Vec<u64>,
-    /// Try padding the shortest of those lists to N with other contracts (repeat for more) [default: 2, 5 and 20 times its length]
+    /// Try padding the shortest of those lists to N with other contracts (repeat for more); its own length tries none [default: 2, 5 and 20 times its length]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     pad_to: Vec<u64>,
     /// Contracts that the server considers
@@ -40,14 +40,14 @@ impl Args {
         context.request(Format::Table).check_table(&["lists", "exposure"])?;
         let watched = self.watch.iter().copied().min().unwrap_or(1);
         ensure!(
-            self.pad_to.iter().all(|&length| length > watched),
-            "--pad-to must be more than --watch"
+            self.pad_to.iter().all(|&length| length >= watched),
+            "--pad-to must be at least --watch"
         );
         let usual = [2, 5, 20].map(|times| watched.saturating_mul(times)).into_iter();
         let usual =
             usual.filter(|&length| self.pad_to.is_empty() && length <= logs_bloom::LONGEST_LIST);
         let padded = usual
-            .chain(self.pad_to.iter().copied())
+            .chain(self.pad_to.iter().copied().filter(|&length| length > watched))
             .map(|padded_to| WatchList { watched, padded_to });
         let lists = self.watch.iter().copied().map(WatchList::plain).chain(padded).collect();
         let settings = Settings {

@@ -28,7 +28,9 @@ pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
     let title = "Each row comes from a `leak` command, whose flags vary it. Give it the same blocks and options, and add \
         `--simulate` for the week and the megabytes.";
     let command = |row: &ExposureRow| match row.client {
-        Client::LogsBloom { watched } => Some(format!("leak logs-bloom --watch {watched}")),
+        Client::LogsBloom { watched } => {
+            Some(format!("leak logs-bloom --watch {watched} --pad-to {watched}"))
+        }
         Client::Bip37 { profile } => Some(format!("leak bip37 --profile {profile}")),
         Client::Bip158(user) => Some(format!(
             "leak bip158 --transactions {} --address-reuse {} --peers 1",

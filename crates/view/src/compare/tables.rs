@@ -52,7 +52,7 @@ pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBu
         .worded(|row| match (row.fp_measured, row.predicted_fp) {
             (Some(rate), _) if rate.hits == 0 => Some(format!("under {}", one_in(rate.high))),
             // A few dozen hits leave the second digit to chance.
-            (Some(rate), _) if rate.high > 1.5 * rate.low => {
+            (Some(rate), _) if rate.hits < 100 => {
                 Some(format!("{} to {}", one_in(rate.high), &one_in(rate.low)["1 in ".len()..]))
             }
             (Some(rate), _) => Some(one_in(rate.rate)),

@@ -106,7 +106,7 @@ pub(super) fn attack_name(attack: Attack) -> Cell {
         Attack::Confirmed => "Confirmed",
         Attack::Intersection => "Intersection",
         Attack::Likely => "Likely (p >= 0.5)",
-        Attack::Named => "Named",
+        Attack::Named => "Named (the answer)",
     })
 }
 

@@ -1,5 +1,7 @@
 //! What one server has seen of a client, set against the chain.
 
+use std::collections::HashMap;
+
 use crate::leak::client::Defence;
 use crate::leak::world::{ScriptId, Window};
 
@@ -14,8 +16,10 @@ pub(in crate::leak) struct ServerView<'a> {
     pub(super) fetches: usize,
     /// The scripts of those blocks, each once.
     scripts: Vec<ScriptId>,
-    /// For each script, how many of those blocks hold it.
-    seen_in: Vec<u32>,
+    /// For each script, how many of those blocks hold it. Clearing this is much of an attack's time, so it has one
+    /// byte for each, and what does not fit is kept apart.
+    seen_in: Vec<u8>,
+    seen_in_more: HashMap<ScriptId, u32>,
 }
 
 impl<'a> ServerView<'a> {
@@ -23,7 +27,8 @@ impl<'a> ServerView<'a> {
     pub(in crate::leak) fn new(window: &'a Window, seen: &'a [usize], defence: Defence) -> Self {
         let blocks = &seen[..seen.partition_point(|&block| block < window.blocks)];
         let mut fetch_of = vec![None; window.blocks];
-        let mut seen_in = vec![0; window.scripts.appearances.len()];
+        let (mut seen_in, mut seen_in_more) =
+            (vec![0; window.scripts.appearances.len()], HashMap::new());
         let runs = blocks.chunk_by(|a, b| a + 1 == *b);
         let length = defence.range_blocks.min(window.blocks as u64) as usize;
         let (mut fetches, mut scripts) = (0, Vec::new());
@@ -32,12 +37,15 @@ impl<'a> ServerView<'a> {
                 fetch_of[block] = Some(fetches as u32);
                 for &id in &window.graph.blocks[block].scripts {
                     scripts.extend((seen_in[id as usize] == 0).then_some(id));
-                    seen_in[id as usize] += 1;
+                    match &mut seen_in[id as usize] {
+                        &mut u8::MAX => *seen_in_more.entry(id).or_default() += 1,
+                        count => *count += 1,
+                    }
                 }
             }
             fetches += 1;
         }
-        Self { window, defence, blocks, fetch_of, fetches, scripts, seen_in }
+        Self { window, defence, blocks, fetch_of, fetches, scripts, seen_in, seen_in_more }
     }
 
     /// The share of all blocks that the server was asked for.
@@ -68,7 +76,10 @@ impl<'a> ServerView<'a> {
 
     /// The seen and the unseen blocks that hold a script.
     pub(super) fn counts(&self, script: ScriptId) -> (u32, u32) {
-        let seen = self.seen_in[script as usize];
+        let seen = match self.seen_in[script as usize] {
+            u8::MAX => u32::from(u8::MAX) + self.seen_in_more.get(&script).unwrap_or(&0),
+            seen => seen.into(),
+        };
         (seen, self.window.scripts.appearances[script as usize] - seen)
     }
 
