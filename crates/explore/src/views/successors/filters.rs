@@ -25,7 +25,8 @@ pub const PANEL: Panel = Panel {
             ),
             Field::new("attack", "Simulate the server", Kind::Switch, "")
                 .hint("Shows how much of a wallet its fetches give away. It takes some seconds."),
-            Field::new("trials", "Wallets", Kind::counts(&[10, 50]), 10).shown_if("attack", &["yes"]),
+            Field::new("trials", "Wallets", Kind::counts(&[10, 50]), 10)
+                .shown_if("attack", &["yes"]),
         ]
     },
     answers: &[downloads, exposure],
@@ -34,7 +35,11 @@ pub const PANEL: Panel = Panel {
 /// With the command that prints the same.
 fn run(ask: &Ask, trials: u64) -> Result<(Successors, String), Fault> {
     let scripts = ask.number("scripts");
-    let settings = bitcoin::Settings { wallet_scripts: vec![scripts], trials: Some(trials), ..Default::default() };
+    let settings = bitcoin::Settings {
+        wallet_scripts: vec![scripts],
+        trials: Some(trials),
+        ..Default::default()
+    };
     let command = format!("successors bitcoin --wallet-scripts {scripts} --trials {trials}");
     let result = bitcoin::run(&ask.blocks(), settings, ask.lab.seed)?;
     Ok((result, ask.invocation().on_blocks(&command)))
