@@ -40,7 +40,6 @@ struct Cli {
 /// These measure a sample of blocks, or read none, so what they lack is only noted. Every other
 /// command answers for all that it was asked about, and keeps an account of its gaps.
 const WITHOUT_ACCOUNT: &[&str] = &[
-    "audit",
     "compare",
     "explore",
     "leak",

@@ -144,9 +144,9 @@ fn a_listed_block_that_the_input_lacks_is_reported() {
     let audit = |list: &str| {
         run("bip158 audit --builtin --format json --fetched", &[&scratch.write("fetched", list)])
     };
-    let partly = audit("702861\n5\n").exits(0);
+    let partly = audit("702861\n5\n").exits(2);
     assert_eq!(partly.json()["missing_blocks"], json!(["5"]));
-    assert!(partly.stderr.contains("lacks 1 fetched block (5)"));
+    assert_eq!(partly.json()["incomplete"][0]["kind"], "missing_blocks");
     audit("5\n").refuses(&["none of the listed blocks", "5"]);
     audit("702861\n702,861\n").refuses(&["fetched", "line 2"]);
     run("bip158 audit --fetched", &[&scratch.write("fetched", "")]).refuses(&["no blocks named"]);

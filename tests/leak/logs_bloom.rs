@@ -107,8 +107,8 @@ fn an_audit_says_what_it_could_not_use() {
     let scratch = Scratch::new();
     let page =
         run("logs-bloom audit --builtin --fetched", &[&scratch.write("fetched", "15000000\n77\n")])
-            .exits(0);
-    assert!(page.prose().contains("the input lacks 1 fetched block (77)"));
+            .exits(2);
+    assert!(page.prose().contains("lacks 1 of the fetched blocks (77)"));
     let (empty, cut) = (
         scratch.write("empty", ""),
         scratch.write("candidates", format!("{}\n0x1234\n", contract(1))),

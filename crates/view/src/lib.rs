@@ -33,7 +33,6 @@ pub use error::Error;
 pub use ethereum::log_index::index_warnings;
 pub use incomplete::gap_points;
 pub use leak::bip158::defence_name;
-pub use leak::exposure::missing_fetches;
 pub use listing::{Listed, Listing, PresentRows};
 pub use render::html;
 pub use request::{Format, Output, Request};

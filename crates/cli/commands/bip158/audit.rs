@@ -39,7 +39,6 @@ impl Args {
         let input = self.blocks.open_named("bip158 audit --fetched FILE", context)?;
         let Self { peers, decoy_fetches, range_blocks, .. } = self;
         let audit = audit::run(&input, &fetched, Defence { peers, decoy_fetches, range_blocks })?;
-        filterlab_view::missing_fetches(&audit.fetches).inspect(|note| context.note(note));
         context.emit(&audit)
     }
 }

@@ -185,6 +185,7 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
     let command =
         format!("bip158 sweep -P {} -M {} --wallet-scripts {scripts} --table costs", own.p, own.m);
     Ok(html! {
+        (parts::echo("scripts", &format!("{} for this block", bytes(own.total_bytes))))
         h3 { "For a wallet of " (counted(scripts, "script")) " with nothing in this block" }
         (parts::figures([
             ("predicted_fp", "False match: formula", percent(own.predicted_fp)),

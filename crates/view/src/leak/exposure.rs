@@ -7,9 +7,6 @@ use filterlab_lab::leak::world::Model;
 use crate::document::{Cell, TableBuilder};
 use crate::words;
 
-/// Listed blocks that a sentence names before it only counts.
-const MISSING_NAMED: usize = 10;
-
 /// Follows a sentence on a generated chain that could not take after the input.
 pub const DEFAULT_SHAPE: &str = " The input's Bitcoin blocks are too quiet to go by, so the generated ones are as busy as mainnet's in 2021.";
 
@@ -79,23 +76,5 @@ pub(super) fn columns<Row>(
 }
 
 pub(super) fn fetched(fetches: &Fetches) -> String {
-    let missing = missing_fetches(fetches).map(|missing| format!(" Besides those, {missing}."));
-    format!(
-        "The client fetched {} of them.{}",
-        words::count(fetches.fetched_blocks),
-        missing.unwrap_or_default()
-    )
-}
-
-/// `None` if the input holds every listed block.
-pub fn missing_fetches(fetches: &Fetches) -> Option<String> {
-    let missing = &fetches.missing_blocks;
-    (!missing.is_empty()).then(|| {
-        format!(
-            "the input lacks {} ({}{}), so a server would know more",
-            words::counted(missing.len() as u64, "fetched block"),
-            missing[..missing.len().min(MISSING_NAMED)].join(", "),
-            if missing.len() > MISSING_NAMED { " and more" } else { "" },
-        )
-    })
+    format!("The client fetched {} of them.", words::count(fetches.fetched_blocks))
 }

@@ -40,7 +40,6 @@ impl Args {
         let input = self.blocks.open_named("logs-bloom audit --fetched FILE", context)?;
         let watching = if self.list { Watching::List } else { Watching::One };
         let audit = audit::run(&input, &fetched, listed, watching, context.seed())?;
-        filterlab_view::missing_fetches(&audit.fetches).inspect(|note| context.note(note));
         context.emit(&audit)
     }
 }

@@ -54,7 +54,7 @@ pub fn run(blocks: &dyn Blocks, listed: &[FetchedBlock], defence: Defence) -> Re
         bytes.reverse();
         (id.height, Some(bytes))
     });
-    let (seen, fetches) = locate(listed, displayed)?;
+    let (seen, fetches) = locate(listed, displayed, blocks.observer())?;
     let window = chain.graph.window(chain.ids.len());
     let view = ServerView::new(&window, &seen, defence);
     let suspects = Suspects::of(&view);

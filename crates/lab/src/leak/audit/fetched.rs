@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
-use filterlab_chain::FetchedBlock;
+use filterlab_chain::{FetchedBlock, Gap, GapKind, Observer};
 use serde::Serialize;
 
 use crate::Error;
 
+/// Missing blocks that a gap names.
+const NAMED: usize = 10;
+
+/// How much of a client's list the input holds.
 #[derive(Debug, Serialize)]
 pub struct Fetches {
     pub block_count: u64,
@@ -20,6 +24,7 @@ pub struct Fetches {
 pub(super) fn locate(
     listed: &[FetchedBlock],
     blocks: impl Iterator<Item = (Option<u64>, Option<[u8; 32]>)>,
+    observer: &dyn Observer,
 ) -> Result<(Vec<usize>, Fetches), Error> {
     let wanted: HashSet<_> = listed.iter().collect();
     let (mut found, mut positions, mut block_count) = (HashSet::new(), Vec::new(), 0);
@@ -38,7 +43,20 @@ pub(super) fn locate(
         return Err(Error::NoFetchedBlock(first));
     }
     let missing = listed.iter().filter(|&&block| found.insert(block));
-    let missing_blocks = missing.map(ToString::to_string).collect();
+    let missing_blocks = Vec::from_iter(missing.map(ToString::to_string));
+    if !missing_blocks.is_empty() {
+        let what = format!(
+            "The input lacks {} of the fetched blocks ({}{}), so a server would know more than this.",
+            missing_blocks.len(),
+            missing_blocks[..missing_blocks.len().min(NAMED)].join(", "),
+            if missing_blocks.len() > NAMED { " and more" } else { "" },
+        );
+        observer.gap(Gap::new(
+            GapKind::MissingBlocks,
+            what,
+            "Give every block that the client tested.",
+        ));
+    }
     let fetches = Fetches { block_count, fetched_blocks: positions.len() as u64, missing_blocks };
     Ok((positions, fetches))
 }

@@ -70,7 +70,7 @@ pub fn run(
         return Err(Error::NoBlooms);
     }
     let ids = blooms.iter().map(|(id, _)| (id.number, id.hash.map(|hash| hash.0)));
-    let (positions, fetches) = locate(fetched, ids)?;
+    let (positions, fetches) = locate(fetched, ids, blocks.observer())?;
     let planes = Planes::of(blooms.iter().map(|(_, bloom)| bloom));
     let server = Server { planes: &planes, fetched: &planes.set_of(positions), watching };
 

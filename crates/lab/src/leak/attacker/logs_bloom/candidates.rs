@@ -92,18 +92,16 @@ impl Server<'_> {
             (seed.generator(), Fitting::default(), Vec::new());
         let blocks_with = |bit: u16| sieve[usize::from(bit) % Bloom::BITS];
         let with_first = blocks_with(first);
+        let mut draws = vec![[0; 4]; BATCH.min(size as usize)];
         for done in (0..size).step_by(BATCH) {
-            let mut left = (size - done).min(BATCH as u64);
-            while left > 0 {
-                let draw = generator.next_u64();
-                for draw in [draw, draw >> 32].into_iter().take(left as usize) {
-                    let [second, third] =
-                        [draw, draw >> 16].map(|bits| bits as u16 % Bloom::BITS as u16);
-                    if with_first & blocks_with(second) & blocks_with(third) == 0 {
-                        sifted.push([first, second, third]);
-                    }
+            let draws = &mut draws[..(size - done).min(BATCH as u64) as usize];
+            generator.fill_bytes(draws.as_flattened_mut());
+            for &[a, b, c, d] in &*draws {
+                let [second, third] =
+                    [[a, b], [c, d]].map(|bytes| u16::from_le_bytes(bytes) % Bloom::BITS as u16);
+                if with_first & blocks_with(second) & blocks_with(third) == 0 {
+                    sifted.push([first, second, third]);
                 }
-                left = left.saturating_sub(2);
             }
             self.keep_fitting(&mut sifted, |bits| bits, 0..blocks);
             fitting.extend(&sifted);

@@ -85,8 +85,12 @@ impl Server<'_> {
     pub(in crate::leak) fn scores(&self, fitting: &[Bits], blocks: usize, listed: u64) -> Vec<f64> {
         let prior = (listed as f64 / fitting.len() as f64).min(1.0);
         let (unexplained, needed) = self.explain(fitting, blocks);
-        if unexplained > 0 || needed.iter().filter(|&&needed| needed).count() as u64 > listed {
+        let certain = needed.iter().filter(|&&needed| needed).count() as u64;
+        if unexplained > 0 || certain > listed {
             return vec![0.0; fitting.len()];
+        }
+        if certain == listed {
+            return needed.into_iter().map(f64::from).collect();
         }
         let mut scores = vec![prior; fitting.len()];
         if self.watching == Watching::One || prior == 1.0 {
