@@ -15,7 +15,8 @@ use crate::{each, number};
 const BITCOIN: &str = "fixtures/bitcoin-mainnet.jsonl.zst";
 
 fn real_blocks(path: &std::path::Path) -> Vec<Block> {
-    blocks_of(&Input::open([path], std::sync::Arc::new(Silent)).unwrap()).unwrap()
+    blocks_of(&Input::open([path], std::sync::Arc::new(Silent)).expect("real blocks"))
+        .expect("real blocks")
 }
 
 /// Transactions a block, and inputs and outputs of each, counted with the `bitcoin` crate.
@@ -32,7 +33,7 @@ fn shape(blocks: &[&WireBlock]) -> [f64; 3] {
 
 fn assert_generated_like(path: &std::path::Path, range: std::ops::RangeInclusive<u64>) {
     let blocks = real_blocks(path);
-    let chosen = blocks.iter().filter(|block| range.contains(&block.height.unwrap()));
+    let chosen = blocks.iter().filter(|block| range.contains(&block.height.expect("real blocks")));
     let real = shape(&Vec::from_iter(chosen.map(|block| &block.block)));
     let command = format!(
         "leak bip158 --simulate --chain-blocks 144 --trials 1 --peers 1 --address-reuse none --blocks {}:{}",
@@ -107,7 +108,7 @@ fn bip37s_price_is_what_really_serving_the_blocks_costs() {
 
 fn named_after(leak: &Value, blocks: u64) -> f64 {
     let point = each(&leak["rows"][0]["exposure"]).iter().find(|point| point["blocks"] == blocks);
-    number(&point.unwrap()["exposure"]["rate"])
+    number(&point.expect("part of the result")["exposure"]["rate"])
 }
 
 #[test]

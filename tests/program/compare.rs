@@ -53,7 +53,7 @@ fn by_default_every_exposure_is_within_five_points_and_its_control_passes() {
 
 fn bitcoin_costs(comparison: &Value) -> [f64; 3] {
     ["bip37_bitcoinj_0_12", "bip158", "bitcoin_every_block"]
-        .map(|name| client(comparison, name)["bytes_a_day"].as_f64().unwrap())
+        .map(|name| client(comparison, name)["bytes_a_day"].as_f64().expect("part of the result"))
 }
 
 #[test]

@@ -10,11 +10,17 @@ use crate::support::{json, run};
 /// Each row of `exposure[]` that has a filter, with the command that `compare` gives for it.
 fn rows_and_commands(options: &str, paths: &[&dyn AsRef<OsStr>]) -> Vec<(Value, String)> {
     let comparison = json(&format!("compare {options}"), paths);
-    let rows =
-        comparison["exposure"].as_array().unwrap().iter().filter(|row| row["users"].is_u64());
+    let rows = comparison["exposure"]
+        .as_array()
+        .expect("part of the result")
+        .iter()
+        .filter(|row| row["users"].is_u64());
     let table =
         run("compare --trials 1 --universe 1 --table commands --format csv", paths).exits(0).stdout;
-    let commands = table.lines().skip(1).map(|line| line.rsplit(',').next().unwrap().to_string());
+    let commands = table
+        .lines()
+        .skip(1)
+        .map(|line| line.rsplit(',').next().expect("part of the result").to_string());
     rows.cloned().zip(commands).collect()
 }
 
@@ -33,12 +39,13 @@ fn leak(command: &str, options: &str, paths: &[&dyn AsRef<OsStr>]) -> Value {
     [&result["rows"][0], &result["fetches"]["rows"][0], &result]
         .into_iter()
         .find(|row| !row.is_null())
-        .unwrap()
+        .expect("part of the result")
         .clone()
 }
 
 fn at_end(row: &Value) -> Value {
-    let last = row["exposure"].as_array().unwrap().last().unwrap();
+    let last =
+        row["exposure"].as_array().expect("part of the result").last().expect("part of the result");
     value!([last["blocks"], last["exposure"], last["precision"]])
 }
 
