@@ -45,6 +45,11 @@ fn by_default_every_exposure_is_within_five_points_and_its_control_passes() {
             "{cell}"
         );
     }
+    for row in rows.iter().filter(|row| row["users"].is_u64()) {
+        let is_half = |point: &&Value| point["exposure"]["rate"].as_f64() >= Some(0.5);
+        let first = row["points"].as_array().unwrap().iter().find(is_half);
+        assert_eq!(first.map_or(&Value::Null, |point| &point["days"]), &row["days_to_name_half"]);
+    }
     let named = |name| client(&comparison, name)["exposure"].as_f64().unwrap();
     assert!(
         named("bip158_occasional") < named("bip158") && named("bip158") < named("bip158_reuse")
@@ -93,6 +98,16 @@ fn the_universe_and_the_wallet_reach_every_row() {
     assert!((0..2).all(|at| bitcoin_costs(&large)[at] > 1.2 * bitcoin_costs(&few)[at]));
     // The block has nothing of that wallet's, which is not the same as naming none of it.
     assert!(client(&large, "bip37_breadwallet")["recorded"].is_null());
+}
+
+#[test]
+fn nearly_empty_blooms_give_nothing_away() {
+    let comparison = json("compare --trials 3", &[&"tests/nodes/recordings/v1-anvil.jsonl.zst"]);
+    let row = client(&comparison, "logs_bloom");
+    assert_eq!(
+        (&row["exposure_measured"]["hits"], &row["days_to_name_half"]),
+        (&0.into(), &Value::Null)
+    );
 }
 
 #[test]
@@ -163,7 +178,7 @@ fn the_page_fits_a_hundred_columns() {
     assert_eq!(page.stderr, "");
     assert!(page.stdout.lines().all(|line| line.chars().count() <= 100), "{}", page.stdout);
     assert!(
-        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 50,
+        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 52,
         "{}",
         page.stdout
     );

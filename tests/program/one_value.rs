@@ -77,7 +77,12 @@ fn a_leak_command_gives_each_cell_of_the_week_and_of_bip37_on_the_input() {
             "{command}"
         );
         if command.contains("bip37") {
-            assert_eq!(at_end(&leak(&command, options, &[])), on_input(&row), "{command}");
+            let recorded = leak(&command, options, &[]);
+            assert_eq!(at_end(&recorded), on_input(&row), "{command}");
+            assert_eq!(
+                recorded["download"]["idle_block_bytes"],
+                week["download"]["idle_block_bytes"]
+            );
         }
     }
 }

@@ -43,12 +43,17 @@ impl Args {
             (Format::Csv, _) | (_, Some(_)) => false,
             _ => self.details,
         };
+        let exposure = match request.table.as_deref() {
+            Some(table) => !["deployments", "structures"].contains(&table),
+            None => request.format != Format::Csv,
+        };
         let settings = Settings {
             wallet: self.wallet.open(context)?.map(Arc::new),
             assume_paid: self.assume_paid,
             universe: self.universe.open(context)?,
             trials: self.trials.trials,
-            variants: self.details,
+            exposure,
+            variants: self.details && exposure,
             structures,
             ..Settings::default()
         };

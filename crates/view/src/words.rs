@@ -68,6 +68,16 @@ pub fn one_in(share: f64) -> String {
     }
 }
 
+/// A counted rate as odds. A few dozen hits leave the second digit to chance, and none give only a bound.
+pub fn odds(rate: &Rate) -> String {
+    let step = 10f64.powf((1.0 / rate.rate).log10().floor());
+    match rate.hits {
+        0 => format!("under {}", one_in(rate.high)),
+        ..100 => format!("near {}", one_in(1.0 / ((1.0 / rate.rate / step).round() * step))),
+        _ => one_in(rate.rate),
+    }
+}
+
 /// A size in decimal units: `256 B`, `28.8 kB`, `1.38 MB`.
 pub fn bytes(size: f64) -> String {
     let units = ["B", "kB", "MB", "GB", "TB", "PB"];

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::ensure;
 use filterlab_lab::leak::client::Defence;
 use filterlab_lab::leak::study::bip158::{self, Reuse, Settings};
 use filterlab_view::Format;
@@ -85,10 +84,9 @@ impl Args {
         };
         let describes_another =
             !settings.kinds.is_empty() || settings.transactions_a_week.is_some();
-        ensure!(
-            simulate.is_some() || settings.wallet.is_none() || !describes_another,
-            "--address-reuse and --transactions describe simulated wallets; leave out --wallet, or add --simulate"
-        );
+        if simulate.is_none() && settings.wallet.is_some() && describes_another {
+            context.note("--address-reuse and --transactions describe simulated wallets, and it is yours that is attacked");
+        }
         if simulate.is_some() && settings.wallet.is_some() {
             context.note(
                 "your scripts have no transactions on a generated chain, so they only add false fetches to \

@@ -5,7 +5,7 @@ use filterlab_typed::numbers;
 use filterlab_view::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
 use filterlab_view::words::span;
-use filterlab_view::{Compared, Present, client_name, saturation_alone, share_named};
+use filterlab_view::{Compared, Present, client_name, named_in_the_week, saturation_alone};
 use maud::{Markup, html};
 
 use super::{FALSE_POSITIVE, INTERVAL};
@@ -112,7 +112,7 @@ fn chain(rows: &[ExposureRow]) -> Markup {
                 th { "Download a day" }
             } }
             tbody { @for row in rows {
-                (parts::exposure(&client_name(row), row.exposure.map(|share| (share, share_named(row, row.exposure_measured))), row.bytes_a_day, most))
+                (parts::exposure(&client_name(row), row.exposure.map(|share| (share, named_in_the_week(row))), row.bytes_a_day, most))
             } }
         }
     }

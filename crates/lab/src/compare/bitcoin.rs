@@ -30,7 +30,7 @@ pub struct BitcoinBasis {
     pub model: Model,
     /// The wallet that BIP37 is attacked with on the recorded blocks.
     pub wallet: Option<WalletSummary>,
-    /// The addresses that a BIP37 server is said to know. It always knows those of the blocks.
+    /// The addresses that a BIP37 server tries in the week: as many as were asked for, or all of the week's if those are more.
     pub universe_size: u64,
 }
 
@@ -46,7 +46,6 @@ fn fetching(settings: &Settings, user: User) -> bip158::Settings {
         transactions_a_week: Some(user.transactions_a_week),
         trials: settings.trials,
         defences: vec![Defence::NONE],
-        days: &[1],
         each_attack: false,
         ..Default::default()
     }
@@ -82,7 +81,7 @@ impl Comparison {
         let price = chain.prices.bip158(fetching(settings, User::BUSY).watched_scripts());
         self.rows.push(Row::bip158(&chain.prices.compact_filters(self.seed), price));
 
-        let basis = BitcoinBasis {
+        let mut basis = BitcoinBasis {
             block_count: chain.blocks(),
             approximate: chain.is_approximate(),
             is_long_run: chain.is_consecutive() && chain.blocks() >= BLOCKS_A_DAY,
@@ -93,6 +92,7 @@ impl Comparison {
         if settings.exposure {
             let week =
                 BitcoinWorld { generated: Some(&basis.model.generate(self.seed)?), ..recorded };
+            basis.universe_size = basis.universe_size.max(week.scripts());
             self.add_bip37(week, &on_input, settings, observer)?;
             self.add_bip158(week, basis.is_long_run.then_some(recorded), settings, observer)?;
             self.exposure.push(ExposureRow::baseline(
@@ -138,15 +138,15 @@ impl Comparison {
         observer: &dyn Observer,
     ) -> Result<(), Error> {
         for user in [User::OCCASIONAL, User::BUSY, User::REUSING] {
-            let run = |world| {
-                Ok(bip158::Row::all(world, &fetching(settings, user), self.seed, observer)?
-                    .swap_remove(0))
+            let run = |world, days| {
+                let settings = bip158::Settings { days, ..fetching(settings, user) };
+                Ok(bip158::Row::all(world, &settings, self.seed, observer)?.swap_remove(0))
             };
-            let on_input = match long_run.map(run) {
+            let on_input = match long_run.map(|recorded| run(recorded, &[])) {
                 None | Some(Err(Error::TooFewAddresses { .. })) => None,
                 Some(row) => Some(row?.learnt).filter(|learnt| learnt.is_telling()),
             };
-            let in_week = run(week)?;
+            let in_week = run(week, &[1])?;
             let (cost, rate) = (
                 in_week.bytes_a_day.map(|bytes| bytes.mean),
                 Some(Params::BASIC.false_positive_rate()),

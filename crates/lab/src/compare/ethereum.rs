@@ -34,10 +34,11 @@ impl Comparison {
         if !settings.exposure {
             return Ok(());
         }
-        let leak =
-            |generated| Leak::of(blooms, &watching(settings), generated, self.seed, observer);
-        let (week, recorded) =
-            (leak(true)?, (blooms.blocks() >= FEWEST_BLOCKS).then(|| leak(false)).transpose()?);
+        let week = Leak::of(blooms, &watching(settings), true, self.seed, observer)?;
+        let at_end = logs_bloom::Settings { spans: &[], ..watching(settings) };
+        let recorded = (blooms.blocks() >= FEWEST_BLOCKS)
+            .then(|| Leak::of(blooms, &at_end, false, self.seed, observer));
+        let recorded = recorded.transpose()?;
         for (at, row) in week.rows.iter().enumerate() {
             let client = Client::LogsBloom { watched: row.list.watched };
             let recorded = recorded

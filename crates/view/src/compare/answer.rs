@@ -7,7 +7,7 @@ use crate::words::{self, bytes, counted, percent, span};
 
 pub const INTRODUCTION: &str = "A light client uses a filter so that it need not download every block: logsBloom on \
     Ethereum, and BIP37 or BIP158 on Bitcoin. A filter's wrong \"maybe\" wastes bytes, and the client's requests can let the \
-    server name the addresses or contracts that it watches.";
+    server work out, or \"name\", the addresses or contracts that it watches.";
 
 /// How a row of the table of cost and privacy reads.
 pub fn client_name(row: &ExposureRow) -> String {
@@ -52,7 +52,7 @@ pub(super) fn fullest(comparison: &Comparison) -> Option<String> {
     let (full, fill) = most(filters(), |row| row.fill)?;
     let errs =
         most(filters(), |row| row.fp_measured.filter(|rate| rate.hits > 0).map(|rate| rate.rate));
-    let errs = errs.map(|(wrong, rate)| {
+    let errs = errs.and_then(|(wrong, _)| {
         let subject = match wrong.deployment == full.deployment {
             true => "It".into(),
             false => format!("But {}", filter_name(wrong)),
@@ -60,11 +60,14 @@ pub(super) fn fullest(comparison: &Comparison) -> Option<String> {
         let bits = wrong
             .bits_per_item
             .map(|bits| format!(" has {} bits for each item, and", words::number(bits)));
-        let odds = words::one_in(rate).replace(" in ", " time in ");
-        format!(" {subject}{} says \"maybe\" wrongly most often: {odds}.", bits.unwrap_or_default())
+        let odds = words::odds(&wrong.fp_measured?).replace(" in ", " time in ");
+        Some(format!(
+            " {subject}{} says \"maybe\" wrongly most often: {odds}.",
+            bits.unwrap_or_default()
+        ))
     });
     Some(format!(
-        "Fullest: {}, with {} of its bits set.{}",
+        "Fullest of the blockchain filters: {}, with {} of its bits set.{}",
         filter_name(full),
         percent(fill),
         errs.unwrap_or_default()
@@ -72,15 +75,15 @@ pub(super) fn fullest(comparison: &Comparison) -> Option<String> {
 }
 
 fn soonest(comparison: &Comparison) -> Option<String> {
-    let clients = comparison.exposure.iter().filter(|row| row.client.has_filter());
-    let first = match most(clients, |row| Some(-row.days_to_name_half?)) {
-        Some((row, minus_days)) => format!(
-            "Leaks soonest: {}. The server names half of what its users watch {}.",
-            client_name(row),
-            match -minus_days {
-                days if days > 0.0 => format!("within {}", span(days)),
-                _ => "from the first filter that they send".into(),
-            },
+    let clients = || comparison.exposure.iter().filter(|row| row.client.has_filter());
+    let first = match clients().filter_map(|row| row.days_to_name_half).reduce(f64::min) {
+        Some(days) => format!(
+            "Leaks soonest: {}. Within {}, the server names half of what the users watch.",
+            Vec::from_iter(
+                clients().filter(|row| row.days_to_name_half == Some(days)).map(client_name)
+            )
+            .join(" and "),
+            span(days),
         ),
         None => "Leaks soonest: none has half of what it watches named within the simulated week."
             .into(),
@@ -90,7 +93,7 @@ fn soonest(comparison: &Comparison) -> Option<String> {
         Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
     };
     let by_user = named(User::OCCASIONAL).zip(named(User::REUSING)).map(|(least, most)| {
-        format!(" With BIP158 it depends on the user: a week gives away from {least} to {most}.")
+        format!(" With BIP158 it depends on the user: in a week it names {least} for an occasional one, and {most} for one who reuses an address.")
     });
     Some(first + &by_user.unwrap_or_default())
 }

@@ -10,7 +10,7 @@ use crate::leak::exposure::DEFAULT_SHAPE;
 use crate::words::{self, count, counted, counted_range};
 
 /// The built-in blocks are fuller than most. A test on the corpus holds this to `saturation`.
-const EVEN_SAMPLE: &str = " In an even sample of 2023-25, logsBloom errs 1 time in 9.3.";
+const EVEN_SAMPLE: &str = " Across 2023-25, logsBloom errs 1 time in 9.3.";
 
 pub fn notes(comparison: &Comparison) -> Vec<String> {
     let notes = [
@@ -39,7 +39,7 @@ pub fn input(comparison: &Comparison) -> String {
     let is_typical = comparison.origin != Origin::Builtin || comparison.ethereum.is_none();
     let is_approximate = comparison.bitcoin.as_ref().is_some_and(|bitcoin| bitcoin.approximate);
     format!(
-        "{} They are the input, and the megabytes are projected from them.{}{}",
+        "{} That is the input, and a day's megabytes are projected from it.{}{}",
         words::origin(comparison.origin, &joined(blocks, " and ")),
         if is_typical { "" } else { EVEN_SAMPLE },
         if is_approximate {
@@ -57,8 +57,9 @@ fn on_input(comparison: &Comparison) -> Option<String> {
         let addresses = counted(wallet.on_chain(), "address");
         match (wallet.simulated, wallet.on_chain()) {
             (true, 0) => "The input has no address that a BIP37 wallet could own.".into(),
-            (true, _) => format!("On the input, each BIP37 wallet is made of {addresses} from it, and sends two filters."),
+            (true, _) => format!("On the input, each BIP37 wallet is made of {addresses} from it, and connects twice."),
             (false, 0) => "None of your wallet's addresses is in the input. Add `--assume-paid`, or give the blocks that pay them.".into(),
+            (false, _) if wallet.assumed_paid => format!("On the input, every Bitcoin row is your wallet, with all {addresses} assumed to be paid."),
             (false, _) => format!("On the input, every Bitcoin row is your wallet, with {addresses} in use."),
         }
     });
@@ -67,31 +68,35 @@ fn on_input(comparison: &Comparison) -> Option<String> {
             .ethereum
             .as_ref()
             .filter(|blooms| blooms.summary.blocks < FEWEST_BLOCKS)
-            .map(|_| format!("logsBloom needs {FEWEST_BLOCKS} blocks")),
+            .map(|_| format!("logsBloom needs {FEWEST_BLOCKS}")),
         bitcoin
             .filter(|bitcoin| !bitcoin.is_long_run)
-            .map(|_| format!("BIP158 needs {BLOCKS_A_DAY} blocks in a row")),
+            .map(|_| format!("BIP158 needs {BLOCKS_A_DAY} in a row")),
     ];
-    let is_short = |chain: &str| match chain {
+    let has_enough = |chain: &str| match chain {
         "ethereum" => needs[0].is_none(),
         _ => needs[1].is_none(),
     };
     let untold =
         comparison.exposure.iter().filter(|row| row.client.has_filter() && row.recorded.is_none());
-    let too_short = untold.into_iter().any(|row| is_short(row.chain)).then(|| {
+    let too_short = untold.into_iter().any(|row| has_enough(row.chain)).then(|| {
         "Where nothing is named on an input that is shorter than a week, that is too few to tell.".to_string()
     });
     let needs = Some(joined(needs, ", and "))
         .filter(|needs| !needs.is_empty())
-        .map(|needs| format!("To tell anything, {needs}."));
-    Some(joined([wallet, needs, too_short], " ")).filter(|note| !note.is_empty())
+        .map(|needs| format!("The input has too few blocks for an attack on fetches: {needs}."));
+    let as_run =
+        comparison.ethereum.as_ref().filter(|blooms| blooms.summary.blocks >= FEWEST_BLOCKS);
+    let as_run =
+        as_run.map(|_| "logsBloom is attacked on the input as if its blocks were in a row.".into());
+    Some(joined([wallet, as_run, needs, too_short], " ")).filter(|note| !note.is_empty())
 }
 
 pub fn simulated(comparison: &Comparison) -> String {
     let ethereum =
-        comparison.ethereum.as_ref().map(|_| " Ethereum's users watch contracts that log nothing.");
+        comparison.ethereum.as_ref().map(|_| " Ethereum's users watch contracts that stay silent.");
     format!(
-        "Simulated: the users, and a week of blocks that take after the input.{}{}",
+        "Simulated: the users, and a week of blocks like the input's.{}{}",
         ethereum.unwrap_or_default(),
         comparison.bitcoin.as_ref().map(bitcoin_users).unwrap_or_default(),
     )
@@ -103,9 +108,9 @@ fn bitcoin_users(bitcoin: &BitcoinBasis) -> String {
     let own = bitcoin
         .wallet
         .filter(|wallet| !wallet.simulated)
-        .map(|_| " Each watches as many addresses as your wallet.");
+        .map(|_| " Your wallet's size sets what they download.");
     format!(
-        " Bitcoin's occasional user has {}; the others have {} to {}, and BIP37's send a filter each day.{}{}",
+        " Bitcoin's occasional user has {}; the others have {} to {}, and BIP37's connect once a day.{}{}",
         counted_range((*occasional.start()).into(), (*occasional.end()).into(), "transaction"),
         busy.start(),
         busy.end(),
@@ -116,14 +121,17 @@ fn bitcoin_users(bitcoin: &BitcoinBasis) -> String {
 
 fn server(comparison: &Comparison) -> String {
     let candidates = [
-        comparison.ethereum.as_ref().map(|_| format!("{} contracts", count(comparison.contracts))),
+        comparison
+            .ethereum
+            .as_ref()
+            .map(|_| format!("{} contracts for logsBloom", count(comparison.contracts))),
         comparison
             .bitcoin
             .as_ref()
-            .map(|bitcoin| format!("{} addresses", count(bitcoin.universe_size))),
+            .map(|bitcoin| format!("{} addresses for BIP37", count(bitcoin.universe_size))),
     ];
     format!(
-        "The server knows {}, and names only what it expects to be right 9 times in 10. A real one may do better.",
+        "The server tries {}. It names only what it expects to be right 9 times in 10. A real one may do better.",
         joined(candidates, " and "),
     )
 }

@@ -25,8 +25,8 @@ pub fn attacks(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
 }
 
 pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
-    let title = "Each row comes from a `leak` command, whose flags vary it. Give it the same blocks and options, and add \
-        `--simulate` for the week and the megabytes.";
+    let title = "Each row comes from a `leak` command, whose flags vary it. Give it the same blocks, and those of your \
+        options that it takes. Add `--simulate` for the week and the megabytes.";
     let command = |row: &ExposureRow| match row.client {
         Client::LogsBloom { watched } => {
             Some(format!("leak logs-bloom --watch {watched} --pad-to {watched}"))

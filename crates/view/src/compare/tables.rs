@@ -3,6 +3,8 @@
 use filterlab_experiment::Rate;
 use filterlab_lab::compare::{Client, Comparison, Deployment, ExposureRow, Row};
 
+use filterlab_lab::leak::score::NullControl;
+
 use super::answer::{client_name, filter_name};
 use crate::document::{Cell, Table, TableBuilder};
 use crate::words::{self, bytes, one_in};
@@ -27,35 +29,31 @@ pub(super) fn clients<'a>(
 }
 
 pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBuilder<'a, Row> {
-    let title = "Saturation, counted on the input. The LSM table is made up, to show a filter that fits its load.";
+    let title = "Saturation, counted on the input. The LSM table is a database's filter with room enough for its items, \
+        made up for comparison.";
     filters(name, title, comparison)
         .column("built_by", "", |row| Cell::name(row.built_by))
         .column("parameters", "", |row| &*row.parameters)
-        .column("holds", "What it holds", |row| match row.deployment {
-            Deployment::LogsBloom => "a block's logs",
-            Deployment::Bip37Bitcoinj => "a wallet's keys",
-            Deployment::Bip37Breadwallet => "a wallet's addresses",
-            Deployment::Bip158 => "a block's addresses",
-            Deployment::Lsm => "a database's keys",
+        .column("holds", "Holds", |row| match row.deployment {
+            Deployment::LogsBloom => "block's logs",
+            Deployment::Bip37Bitcoinj => "wallet's keys",
+            Deployment::Bip37Breadwallet => "wallet's addresses",
+            Deployment::Bip158 => "block's addresses",
+            Deployment::Lsm => "database's keys",
         })
         .column("items", "Items", |row| {
             row.items.map(|items| Cell::Number(items).worded(words::count(items.round() as u64)))
         })
         .column("bytes", "Size", |row| row.bytes.map(Cell::Bytes))
-        .column("bits_per_item", "", |row| row.bits_per_item.map(Cell::Number))
+        .column("bits_per_item", "Bits each", |row| row.bits_per_item.map(Cell::Number))
         .column("fill", "Bits set", |row| {
-            row.fill.map_or(Cell::Missing.worded("not bits"), Cell::Percent)
+            row.fill.map_or(Cell::Missing.worded("n/a"), Cell::Percent)
         })
         .column("rate_unit", "", |row| Cell::name(row.rate_unit))
         .column("predicted_fp", "", |row| row.predicted_fp.map(Cell::Percent))
         .rate("fp_measured", "Wrong \"maybe\"", |row| row.fp_measured)
         .worded(|row| match (row.fp_measured, row.predicted_fp) {
-            (Some(rate), _) if rate.hits == 0 => Some(format!("under {}", one_in(rate.high))),
-            // A few dozen hits leave the second digit to chance.
-            (Some(rate), _) if rate.hits < 100 => {
-                Some(format!("{} to {}", one_in(rate.high), &one_in(rate.low)["1 in ".len()..]))
-            }
-            (Some(rate), _) => Some(one_in(rate.rate)),
+            (Some(rate), _) => Some(words::odds(&rate)),
             (None, predicted) => Some(format!("{}, by formula", one_in(predicted?))),
         })
         .mean("idle_block_bytes", "", bytes, |row| row.price.idle_block_bytes)
@@ -64,13 +62,20 @@ pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBu
 }
 
 /// How the share that is named reads, on the input or in the week.
-pub fn share_named(row: &ExposureRow, measured: Option<Rate>) -> String {
+fn share_named(row: &ExposureRow, measured: Option<Rate>, control: Option<&NullControl>) -> String {
     match (measured, row.client) {
+        (Some(named), _) if control.is_some_and(|control| !control.passed) => {
+            format!("{}, check failed", words::rate(&named))
+        }
         (Some(named), _) => words::rate_with_interval(&named),
         (None, Client::EthGetLogs) => "all".into(),
         (None, Client::EveryEthereumBlock | Client::EveryBitcoinBlock) => "none".into(),
         (None, _) => "too few to tell".into(),
     }
+}
+
+pub fn named_in_the_week(row: &ExposureRow) -> String {
+    share_named(row, row.exposure_measured, row.null_control.as_ref())
 }
 
 fn time_to_name_half(row: &ExposureRow) -> String {
@@ -86,8 +91,13 @@ pub fn exposure<'a>(
     name: &'static str,
     comparison: &'a Comparison,
 ) -> TableBuilder<'a, ExposureRow> {
-    let title = "Cost, and the share of a user's addresses or contracts that the server names (95% intervals)";
+    let title = "Cost and privacy: the share of a user's addresses or contracts that the server names (95% intervals)";
     let on_input = |row: &ExposureRow| Some(row.recorded.as_ref()?.exposure);
+    let lacks_wallet = comparison
+        .bitcoin
+        .as_ref()
+        .and_then(|bitcoin| bitcoin.wallet)
+        .is_some_and(|wallet| !wallet.simulated && wallet.on_chain() == 0);
     clients(name, title, comparison)
         .column("fp_rate", "", |row| row.fp_rate.map(Cell::Percent))
         .column("rate_unit", "", |row| row.rate_unit)
@@ -97,11 +107,22 @@ pub fn exposure<'a>(
         })
         .column("recorded_blocks", "", |row| row.recorded.as_ref().map(|recorded| recorded.blocks))
         .rate("recorded_exposure", "On the input", on_input)
-        .worded(|row| Some(share_named(row, on_input(row))))
+        .worded(|row| match row.chain == "bitcoin" && row.client.has_filter() && lacks_wallet {
+            true => Some("wallet not in it".into()),
+            false => Some(share_named(
+                row,
+                on_input(row),
+                row.recorded.as_ref().and_then(|one| one.null_control.as_ref()),
+            )),
+        })
+        .column("recorded_control_passed", "", |row| {
+            Some(row.recorded.as_ref()?.null_control.as_ref()?.passed)
+        })
         .rate("recorded_precision", "", |row| row.recorded.as_ref()?.precision)
         .column("exposure_after_a_day", "", |row| row.exposure_after_a_day.map(Cell::Percent))
         .column("exposure", "In a simulated week", |row| row.exposure.map(Cell::Percent))
-        .worded(|row| Some(share_named(row, row.exposure_measured)))
+        .worded(|row| Some(named_in_the_week(row)))
+        .column("control_passed", "", |row| Some(row.null_control.as_ref()?.passed))
         .column("exposure_low", "", |row| {
             row.exposure_measured.map(|named| Cell::Percent(named.low))
         })
@@ -110,6 +131,6 @@ pub fn exposure<'a>(
         })
         .column("days", "", |row| Cell::Number(row.days))
         .rate("precision", "", |row| row.precision)
-        .column("days_to_name_half", "Half named", |row| row.days_to_name_half.map(Cell::Number))
+        .column("days_to_name_half", "Half named in", |row| row.days_to_name_half.map(Cell::Number))
         .worded(|row| Some(time_to_name_half(row)))
 }

@@ -4,6 +4,7 @@ use filterlab_experiment::{Mean, Rate};
 use filterlab_lab::leak::client::Between;
 use filterlab_lab::leak::score::{Attack, AttackScore, Bin, Calibration};
 use filterlab_lab::leak::study::bip37::{Basis, Leak, ScenarioResult, Summary};
+use filterlab_lab::leak::world::BLOCKS_A_DAY;
 
 use super::exposure;
 use crate::bip37::recovered_table;
@@ -51,11 +52,16 @@ fn answer(basis: &Basis, summary: &Summary) -> String {
         None => "None of your wallet's addresses is in these blocks, so they leave the server nothing to find. That is not \
                  privacy: add `--assume-paid`, or give the blocks that pay them.".into(),
     };
-    let half = basis.model.and(summary.learnt.days_to_name_half).map(|days| match days {
-        0.0 => " The first filter gives away half.".into(),
-        _ => format!(" Half is named after {}.", words::span(days)),
-    });
-    let cost = summary.bytes_a_day.map(|all| format!(" A wallet downloads {} a day.", bytes(all)));
+    let half = basis.model.and(summary.learnt.days_to_name_half);
+    let half = half.map(|days| format!(" Half is named within {}.", words::span(days)));
+    let cost = match basis.model {
+        Some(_) => {
+            summary.bytes_a_day.map(|all| format!(" A wallet downloads {} a day.", bytes(all)))
+        }
+        None => summary.price.of_blocks(BLOCKS_A_DAY, 0.0).map(|idle| {
+            format!(" On a day without a transaction, a wallet downloads {}.", bytes(idle))
+        }),
+    };
     format!(
         "A BIP37 wallet sends the server a filter of its own addresses. {learnt}{}{}",
         half.unwrap_or_default(),

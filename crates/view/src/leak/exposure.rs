@@ -12,9 +12,8 @@ pub const DEFAULT_SHAPE: &str = " The input's Bitcoin blocks are too quiet to go
 
 pub(super) fn generated(model: &Model) -> String {
     format!(
-        "Simulated: {} of {} transactions, in which {} of wallets keep to one address.{}",
+        "Simulated: {}, in which {} of wallets keep to one address.{}",
         words::counted(model.blocks, "block"),
-        words::number(model.transactions_per_block().round()),
         words::percent(model.reuse),
         if model.fitted { " They take after the input's." } else { DEFAULT_SHAPE },
     )

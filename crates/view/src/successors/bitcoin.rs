@@ -100,6 +100,9 @@ pub(crate) fn costs(table: &'static str, result: &Successors) -> Table {
     let table = Table::of(table, "A day's download, projected", &result.costs)
         .column("wallet_scripts", "Scripts", |cost| cost.wallet_scripts)
         .column("filter", "Filter", |cost| name(cost.filter))
+        .column("blocks", "Blocks", |cost| {
+            result.filters.iter().find(|row| row.filter == cost.filter).map(|row| row.blocks)
+        })
         .column("filter_bytes_a_day", "", |cost| Cell::Bytes(cost.filter_bytes_a_day))
         .column("vain_bytes_a_day", "Wasted", |cost| Cell::Bytes(cost.vain_bytes_a_day.round()))
         .column("bytes_a_day", "Total", |cost| Cell::Bytes(cost.bytes_a_day))
@@ -110,6 +113,7 @@ pub(crate) fn costs(table: &'static str, result: &Successors) -> Table {
         .rate("precision", "", |cost| cost.exposure?.precision)
         .showing(usize::MAX);
     Table::from(table)
+        .with_column_if(result.filters.iter().any(|row| row.blocks < result.block_count), "blocks")
         .with_column_if(result.ranges.is_some(), "break_even")
         .with_column_if(has(|cost| cost.cpu_ratio.is_some()), "cpu_ratio")
         .with_column_if(has(|cost| cost.exposure.is_some()), "exposure")

@@ -3,6 +3,7 @@
 //! A block has two prices: *idle* if it holds nothing of the client's, and *active* if it does. A day
 //! or a year is a projection from those two. False matches are too rare and too uneven in size to be
 //! counted on a few blocks, so each block is priced at what they cost on average at the filter's rate.
+//! The exception is a BIP158 wallet in a study, whose defence decides what it fetches: it pays for just those blocks.
 
 mod bip158;
 mod bip37;

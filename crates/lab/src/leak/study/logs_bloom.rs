@@ -38,7 +38,7 @@ pub struct Settings {
     pub candidates: u64,
     /// Clients a row.
     pub trials: Option<u64>,
-    /// The server attacks after so many blocks, and at the end.
+    /// The server attacks after so many blocks, and at the end. With none, it does not look for half either.
     pub spans: &'static [u64],
 }
 
@@ -131,7 +131,9 @@ impl Leak {
         let schedule = Schedule {
             end: planes.blocks() as u64,
             blocks_a_day: ETHEREUM_BLOCKS_A_DAY,
-            steps: STEPS_IN_MINUTES.map(|minutes| minutes * BLOCKS_A_MINUTE).into(),
+            steps: settings.spans.first().map_or(Vec::new(), |_| {
+                STEPS_IN_MINUTES.map(|minutes| minutes * BLOCKS_A_MINUTE).into()
+            }),
             shown: settings.spans.into(),
             users: Users::EnoughFrom(FIRST_CLIENTS).unless(settings.trials),
             is_controlled: true,
@@ -212,11 +214,8 @@ impl Clients<'_> {
             server.generated_fitting(self.candidates.saturating_sub(padded_to), blocks, self.seed);
         let wanted = fitting.count..fitting.count + watched.min(known.len() as u64);
         fitting.extend(known);
-        // Nothing in the fetches tells a wanted entry from padding.
-        let scores = server.scores(fitting.all().unwrap_or_default(), blocks, padded_to);
-        let named = named(
-            (0..).zip(scores.into_iter().map(|score| score * watched as f64 / padded_to as f64)),
-        );
+        let named =
+            named((0..).zip(server.scores(fitting.all().unwrap_or_default(), blocks, self.list)));
         let right = named.iter().filter(|(at, _)| wanted.contains(at)).count();
         Answer { naming: Naming::new(named.len(), right, watched as usize), fitting: fitting.count }
     }

@@ -28,6 +28,9 @@ const WALLETS_AN_ENTRY: u64 = 400;
 const MOST_WALLETS: u64 = 20_000_000;
 /// With fewer transactions a block, a week has too few wallets of each kind to measure.
 const FEWEST_TRANSACTIONS: f64 = 100.0;
+/// Transactions a block, and inputs and outputs of each, for an input that is too quiet. Blocks of that year had about
+/// 10,000 inputs and outputs.
+const MAINNET_IN_2021: (f64, f64, f64) = (2_092.0, 2.12, 2.66);
 const MOST_BLOCKS: u64 = 1_000_000;
 
 /// What a generated chain is like.
@@ -109,7 +112,7 @@ impl Model {
     /// A week of blocks of this shape, unless that is too quiet.
     pub fn like(shape: Option<Shape>, overrides: Overrides) -> Self {
         let busy = shape.filter(|shape| shape.transactions_per_block >= FEWEST_TRANSACTIONS);
-        let (transactions, inputs, outputs) = busy.map_or((2_092.0, 2.12, 2.66), |shape| {
+        let (transactions, inputs, outputs) = busy.map_or(MAINNET_IN_2021, |shape| {
             let outputs = shape.outputs_per_transaction.max(1.0);
             (shape.transactions_per_block, shape.inputs_per_transaction, outputs)
         });
@@ -122,10 +125,6 @@ impl Model {
             outputs_per_transaction: outputs,
             reuse: overrides.reuse.unwrap_or(REUSE),
         }
-    }
-
-    pub fn transactions_per_block(&self) -> f64 {
-        self.entries_per_block as f64 / (self.inputs_per_transaction + self.outputs_per_transaction)
     }
 
     pub fn generate(self, seed: Seed) -> Result<GeneratedChain, Error> {

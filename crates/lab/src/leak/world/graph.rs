@@ -15,6 +15,9 @@ const MAX_ENTRIES: u64 = 150_000_000;
 /// Every so many transactions have their block noted, which keeps that table within the cache.
 const STRIDE: u32 = 256;
 
+/// Windows whose counts are kept for the next attacker: a week's days, and one more.
+const WINDOWS_KEPT: usize = 8;
+
 /// Scripts are numbered in the order in which they first appear.
 pub(in crate::leak) type ScriptId = u32;
 /// Transactions are numbered in the chain's order.
@@ -123,6 +126,9 @@ impl Graph {
             Arc::new(ScriptCounts { appearances, by_appearances })
         };
         let mut known = self.script_counts.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() >= WINDOWS_KEPT && !known.contains_key(&blocks) {
+            known.pop_first();
+        }
         Window { graph: self, blocks, scripts: known.entry(blocks).or_insert_with(count).clone() }
     }
 

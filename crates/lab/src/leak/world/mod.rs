@@ -57,6 +57,10 @@ impl<'a> BitcoinWorld<'a> {
         self.graph().blocks.len() as u64
     }
 
+    pub fn scripts(self) -> u64 {
+        self.graph().scripts_in_first(self.graph().blocks.len()).into()
+    }
+
     pub fn days(self) -> f64 {
         self.blocks() as f64 / BLOCKS_A_DAY as f64
     }

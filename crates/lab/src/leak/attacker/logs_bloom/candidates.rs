@@ -17,13 +17,14 @@ use crate::leak::world::Bits;
 const KEPT: u64 = 100_000;
 /// One candidate in so many is tried first, to see whether far too many fit.
 const SAMPLED_ONE_IN: u64 = 500;
-/// Candidates that wait for the full test together.
+/// Candidates that are drawn, and that wait for the full test, together.
 const BATCH: usize = 1 << 14;
+const BUCKETS: u64 = Bloom::BITS as u64;
 
 /// The candidates that fit.
 #[derive(Default)]
 pub(in crate::leak) struct Fitting {
-    /// An estimate from a sample, if it is far more than can be weighed.
+    /// An estimate from a sample, if most fit or it is far more than can be weighed.
     pub(in crate::leak) count: u64,
     kept: Vec<Bits>,
 }
@@ -60,53 +61,60 @@ impl Server<'_> {
         let firsts =
             Vec::from_iter((0..Bloom::BITS as u16).filter(|&bit| self.allows(bit, blocks)));
         let among = |count: u64| {
-            let bucket = |&first: &u16| {
-                let size = (count + Bloom::BITS as u64 - 1 - u64::from(first)) / Bloom::BITS as u64;
-                self.fitting_in_bucket(
-                    first,
-                    size,
-                    &sieve,
-                    blocks,
-                    Seed::new(seed.wrapping_add(first.into())),
-                )
-            };
-            firsts.par_iter().with_min_len(32).map(bucket).reduce(Fitting::default, Fitting::then)
+            let group = (BUCKETS * 16 * BATCH as u64 / count.max(1)).clamp(1, BUCKETS) as usize;
+            let of_group = |firsts| self.fitting_in_buckets(firsts, count, &sieve, blocks, seed);
+            firsts.par_chunks(group).map(of_group).reduce(Fitting::default, Fitting::then)
         };
-        let sample = (count / SAMPLED_ONE_IN).next_multiple_of(Bloom::BITS as u64).min(count);
-        let estimate = (among(sample).count as f64 * count as f64 / sample as f64) as u64;
-        match estimate > 2 * KEPT {
-            true => Fitting { count: estimate, kept: Vec::new() },
-            false => among(count),
-        }
-    }
-
-    fn fitting_in_bucket(
-        &self,
-        first: u16,
-        size: u64,
-        sieve: &[u64; Bloom::BITS],
-        blocks: usize,
-        seed: Seed,
-    ) -> Fitting {
-        let (mut generator, mut fitting, mut sifted) =
-            (seed.generator(), Fitting::default(), Vec::new());
-        let blocks_with = |bit: u16| sieve[usize::from(bit) % Bloom::BITS];
-        let with_first = blocks_with(first);
-        let mut draws = vec![[0; 4]; BATCH.min(size as usize)];
-        for done in (0..size).step_by(BATCH) {
-            let draws = &mut draws[..(size - done).min(BATCH as u64) as usize];
-            generator.fill_bytes(draws.as_flattened_mut());
-            for &[a, b, c, d] in &*draws {
-                let [second, third] =
-                    [[a, b], [c, d]].map(|bytes| u16::from_le_bytes(bytes) % Bloom::BITS as u16);
-                if with_first & blocks_with(second) & blocks_with(third) == 0 {
-                    sifted.push([first, second, third]);
+        // Nearly empty blooms contradict few candidates, so each would be tested against every block, for nothing.
+        for (sample, too_many) in
+            [(BUCKETS, count / 2), ((count / SAMPLED_ONE_IN).next_multiple_of(BUCKETS), 2 * KEPT)]
+        {
+            if sample < count && too_many < count {
+                let estimate = (among(sample).count as f64 * count as f64 / sample as f64) as u64;
+                if estimate > too_many {
+                    return Fitting { count: estimate, kept: Vec::new() };
                 }
             }
-            self.keep_fitting(&mut sifted, |bits| bits, 0..blocks);
-            fitting.extend(&sifted);
-            sifted.clear();
         }
+        among(count)
+    }
+
+    /// Of `count` candidates in all, those that have one of these first bits and fit.
+    fn fitting_in_buckets(
+        &self,
+        firsts: &[u16],
+        count: u64,
+        sieve: &[u64; Bloom::BITS],
+        blocks: usize,
+        seed: u64,
+    ) -> Fitting {
+        let (mut fitting, mut sifted, mut draws) =
+            (Fitting::default(), Vec::new(), vec![[0; 4]; BATCH]);
+        let mut test = |sifted: &mut Vec<Bits>| {
+            self.keep_fitting(sifted, |bits| bits, 0..blocks);
+            fitting.extend(&std::mem::take(sifted));
+        };
+        let blocks_with = |bit: u16| sieve[usize::from(bit) % Bloom::BITS];
+        for &first in firsts {
+            let (size, with_first) =
+                ((count + BUCKETS - 1 - u64::from(first)) / BUCKETS, blocks_with(first));
+            let mut generator = Seed::new(seed.wrapping_add(first.into())).generator();
+            for done in (0..size).step_by(BATCH) {
+                let draws = &mut draws[..(size - done).min(BATCH as u64) as usize];
+                generator.fill_bytes(draws.as_flattened_mut());
+                for &[a, b, c, d] in &*draws {
+                    let [second, third] = [[a, b], [c, d]]
+                        .map(|bytes| u16::from_le_bytes(bytes) % Bloom::BITS as u16);
+                    if with_first & blocks_with(second) & blocks_with(third) == 0 {
+                        sifted.push([first, second, third]);
+                    }
+                }
+                if sifted.len() >= BATCH {
+                    test(&mut sifted);
+                }
+            }
+        }
+        test(&mut sifted);
         fitting
     }
 
@@ -148,7 +156,9 @@ mod tests {
         );
         let nothing = planes.set_of([]);
         let unseen = Server { planes: &planes, fetched: &nothing, watching: Watching::List };
-        let all = unseen.generated_fitting(50_001, 0, Seed::DEFAULT).kept;
+        let (firsts, seed) =
+            (Vec::from_iter(0..2_048), Seed::DEFAULT.derive("contracts", 0).value());
+        let all = unseen.fitting_in_buckets(&firsts, 50_001, &[0; Bloom::BITS], 0, seed).kept;
         assert_eq!(all.len(), 50_001);
         for (watching, list, blocks) in [(Watching::One, 1, 20), (Watching::List, 6, 100)] {
             let server =

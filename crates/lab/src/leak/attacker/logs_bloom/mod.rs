@@ -13,6 +13,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::noisy_or::{Network, ROUNDS};
+use crate::leak::client::WatchList;
 use crate::leak::world::{Bits, Planes, count};
 
 /// Pairs of a candidate and a fetch that are weighed, for the sake of time.
@@ -45,7 +46,7 @@ impl Server<'_> {
         bits: impl Fn(T) -> Bits,
         blocks: Range<usize>,
     ) {
-        let missed_counts = if self.watching == Watching::One { u64::MAX } else { 0 };
+        let must_admit_fetches = if self.watching == Watching::One { u64::MAX } else { 0 };
         for at in blocks.start / 64..blocks.end.div_ceil(64) {
             let within = u64::MAX >> (64 * (at + 1)).saturating_sub(blocks.end);
             let (word, fetched, mut kept) = (&self.planes.words[at], self.fetched[at], 0);
@@ -54,7 +55,8 @@ impl Server<'_> {
                 let candidate = candidates[next];
                 let maybes = Planes::admitted(word, bits(candidate));
                 candidates[kept] = candidate;
-                kept += usize::from((maybes ^ fetched) & (maybes | missed_counts) & within == 0);
+                kept +=
+                    usize::from((maybes ^ fetched) & (maybes | must_admit_fetches) & within == 0);
             }
             candidates.truncate(kept);
             if kept == 0 {
@@ -80,9 +82,24 @@ impl Server<'_> {
         (count(unexplained), fitting.iter().map(is_needed).collect())
     }
 
+    /// For each candidate that fits the first `blocks`, a score for its being one that the client wants. The server is
+    /// told how long the list is, and nothing in the fetches tells a wanted entry from padding.
+    pub(in crate::leak) fn scores(
+        &self,
+        fitting: &[Bits],
+        blocks: usize,
+        list: WatchList,
+    ) -> Vec<f64> {
+        let listed = self.scores_for_being_listed(fitting, blocks, list.padded_to);
+        listed
+            .into_iter()
+            .map(|score| score * list.watched as f64 / list.padded_to as f64)
+            .collect()
+    }
+
     /// For each candidate that fits the first `blocks`, a score for its being one of the `listed`
     /// that the client watches. It assumes that those are among the candidates.
-    pub(in crate::leak) fn scores(&self, fitting: &[Bits], blocks: usize, listed: u64) -> Vec<f64> {
+    fn scores_for_being_listed(&self, fitting: &[Bits], blocks: usize, listed: u64) -> Vec<f64> {
         let prior = (listed as f64 / fitting.len() as f64).min(1.0);
         let (unexplained, needed) = self.explain(fitting, blocks);
         let certain = needed.iter().filter(|&&needed| needed).count() as u64;

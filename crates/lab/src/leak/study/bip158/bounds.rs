@@ -15,7 +15,7 @@ pub struct Bounds {
     pub approximate: bool,
     /// Whether the blocks, in any order, are an unbroken run of two or more.
     pub consecutive: bool,
-    /// The most that one fetch can hide a client among.
+    /// The most scripts that one fetch can leave the server to choose from.
     pub scripts_per_block: Option<Mean>,
     pub blocks: Vec<BlockBound>,
 }

@@ -40,7 +40,7 @@ pub struct Settings {
     /// Wallets a row.
     pub trials: Option<u64>,
     pub defences: Vec<Defence>,
-    /// The server attacks after so many days, and at the end.
+    /// The server attacks after so many days, and at the end. With none, it does not look for half either.
     pub days: &'static [u64],
     /// Whether to mark each step of the attack by itself too.
     pub each_attack: bool,
@@ -74,7 +74,10 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn check_limits(&self) -> Result<(), Error> {
         Error::check_limit(self.transactions_a_week.unwrap_or(0), 1_000, "--transactions")?;
-        let scripts = self.watched_scripts().saturating_mul(self.trials.unwrap_or(1));
+        let scripts = self
+            .addresses
+            .saturating_add(self.unused)
+            .saturating_mul(self.trials.unwrap_or(row::FIRST_WALLETS));
         Error::check_limit(scripts, 2_000_000, "scripts in the wallets of all trials")
     }
 

@@ -14,7 +14,7 @@ use crate::leak::score::{Exposure, Followed, Naming, Schedule, Users};
 use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 
 /// Wallets differ widely. If none of so many is exposed, fewer than 5% of all are, with 95% confidence.
-const FIRST_WALLETS: u64 = 73;
+pub(super) const FIRST_WALLETS: u64 = 73;
 /// For the rows that are dearer to attack or say less, if the user does not choose.
 const FEW_WALLETS: u64 = 20;
 
@@ -116,7 +116,10 @@ impl Row {
         let schedule = Schedule {
             end: world.blocks(),
             blocks_a_day: BLOCKS_A_DAY,
-            steps: (BLOCKS_A_DAY..world.blocks()).step_by(BLOCKS_A_DAY as usize).collect(),
+            steps: (BLOCKS_A_DAY..world.blocks())
+                .step_by(BLOCKS_A_DAY as usize)
+                .filter(|_| !settings.days.is_empty())
+                .collect(),
             shown: settings.days.iter().map(|days| days * BLOCKS_A_DAY).collect(),
             users,
             is_controlled: defence == Defence::NONE,

@@ -73,7 +73,9 @@ impl<'a> Source<'a> {
                     .transactions_a_week
                     .map_or(settings.addresses, |_| (*transactions.end()).into()),
             ),
-            (Reuse::Always, None) => (transactions, 1),
+            (Reuse::Always, None) => {
+                ((*transactions.start()).max(2)..=(*transactions.end()).max(2), 1)
+            }
             (Reuse::Some, _) => (3..=5, settings.addresses),
             (Reuse::Heavy, _) => (6..=20, settings.addresses),
         };

@@ -14,6 +14,8 @@ use crate::leak::world::{BLOCKS_A_YEAR, User};
 
 use super::wallets::MOST_FILTERS;
 
+const MOST_KEYS: u64 = 2_000_000;
+
 /// One scenario. Where a choice is `None`, the lab makes one that suits the world.
 #[derive(Clone)]
 pub struct Settings {
@@ -63,14 +65,22 @@ impl Settings {
     /// as many as a narrow interval takes.
     pub(super) const FEW_TRIALS: u64 = 10;
 
-    pub(crate) fn check_limits(&self) -> Result<(), Error> {
+    /// As many wallets as the limit on their keys allows.
+    pub(super) fn most_wallets(&self) -> u64 {
+        MOST_KEYS / self.keys().max(1)
+    }
+
+    fn keys(&self) -> u64 {
         let profile = &self.profile;
         let own =
             self.wallet.as_ref().map_or(self.addresses.unwrap_or(Self::ADDRESSES), |wallet| {
                 wallet.entries.len() as u64
             });
         let padding = if self.padded { profile.capacity_for(0) } else { 0 };
-        let keys = own.saturating_add(profile.unused_keys().into()).saturating_add(padding.into());
+        own.saturating_add(profile.unused_keys().into()).saturating_add(padding.into())
+    }
+
+    pub(crate) fn check_limits(&self) -> Result<(), Error> {
         Error::check_limit(self.filters.unwrap_or(1), MOST_FILTERS, "--filters")?;
         Error::check_limit(
             self.active_blocks_a_year.unwrap_or(0),
@@ -79,8 +89,8 @@ impl Settings {
         )?;
         let trials = self.trials.unwrap_or(Self::FEW_TRIALS);
         Error::check_limit(
-            keys.saturating_mul(trials),
-            2_000_000,
+            self.keys().saturating_mul(trials),
+            MOST_KEYS,
             "keys in the wallets of all trials",
         )
     }

@@ -91,16 +91,9 @@ impl Summary {
             is_controlled: true,
         };
         let followed = schedule.follow(wallets, observer)?;
-        let (clients, mut learnt) = (followed.users, followed.exposure);
-        if world.generated.is_some() {
-            // A filter gives its addresses away when it is sent. The chain only has to catch up with it.
-            let days = |blocks: usize| blocks as f64 / BLOCKS_A_DAY as f64;
-            let sent = |named_by: f64| wallets.syncs.iter().find(|sync| days(sync.end) >= named_by);
-            learnt.days_to_name_half =
-                learnt.days_to_name_half.and_then(sent).map(|sync| days(sync.start));
-        }
+        let (clients, learnt) = (followed.users, followed.exposure);
         let universe = clients.first().ok_or(Error::NoSuchWallets)?.universe;
-        let price = world.recorded.prices.bip37(clients.iter().map(|client| &client.first.filter));
+        let price = wallets.price()?;
         let active_blocks_a_year =
             settings.active_blocks_a_year.unwrap_or_else(|| active_blocks(world, &clients));
         let summary = Self {

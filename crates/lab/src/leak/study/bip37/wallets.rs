@@ -12,6 +12,7 @@ use crate::Error;
 use crate::leak::attacker::UniverseSize;
 use crate::leak::attacker::bip37::{FilterSet, Received, Search, Searcher, Server, Suspect};
 use crate::leak::client::bip37::{Program, Sent};
+use crate::leak::price::BlockPrice;
 use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, Naming, Study};
 use crate::leak::world::{AddressPools, Addresses, BLOCKS_A_DAY, BitcoinWorld, Population, Wallet};
@@ -127,6 +128,24 @@ impl<'a> Wallets<'a> {
         Ok(wallets.into_iter().zip(seeds).map(complete).collect())
     }
 
+    /// What a block costs these wallets. In either world it is priced for a few wallets of the recorded blocks, so that
+    /// it has one value.
+    pub(super) fn price(&self) -> Result<BlockPrice, Error> {
+        let recorded = BitcoinWorld { generated: None, ..self.world };
+        let wallets = Wallets::new(
+            recorded,
+            &Settings { filters: Some(1), ..self.settings.clone() },
+            self.seed,
+            self.observer,
+        )?;
+        let owners = wallets
+            .owners(0..self.settings.trials.unwrap_or(u64::MAX).min(Settings::FEW_TRIALS))?;
+        let send =
+            |owner: &Owner| wallets.program().filters(&owner.wallet, recorded.graph(), owner.seed);
+        let sent = owners.iter().map(send).collect::<Result<Vec<_>, _>>()?;
+        Ok(recorded.recorded.prices.bip37(sent.iter().flatten().map(|one| &one.filter)))
+    }
+
     pub(super) fn filters_of_absent_twin(&self, owner: &Owner) -> Result<Vec<Sent>, Error> {
         self.program().filters_of_absent_twin(&owner.wallet, self.world.graph(), owner.seed)
     }
@@ -187,7 +206,7 @@ impl Study for Wallets<'_> {
     type Outcome = Marks;
 
     fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
-        let owners = self.owners(numbers)?;
+        let owners = self.owners(numbers.start..numbers.end.min(self.settings.most_wallets()))?;
         let send =
             |owner: &Owner| self.program().filters(&owner.wallet, self.world.graph(), owner.seed);
         let mut filters = owners.par_iter().map(send).collect::<Result<Vec<_>, _>>()?;
