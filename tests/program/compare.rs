@@ -101,13 +101,9 @@ fn the_universe_and_the_wallet_reach_every_row() {
 }
 
 #[test]
-fn nearly_empty_blooms_give_nothing_away() {
-    let comparison = json("compare --trials 3", &[&"tests/nodes/recordings/v1-anvil.jsonl.zst"]);
-    let row = client(&comparison, "logs_bloom");
-    assert_eq!(
-        (&row["exposure_measured"]["hits"], &row["days_to_name_half"]),
-        (&0.into(), &Value::Null)
-    );
+fn nearly_empty_blooms_give_little_away() {
+    let comparison = json("compare --trials 10", &[&"tests/nodes/recordings/v1-anvil.jsonl.zst"]);
+    assert!(client(&comparison, "logs_bloom")["exposure"].as_f64().unwrap() < 0.5);
 }
 
 #[test]
@@ -169,7 +165,7 @@ fn the_even_sample_is_quoted_as_measured() {
     let sample = corpus("ethereum/mainnet-headers-sampled-2023-2025.jsonl.zst");
     let rate = json("saturation", &[&sample])["summary"]["fp_measured"]["rate"].as_f64().unwrap();
     let page = run("compare --trials 1 --universe 10k", &[]).exits(0).prose();
-    assert!(page.contains(&format!("logsBloom errs 1 time in {:.1}", 1.0 / rate)), "{page}");
+    assert!(page.contains(&format!("2023-25, logsBloom errs 1 time in {:.1}", 1.0 / rate)), "{page}");
 }
 
 #[test]

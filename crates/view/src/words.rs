@@ -73,8 +73,8 @@ pub fn odds(rate: &Rate) -> String {
     let step = 10f64.powf((1.0 / rate.rate).log10().floor());
     match rate.hits {
         0 => format!("under {}", one_in(rate.high)),
-        ..100 => format!("near {}", one_in(1.0 / ((1.0 / rate.rate / step).round() * step))),
-        _ => one_in(rate.rate),
+        100.. => one_in(rate.rate),
+        _ => format!("near {}", one_in(1.0 / ((1.0 / rate.rate / step).round() * step))),
     }
 }
 
