@@ -16,9 +16,9 @@ fn record(hash: &str, filter: &str) -> Vec<u8> {
     [serialize(&hash), serialize(&hex::decode(filter).expect("hex"))].concat()
 }
 
-/// The records of an empty filter, and of block 113's, which matches.
+/// The records of a filter that matches nothing here, and of block 113's, which matches.
 fn records() -> [Vec<u8>; 2] {
-    [record(&"11".repeat(32), "00"), record(&knots_text("hash.txt"), &served("filter"))]
+    [record(&"11".repeat(32), "01000000"), record(&knots_text("hash.txt"), &served("filter"))]
 }
 
 fn scan(files: &[(&str, Vec<u8>)]) -> Run {
@@ -31,8 +31,8 @@ fn scan(files: &[(&str, Vec<u8>)]) -> Run {
 
 #[test]
 fn repeats_count_once_and_padding_is_passed_over() {
-    let [empty, paid] = records();
-    let first = [&empty[..], &paid, &empty, &[0; 9_000]].concat();
+    let [idle, paid] = records();
+    let first = [&idle[..], &paid, &idle, &[0; 9_000]].concat();
     let result =
         scan(&[("fltr00000.dat", first.clone()), ("fltr00001.dat", paid.clone())]).exits(0).json();
     assert_eq!((&result["filters"], &result["unread"]), (&json!(2), &json!([])));
@@ -41,9 +41,9 @@ fn repeats_count_once_and_padding_is_passed_over() {
 
     let gapped = scan(&[("fltr00000.dat", first), ("fltr00002.dat", paid.clone())]).exits(2);
     assert!(gapped.stderr.contains("lacks fltr00001.dat"));
-    let damaged = [&empty[..], &[7; 60], &paid].concat();
+    let damaged = [&idle[..], &[7; 60], &paid].concat();
     let cut = scan(&[("fltr00000.dat", damaged)]).exits(2);
-    assert!(cut.stderr.contains("fltr00000.dat is damaged at byte 34"), "{cut:?}");
+    assert!(cut.stderr.contains("fltr00000.dat is damaged at byte 37"), "{cut:?}");
 }
 
 proptest! {
@@ -51,12 +51,12 @@ proptest! {
 
     #[test]
     fn a_torn_record_is_reported(kept in 1..92usize, padding in prop_oneof![Just(0), Just(500)]) {
-        let [empty, paid] = records();
+        let [idle, paid] = records();
         // Zeros in place of the last few bytes can leave another well-formed filter.
         prop_assume!(padding == 0 || kept + 4 <= paid.len());
-        let torn = [&empty[..], &paid[..kept], &vec![0; padding]].concat();
+        let torn = [&idle[..], &paid[..kept], &vec![0; padding]].concat();
         let scanned = scan(&[("fltr00000.dat", torn)]).exits(2);
-        prop_assert!(scanned.stderr.contains("torn record at byte 34"));
+        prop_assert!(scanned.stderr.contains("torn record at byte 37"));
         prop_assert_eq!(&scanned.json()["filters"], 1);
     }
 }
@@ -77,7 +77,7 @@ fn a_list_that_is_cut_inside_a_row_never_passes_in_silence() {
         }
     }
     // A last line that ends in a whole filter needs no line ending.
-    let unended = format!("112 {other} 00\n113 {hash} {filter}");
+    let unended = format!("112 {other} 01000000\n113 {hash} {filter}");
     assert_eq!(scan(&[("list", unended.into())]).exits(0).stderr, "");
 }
 

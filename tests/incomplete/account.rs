@@ -152,7 +152,7 @@ fn a_match_that_chance_could_explain_leaves_its_range_undecided_until_the_block_
     let knots = |name: &str| read_text(&repository("tests/node-output/knots").join(name));
     // Over 4,000 filters, chance puts more than 0.1 matches in a gap of 20 addresses.
     // The block pays indexes 0 to 2, of which the last is within that of the end.
-    let idle: String = (1..=4_000).map(|number| format!("{number:a>64} 00\n")).collect();
+    let idle: String = (1..=4_000).map(|number| format!("{number:a>64} 01000000\n")).collect();
     let files = Files::default()
         .with("wallet.txt", knots("descriptor.txt"))
         .with("idle.txt", idle)
@@ -161,4 +161,82 @@ fn a_match_that_chance_could_explain_leaves_its_range_undecided_until_the_block_
     let words = format!("{SCAN} --derive 22 --filter-file idle.txt --filter-file paid.hex");
     assert_eq!(gaps_of(&files, &words)[0], json!(["undecided_range", null, []]));
     files.run(&format!("{words} block.json")).exits(0);
+}
+
+/// The Ethereum recording, with a change to block 4's line.
+fn with_block_4(change: impl Fn(&mut Value)) -> (Files, String) {
+    let (files, contract) = inputs::ethereum();
+    let lines = serde_json::Deserializer::from_slice(&files.0["recording.jsonl"]).into_iter();
+    let mut lines: Vec<Value> = lines.map(Result::unwrap).collect();
+    change(&mut lines[4]);
+    let text = String::from_iter(lines.iter().map(|line| format!("{line}\n")));
+    (files.with("recording.jsonl", text), contract)
+}
+
+#[test]
+fn a_block_that_is_not_the_child_of_the_one_before_is_in_doubt() {
+    let other = json!(format!("0x{}", "11".repeat(32)));
+    let (files, contract) = with_block_4(|line| line["block"]["parentHash"] = other.clone());
+    for command in ["logs-bloom", "log-index"] {
+        let words = format!("{command} query recording.jsonl --address {contract}");
+        assert_eq!(gaps_of(&files, &words), json!([["in_doubt", null, [[4, 4]]]]));
+    }
+    // A header's parent follows its version.
+    let files = inputs::bitcoin();
+    let mut line: Value = serde_json::from_slice(&files.0["blocks/106.json"]).unwrap();
+    let mut block = line["block"].as_str().unwrap().to_owned();
+    block.replace_range(8..72, &"11".repeat(32));
+    line["block"] = block.into();
+    line.as_object_mut().unwrap().remove("hash");
+    let forked = files.with("blocks/106.json", line.to_string());
+    assert_eq!(
+        gaps_of(&forked, &format!("{SCAN} blocks")),
+        json!([["in_doubt", null, [[106, 106]]]])
+    );
+}
+
+#[test]
+fn the_maps_need_the_header_that_one_block_lacks() {
+    let (files, contract) = inputs::ethereum();
+    let words = format!("log-index query replies --address {contract}");
+    let missing = json!([["missing_blocks", null, [[4, 4]]]]);
+    assert_eq!(gaps_of(&files.without("replies/block-4.json"), &words), missing);
+}
+
+#[test]
+fn a_compressed_file_that_cannot_be_read_is_a_gap() {
+    let files = inputs::bitcoin().with("blocks/late.jsonl.xz", *b"\xfd7zXZ\0\0\x04");
+    let unread = json!([["unread_file", "blocks/late.jsonl.xz", []]]);
+    assert_eq!(gaps_of(&files, &format!("{SCAN} blocks")), unread);
+}
+
+#[test]
+fn a_restore_needs_every_block_between_its_first_and_last() {
+    let files = inputs::bitcoin().without("blocks/104.json");
+    let missing = json!([["missing_blocks", null, [[104, 104]]]]);
+    assert_eq!(gaps_of(&files, "bip158 restore blocks --wallet wallet.txt"), missing);
+}
+
+#[test]
+fn an_empty_filter_is_in_doubt_without_its_block() {
+    let files = inputs::bitcoin().with("empty.txt", format!("107 {} 00\n", "11".repeat(32)));
+    let words = format!("{SCAN} --filter-file filters.txt --filter-file empty.txt");
+    assert_eq!(gaps_of(&files, &words), json!([["in_doubt", null, [[107, 107]]]]));
+}
+
+#[test]
+fn an_empty_list_of_errors_is_no_export() {
+    let (files, _) = inputs::ethereum();
+    let files = Files::default().with("all/blocks.jsonl", files.0["recording.jsonl"].clone());
+    files.clone().with("all/errors.json", "[]").run("verify all --blocks 0:6").exits(0);
+    files.with("all/usdc.json", "[]").run("verify all --blocks 0:6").exits(1);
+}
+
+#[test]
+fn a_blank_entry_of_a_json_wallet_is_refused() {
+    let entry = json!({"address": "1LqBGSKuX5yYUonjxT5qGfpUsXKYYWeabA"});
+    for blank in [json!({"address": ""}), json!({"address": null}), json!("")] {
+        let files = Files::default().with("wallet.json", format!("[{entry},\n{blank}]"));
+        files.run("bip158 addresses --wallet wallet.json").refuses(&["line 2", "blank"]);
+    }
 }

@@ -165,7 +165,10 @@ fn the_even_sample_is_quoted_as_measured() {
     let sample = corpus("ethereum/mainnet-headers-sampled-2023-2025.jsonl.zst");
     let rate = json("saturation", &[&sample])["summary"]["fp_measured"]["rate"].as_f64().unwrap();
     let page = run("compare --trials 1 --universe 10k", &[]).exits(0).prose();
-    assert!(page.contains(&format!("2023-25, logsBloom errs 1 time in {:.1}", 1.0 / rate)), "{page}");
+    assert!(
+        page.contains(&format!("2023-25, logsBloom errs 1 time in {:.1}", 1.0 / rate)),
+        "{page}"
+    );
 }
 
 #[test]

@@ -75,13 +75,13 @@ fn a_command_that_misbehaves_is_named_with_its_case() {
 fn a_crash_keeps_what_was_found_before_it_and_is_never_a_pass() {
     let crashing = |words, bit| {
         let script = format!(r#"read case; echo '{{"positions": [1443, {bit}, 1060]}}'; exit 3"#);
-        shell(words, &script).exits(2)
+        shell(words, &script)
     };
-    let failed = crashing("logs-bloom --format json", 480);
+    let failed = crashing("logs-bloom --format json", 480).exits(1);
     assert!(failed.stderr.contains("exit status: 3"));
     assert_eq!(failed.json()["findings"][0]["field"], "positions[1]");
     assert!(failed.json()["stopped"].as_str().unwrap().contains("item: emitter"));
-    assert!(crashing("logs-bloom", 481).prose().contains("broke off"));
+    assert!(crashing("logs-bloom", 481).exits(2).prose().contains("broke off"));
 }
 
 #[test]

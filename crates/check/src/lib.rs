@@ -8,6 +8,7 @@ pub mod bip158;
 pub mod bip37;
 pub mod ethereum;
 
+mod links;
 mod patchy;
 
 /// How a check ended.

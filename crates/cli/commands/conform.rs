@@ -22,7 +22,7 @@ use crate::numbers;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab conform logs-bloom -- \
     python3 examples/conform/eth_bloom_adapter.py\n\n\
-    Exit status: 0 nothing failed, 1 a case failed, 2 a case went unanswered or the command broke off.")]
+    Exit status: 0 nothing failed, 1 a case failed, 2 none failed, but one went unanswered or the command broke off.")]
 pub struct Args {
     /// The filter that the command implements
     #[arg(value_parser = family())]
@@ -63,8 +63,10 @@ impl Args {
             result.gaps().for_each(|gap| context.observer().gap(gap));
             context.emit(&result)?;
         }
-        if let Some(cause) = result.stopped {
-            bail!(cause);
+        match result.stopped {
+            Some(cause) if result.total.failed > 0 => context.note(&cause),
+            Some(cause) => bail!(cause),
+            None => {}
         }
         ensure!(result.total.checked() > 0, "nothing was checked: no reply held an expected field");
         Ok(Status::failed_if(result.total.failed > 0))

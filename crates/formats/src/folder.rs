@@ -23,6 +23,11 @@ const DATA_WORDS: [&str; 14] = [
     "block", "blocks", "getblock", "receipt", "receipts", "header", "headers", "log", "logs",
     "getlogs", "filter", "filters", "export", "events",
 ];
+/// What a download script calls its own lists.
+const BOOKKEEPING: [&str; 10] = [
+    "error", "errors", "failed", "failures", "missing", "pending", "retries", "retry", "skipped",
+    "warnings",
+];
 /// Fewer hex digits in a row may be a word.
 const HASH_DIGITS: usize = 16;
 
@@ -47,6 +52,13 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
 pub fn failed_download(source: &Source) -> Option<Gap> {
     let probe = Probe::new(source).ok().filter(Probe::is_failed_download)?;
     Some(unread(source.name(), &probe.into_fault()))
+}
+
+/// Whether a file that holds `[]` is a script's own list. Under any other name, it may be an export
+/// that has lost every log, and must be checked as one.
+pub(crate) fn is_bookkeeping(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    stem.split(|c: char| !c.is_ascii_alphabetic()).any(|word| BOOKKEEPING.contains(&word))
 }
 
 pub(crate) fn unread(file: &str, reason: &ReadError) -> Gap {

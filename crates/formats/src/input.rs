@@ -108,6 +108,12 @@ impl Input {
             files.chunks(256).flat_map(|some| some.par_iter().map(open).collect::<Vec<_>>());
         for (file, opened) in files.iter().zip(opened) {
             match opened? {
+                Ok((source, Some(ethereum::Format::EmptyList), _))
+                    if folder::is_bookkeeping(file) =>
+                {
+                    let advice = "an empty list, whose name is not that of an export".into();
+                    skipped.push((file, Rejected::with_advice(&source, advice, Content::Companion)))
+                }
                 Ok(recognised) => {
                     read.push(file.as_path());
                     self.add(recognised);
@@ -174,6 +180,10 @@ fn recognise(source: Source) -> Result<Recognised, Rejected> {
             Err(Rejected::with_advice(&source, advice, Content::Companion))
         }
         (Foreign, Foreign) => {
+            if let Some(form) = probe.packing() {
+                let advice = format!("compressed as {form}; unpack it, or use gzip or zstd");
+                return Err(Rejected::with_advice(&source, advice, Content::Unusable));
+            }
             let content = match () {
                 () if probe.is_damaged() => Content::Damaged,
                 () if probe.is_our_result => Content::Companion,

@@ -34,6 +34,20 @@ const COMPLAINTS: [&str; 14] = [
     "unavailable",
 ];
 
+/// Compressed forms that we do not read: each one's extension, and the signature that tells it
+/// under any name. Office documents are zip files too, so only the extension tells those.
+const PACKED: [(&str, Option<&[u8]>); 9] = [
+    ("xz", Some(b"\xfd7zXZ\0")),
+    ("bz2", Some(b"BZh")),
+    ("lz4", Some(b"\x04\x22\x4d\x18")),
+    ("7z", Some(b"7z\xbc\xaf\x27\x1c")),
+    ("rar", Some(b"Rar!\x1a\x07")),
+    ("sz", Some(b"\xff\x06\0\0sNaPpY")),
+    ("zip", None),
+    ("br", None),
+    ("lzma", None),
+];
+
 /// What one chain makes of a source.
 pub(crate) enum Recognition<Format> {
     Reads(Format),
@@ -128,6 +142,16 @@ impl Probe {
             || (self.records.is_empty() && self.json_fault.as_ref().is_some_and(is_reply))
             || self.is_web_page()
             || self.is_complaint()
+    }
+
+    /// The compressed form that hides the content, if it is one that we do not read.
+    pub(crate) fn packing(&self) -> Option<&'static str> {
+        let extension = self.source.path().and_then(Path::extension).unwrap_or_default();
+        let packed = PACKED.iter().find(|(name, signature)| {
+            extension.eq_ignore_ascii_case(name)
+                || signature.is_some_and(|signature| self.bytes.starts_with(signature))
+        });
+        packed.map(|(name, _)| *name)
     }
 
     fn is_web_page(&self) -> bool {

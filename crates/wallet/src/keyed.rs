@@ -1,6 +1,6 @@
 //! Which columns and JSON keys hold a wallet's items, going by their names.
 
-use super::item::{Found, Sink};
+use super::item::{Found, KINDS, Sink};
 use super::{descriptor, line};
 use filterlab_chain::{Cause, ReadError};
 use filterlab_formats::json;
@@ -54,8 +54,12 @@ enum Under {
 }
 
 /// Reads the strings under fitting keys, as `listdescriptors` and `listunspent` print them.
-pub(crate) fn read_json(value: json::Item, sink: Sink) -> Result<(), ReadError> {
-    read(value, Under::Nothing, sink)
+pub(crate) fn read_json(records: json::Records, sink: Sink) -> Result<(), ReadError> {
+    let mut list = List::default();
+    for record in records {
+        list.add(record?.item()?, Under::Nothing, sink)?;
+    }
+    Ok(())
 }
 
 fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
@@ -84,7 +88,8 @@ fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
         });
     }
     if let Some(elements) = value.elements() {
-        return elements.into_iter().try_for_each(|value| read(value, under, sink));
+        let mut list = List::default();
+        return elements.into_iter().try_for_each(|element| list.add(element, under, sink));
     }
     if !value.text().starts_with('"') {
         return Ok(());
@@ -99,6 +104,36 @@ fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
         Under::Remark => line::set_aside(&text, Found::Mentioned, sink),
     }
     .map_err(|cause| value.error(cause))
+}
+
+/// Among elements that hold items, one that is left blank has lost its own.
+#[derive(Default)]
+struct List {
+    has_items: bool,
+    first_blank: Option<ReadError>,
+}
+
+impl List {
+    fn add(&mut self, element: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
+        let mut has_item = false;
+        read(element, under, &mut |found| {
+            has_item |= matches!(found, Found::Listed(_));
+            sink(found)
+        })?;
+        self.has_items |= has_item;
+        if !has_item && self.first_blank.is_none() && is_left_blank(element) {
+            let fault = format!("this entry is blank: it holds no {KINDS}");
+            self.first_blank = Some(element.error(Cause::Malformed(fault)));
+        }
+        self.first_blank.take_if(|_| self.has_items).map_or(Ok(()), Err)
+    }
+}
+
+fn is_left_blank(value: json::Item) -> bool {
+    match value.members() {
+        Some(fields) => fields.iter().any(|(key, it)| names_items(key) && is_left_blank(*it)),
+        None => value.text() == "null" || value.text().trim_matches(['"', ' ']).is_empty(),
+    }
 }
 
 fn is_ranged_descriptor(text: &str) -> bool {

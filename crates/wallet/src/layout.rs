@@ -25,8 +25,7 @@ pub(crate) fn screened_text(source: &Source) -> Result<String, ReadError> {
 /// `text` is the source's content.
 pub(crate) fn each_item(source: &Source, text: &str, sink: Sink) -> Result<(), ReadError> {
     if is_json(text) {
-        return Records::undecorated(source, 1)?
-            .try_for_each(|record| read_json(record?.item()?, sink));
+        return read_json(Records::undecorated(source, 1)?, sink);
     }
     // As when JSON stands under a title, or a list is quoted as Python prints it.
     let uncommented = || text.lines().flat_map(|line| line.split('#').next()).flat_map(str::chars);

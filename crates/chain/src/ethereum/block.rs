@@ -68,9 +68,9 @@ pub struct BlockId {
 /// What tells whether one block is the child of another.
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
-    number: Option<u64>,
-    hash: Option<Hash>,
-    parent: Option<Hash>,
+    pub number: Option<u64>,
+    pub hash: Option<Hash>,
+    pub parent: Option<Hash>,
 }
 
 impl Link {

@@ -141,7 +141,10 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
         rows(false).filter(|row| row.relevant == Some(true)).count() + scan.missed.len();
     // A shape is projected from whichever blocks there are, and nothing of it can be missed.
     let is_sample = !is_real && tip.is_some() && birthday.is_some();
-    let mut gaps = Vec::from_iter(scan.missing_heights(chain).filter(|_| !is_sample));
+    let mut gaps = Vec::from_iter(match is_real {
+        true => scan.missing_from_span(chain),
+        false => scan.missing_heights(chain).filter(|_| !is_sample),
+    });
     if is_real {
         gaps.extend(scan.wallet_gaps());
         gaps.extend(rows(false).any(|row| row.relevant.is_none()).then(|| {

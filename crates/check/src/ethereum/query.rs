@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use filterlab_chain::ethereum::{Block, BlockId, BloomSource, Log};
+use filterlab_chain::ethereum::{Block, BlockId, BloomSource, Hash, Log};
 use filterlab_chain::{BlockRange, BlockSet, Blocks, Gap, GapKind, Origin, ReadError};
 use filterlab_experiment::{Experiment, Rate, Rows, Tally, run_listing};
 use filterlab_logs_bloom::{Address, Bloom, Query, QueryError, Topic};
@@ -12,6 +12,7 @@ use super::commitments::Rules;
 use super::prefilter::{Headers, Prefilter, Sway};
 use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 use crate::Verdict;
+use crate::links::Links;
 use crate::patchy::Patchy;
 
 /// An `eth_getLogs` filter, which may also ask for a topic wherever it stands.
@@ -98,6 +99,7 @@ impl Question {
             sway,
             has_system_logs: false,
             may_lack_a_match: false,
+            parent: None,
         }
     }
 }
@@ -136,6 +138,8 @@ pub struct Answered {
     /// Whether `matching_logs` counts among logs that are seen to be incomplete.
     #[serde(skip)]
     may_lack_a_match: bool,
+    #[serde(skip)]
+    parent: Option<Hash>,
 }
 
 #[derive(Debug, Serialize)]
@@ -178,12 +182,14 @@ struct Seen {
     headers: Patchy,
     unanswered: BlockSet,
     in_doubt: BlockSet,
+    links: Links,
 }
 
 impl Seen {
     fn add(&mut self, row: &Answered) {
         let number = row.id.number;
         self.blocks.add(number);
+        self.links.add(number, row.id.hash.map(|hash| hash.0), row.parent);
         self.unanswered.add_if(row.answer.is_none(), number);
         self.in_doubt.add_if(row.may_lack_a_match, number);
         match row.bloom_source {
@@ -215,6 +221,7 @@ impl Seen {
                 "Add what is missing, or choose other heights with --blocks.",
             ),
             logs_in_doubt(&self.in_doubt),
+            self.links.gap(),
         ];
         gaps.into_iter().flatten()
     }
@@ -275,6 +282,7 @@ impl Experiment for &Question {
         let of_header = bloom_source == Some(BloomSource::Header);
         Ok(Answered {
             bloom_source,
+            parent: block.header.parent_hash(),
             header_hash: of_header.then(|| checks.header_hash.verdict()),
             has_system_logs: self.rules.chain_of(block).has_system_logs(),
             sway: answered.sway.filter(|_| of_header),

@@ -5,6 +5,10 @@ use crate::ethereum::hex_digits;
 
 const ADDRESS_BYTES: usize = 20;
 const TOPIC_BYTES: usize = 32;
+/// The zeros before an address in a topic or an ABI word.
+const PADDING: usize = TOPIC_BYTES - ADDRESS_BYTES;
+/// 2^160 has 49 digits. No amount comes near, and one address in a million has fewer than 43.
+const DECIMAL_DIGITS: std::ops::RangeInclusive<usize> = 43..=49;
 /// A word with this many hex digits was meant for an address, or for something longer.
 const ADDRESS_LIKE: usize = 16;
 /// Under a heading that promises no address, longer hex is a hash or code, and not a damaged one.
@@ -35,6 +39,7 @@ impl Items {
             match const_hex::decode(digits) {
                 Ok(item) if item.len() == ADDRESS_BYTES => entries.push(item),
                 Ok(item) if item.len() == TOPIC_BYTES && self.takes_topics => entries.push(item),
+                Ok(item) if is_padded_address(&item) => entries.push(item[PADDING..].into()),
                 _ if is_like_address(word) && (is_promised || digits.len() <= LONGEST_DAMAGED) => {
                     return Err(self.damage(digits.len()));
                 }
@@ -74,8 +79,6 @@ impl Kind for Items {
     /// Takes every address, as one that is left out would be lost in silence. A remark is passed
     /// over only beside the plain name `address`: elsewhere `LINK` or `Admin` may be a contract's.
     fn entries(&self, record: &[Cell]) -> Result<Vec<Vec<u8>>, String> {
-        let is_subject =
-            |cell: &Cell| cell.name.is_some_and(|it| SUBJECTS.contains(&&*plain_name(it)));
         let has_subject = record.iter().any(is_subject);
         let mut entries = Vec::new();
         for cell in record.iter().filter(|cell| !(has_subject && cell.name.is_some_and(is_remark)))
@@ -95,12 +98,38 @@ impl Kind for Items {
         Ok(entries)
     }
 
+    /// Beside the plain name `address`, another column may be left blank.
+    fn columns<'a>(&self, record: &[Cell<'a>]) -> Vec<(&'a str, bool)> {
+        let has_subject = record.iter().any(is_subject);
+        let is_optional = |cell: &Cell| has_subject && cell.text.trim().is_empty();
+        let has_entry = |cell: &Cell| {
+            let mut entries = Vec::new();
+            self.in_cell(cell, &mut entries).is_ok() && !entries.is_empty()
+        };
+        // The cells of a row in JSON all stand under one key.
+        let named = record.chunk_by(|a, b| a.name == b.name).filter_map(|cells| {
+            let name = cells[0].name.filter(|name| !is_label(name))?;
+            (!cells.iter().all(is_optional)).then(|| (name, cells.iter().any(has_entry)))
+        });
+        named.collect()
+    }
+
     fn lack(&self) -> &'static str {
         match self.takes_topics {
             true => "no address of 40 hex digits, and no topic of 64, stands here",
             false => "no address of 40 hex digits stands here",
         }
     }
+}
+
+fn is_subject(cell: &Cell) -> bool {
+    cell.name.is_some_and(|it| SUBJECTS.contains(&&*plain_name(it)))
+}
+
+/// A word that goes on with many more zeros is a number.
+fn is_padded_address(word: &[u8]) -> bool {
+    let zeros = word.iter().take_while(|&&byte| byte == 0).count();
+    word.len() == TOPIC_BYTES && (PADDING..PADDING + ADDRESS_BYTES / 2).contains(&zeros)
 }
 
 /// Whether an ENS name under this heading only names an address beside it.
@@ -120,9 +149,11 @@ fn is_like_address(word: &str) -> bool {
     hex >= ADDRESS_LIKE && 4 * hex >= 3 * word.len() && !is_number
 }
 
-/// An ENS name, or the number that a spreadsheet has made of an address.
+/// An ENS name, an address that was shortened for display, or the number that was made of one.
 fn stands_for_address(text: &str) -> bool {
     let text = text.trim_matches(super::is_padding);
     text.to_ascii_lowercase().ends_with(".eth")
         || text.starts_with(|c: char| c.is_ascii_digit()) && text.contains("E+")
+        || text.starts_with("0x") && (text.contains("..") || text.contains('…'))
+        || DECIMAL_DIGITS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }

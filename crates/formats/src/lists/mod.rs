@@ -5,6 +5,7 @@
 //! entry that went missing would turn into a wrong answer that nothing else reveals.
 
 mod blocks;
+mod columns;
 mod items;
 mod json;
 mod text;
@@ -102,17 +103,26 @@ trait Kind {
     /// The entries of a record, or what is wrong with it. No fault quotes the record.
     fn entries(&self, record: &[Cell]) -> Result<Vec<Self::Entry>, String>;
 
+    /// The names in a record that must hold an entry either everywhere or nowhere, and whether
+    /// each does here.
+    fn columns<'a>(&self, _record: &[Cell<'a>]) -> Vec<(&'a str, bool)> {
+        Vec::new()
+    }
+
     /// The fault of a record that holds no entry.
     fn lack(&self) -> &'static str;
 }
 
-/// The entries found so far.
-struct Found<Entry>(Vec<Entry>);
+/// The entries found so far, and the names that they stood under.
+struct Found<Entry>(Vec<Entry>, columns::Columns);
 
 impl<Entry> Found<Entry> {
     /// Returns whether the record held any.
     fn add(&mut self, kind: &impl Kind<Entry = Entry>, record: &[Cell]) -> Result<bool, Cause> {
         let entries = kind.entries(record).map_err(Cause::Malformed)?;
+        for (name, has_entry) in kind.columns(record) {
+            self.1.add(name, has_entry).map_err(Cause::Malformed)?;
+        }
         let has_any = !entries.is_empty();
         self.0.extend(entries);
         match self.0.len() {
@@ -134,7 +144,7 @@ fn read<K: Kind>(source: &Source, kind: &K) -> Result<Vec<K::Entry>, ReadError> 
             may_be_json = json_line.is_none() && !text::has_entry(kind, &line);
         }
     }
-    let mut found = Found(Vec::new());
+    let mut found = Found(Vec::new(), Default::default());
     match json_line {
         Some(line) => json::read(Records::undecorated(source, line)?, kind, &mut found)?,
         None => text::read(source, kind, &mut found)?,

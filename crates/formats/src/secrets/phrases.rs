@@ -6,6 +6,8 @@ use bip39::Language;
 const LENGTH: u32 = 12;
 /// How many of those may be mistyped.
 const MISTYPED: u32 = 2;
+/// A message hides this many of the list's words in a row, one more being allowed among them.
+const PART: u32 = 6;
 /// The lengths of the list's words, and one letter more.
 const LETTERS: std::ops::RangeInclusive<usize> = 3..=9;
 
@@ -39,6 +41,11 @@ impl Window {
         self.words == LENGTH
             && self.listed.count_ones() >= LENGTH - MISTYPED
             && self.booleans.count_ones() < LENGTH / 3
+    }
+
+    /// Whether the latest words may be part of a phrase: too few to refuse, and too many to show.
+    pub(super) fn ends_in_part(&self) -> bool {
+        ((self.listed & !self.booleans) % (1 << (PART + 1))).count_ones() >= PART
     }
 
     /// Whether the last word could not be part of a phrase.

@@ -19,11 +19,12 @@ pub fn without_secrets(message: &str, typed: &[String]) -> String {
     if single_words.any(|word| window.completes(word.trim_end_matches(','), "")) {
         return format!("the arguments: {}", refusal("a seed phrase"));
     }
-    let mut spans = secrets_in(message);
+    let mut spans = secrets_in(message, Author::Program);
     for argument in typed {
         let in_hex = words(argument).map(|(_, word)| word).filter(|word| may_be_key_in_hex(word));
         let value = argument.rsplit('=').next().filter(|value| phrases::has_the_shape(value));
-        for secret in in_hex.chain(value) {
+        let spelled = secrets_in(argument, Author::User).into_iter().map(|span| &argument[span]);
+        for secret in in_hex.chain(value).chain(spelled) {
             spans.extend(message.match_indices(secret).map(|(at, _)| at..at + secret.len()));
         }
     }
@@ -37,7 +38,7 @@ pub fn preview(input: &str, characters: usize) -> String {
     let start = input.char_indices().nth(characters + 400).map_or(input, |(end, _)| &input[..end]);
     let long = words(start).filter(|(_, word)| word.len() > LONGEST_SHOWN);
     let long = Vec::from_iter(long.map(|(at, word)| at..at + word.len()));
-    let shown = replaced(start, [secrets_in(start), long.clone()].concat(), |span| {
+    let shown = replaced(start, [secrets_in(start, Author::User), long.clone()].concat(), |span| {
         match words(&input[span.start..]).next().filter(|_| long.contains(span)) {
             Some((_, word)) => format!("<{} characters>", word.chars().count()),
             None => HIDDEN.into(),
@@ -56,12 +57,20 @@ fn may_be_key_in_hex(word: &str) -> bool {
     digits >= 56 && word.len() - digits <= 8
 }
 
-fn secrets_in(text: &str) -> Vec<Range<usize>> {
+/// Part of a phrase is looked for only in a user's text, since plain English has such runs too.
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    Program,
+    User,
+}
+
+fn secrets_in(text: &str, author: Author) -> Vec<Range<usize>> {
     let mut spans = Vec::from_iter(keys::find(text).map(|(span, _)| span));
     let (mut window, mut run_start, mut is_phrase) = (phrases::Window::default(), None, false);
     for (at, word) in words(text) {
         let end = at + word.len();
         is_phrase |= window.completes(word, &text[end..]);
+        is_phrase |= author == Author::User && window.ends_in_part();
         if window.is_empty() {
             (run_start, is_phrase) = (None, false);
         } else {

@@ -70,7 +70,7 @@ fn a_message_keeps_its_hashes_and_loses_its_secrets() {
     assert_eq!(without_secrets(&of_block, &[]), of_block);
     let spanish =
         "ábaco abdomen abeja abierto abogado abono aborto abrazo abrir abuelo abuso acabar";
-    for secret in [HEX, &HEX[1..], spanish, PHRASE, &wif()] {
+    for secret in [HEX, &HEX[1..], spanish, PHRASE, &PHRASE[..68], &PHRASE[..36], &wif()] {
         let said = without_secrets(&format!("in K={secret}: no file"), &[format!("K={secret}")]);
         assert_eq!(said, "in K=<hidden, as it may be a secret>: no file");
     }

@@ -28,6 +28,8 @@ pub(super) struct Client<'a> {
 pub(super) struct Tested {
     pub(super) row: Match,
     pub(super) height_filled: Option<u64>,
+    /// `None` if the block is not at hand.
+    pub(super) parent: Option<BlockHash>,
     pub(super) filter_bytes: u64,
     pub(super) prevouts: PrevoutCounts,
     pub(super) network: Option<Network>,
@@ -87,6 +89,7 @@ impl<'a> Client<'a> {
         Tested {
             row,
             height_filled,
+            parent: None,
             filter_bytes,
             prevouts,
             network,
@@ -125,7 +128,17 @@ impl<'a> Client<'a> {
             (row.scripts, row.held) = self.describe(held, network);
         }
         let wrong = served.and_then(|_| WrongFilter::find(block, &filter));
-        Ok(Tested { row, height_filled, filter_bytes, prevouts, network, wrong, saved: Vec::new() })
+        let parent = Some(block.block.header.prev_blockhash);
+        Ok(Tested {
+            row,
+            height_filled,
+            parent,
+            filter_bytes,
+            prevouts,
+            network,
+            wrong,
+            saved: Vec::new(),
+        })
     }
 
     fn describe(

@@ -23,6 +23,12 @@ impl Scanned {
         })
     }
 
+    /// The same for work that needs every height from its first to its last, asked for or not.
+    pub(in crate::bip158) fn missing_from_span(&self, chain: Chain) -> Option<Gap> {
+        let range = chain.asked(&self.heights_filled).or(self.heights_filled.span());
+        self.missing_heights(Chain { range, ..chain })
+    }
+
     pub(in crate::bip158) fn wallet_gaps(&self) -> impl Iterator<Item = Gap> {
         let mut disputed = BlockSet::default();
         self.disputed.iter().for_each(|row| disputed.add(row.height));
@@ -56,6 +62,18 @@ impl Scanned {
                     )
                 },
                 VERBOSITY_3,
+            ),
+            self.links.gap(),
+            Gap::of_blocks(
+                GapKind::InDoubt,
+                &self.empty,
+                |blocks| {
+                    format!(
+                        "The saved filter is empty for {blocks}, though nearly every block has at \
+                         least its coinbase's output in its filter."
+                    )
+                },
+                "Fetch the filter again, or give the block beside it.",
             ),
             (self.reversed_hashes > 0).then(|| {
                 Gap::new(

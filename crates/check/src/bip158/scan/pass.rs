@@ -1,6 +1,7 @@
 //! One pass over the blocks and the saved filters, with a fixed set of scripts.
 
 use bitcoin::Network;
+use bitcoin::hashes::Hash;
 use filterlab_chain::bitcoin::{Block, SavedFilter};
 use filterlab_chain::{BlockSet, Needs, ReadError};
 use filterlab_experiment::{Experiment, Picked, Rows, Tally, run_listing};
@@ -15,6 +16,8 @@ use crate::bip158::{Chain, Error};
 
 /// Saved filters without their blocks that are tested together.
 const BATCH: usize = 64;
+/// An empty filter is its count of zero and nothing more.
+const EMPTY_FILTER_BYTES: u64 = 1;
 
 pub(super) fn run(
     client: &Client,
@@ -99,6 +102,13 @@ impl Totals {
         }
         scanned.wrong_filters.extend(tested.wrong.take());
         scanned.reversed_hashes += u64::from(row.block_bytes.is_none() && looks_reversed(row.hash));
+        match tested.parent {
+            Some(parent) => {
+                let (hash, parent) = (row.hash.to_byte_array(), parent.to_byte_array());
+                scanned.links.add(row.height, Some(hash), Some(parent));
+            }
+            None => scanned.empty.add_if(tested.filter_bytes == EMPTY_FILTER_BYTES, row.height),
+        }
         scanned.filters += 1;
         scanned.filters_without_height += u64::from(row.height.is_none());
         scanned.blocks_at_hand += u64::from(row.block_bytes.is_some());

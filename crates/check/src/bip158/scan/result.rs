@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::coverage::{Heights, WrongFilter};
 use super::ranges::{Slot, WatchedRange};
 use crate::bip158::NamedScript;
+use crate::links::Links;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Scanned {
@@ -40,6 +41,11 @@ pub struct Scanned {
     /// The heights that were scanned, without those of blocks that are off the chain of the headers.
     #[serde(skip)]
     pub(super) heights_filled: BlockSet,
+    #[serde(skip)]
+    pub(super) links: Links,
+    /// Blocks that are not at hand, and whose saved filter is empty.
+    #[serde(skip)]
+    pub(super) empty: BlockSet,
     pub prevouts: PrevoutCounts,
     /// How many matches have each value of `relevant`.
     #[serde(skip)]

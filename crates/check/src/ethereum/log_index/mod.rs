@@ -11,6 +11,8 @@ use serde::Serialize;
 use super::commitments::Rules;
 use super::query::logs_in_doubt;
 use super::trust::{Distrust, lacks_bits, logs_are_suspect};
+use crate::links::Links;
+use crate::patchy::Patchy;
 
 const PARAMS: Params = Params::GETH;
 
@@ -55,6 +57,7 @@ pub struct Indexed {
 struct Hashed {
     id: BlockId,
     link: Link,
+    has_header: bool,
     /// Whether it has, or may have, logs that were not given.
     is_suspect: bool,
     /// `None` if it came without receipts or logs.
@@ -73,7 +76,13 @@ impl Hashed {
         };
         let values = block.logs().map(|log| Value::of_log(&log.address, &log.topics));
         let logs = block.has_logs().then(|| values.collect());
-        Self { id: block.id(), link: block.link(), is_suspect, logs }
+        Self {
+            id: block.id(),
+            link: block.link(),
+            has_header: block.has_header(),
+            is_suspect,
+            logs,
+        }
     }
 }
 
@@ -86,12 +95,16 @@ pub struct Walk {
     seen: BlockSet,
     without_logs: BlockSet,
     in_doubt: BlockSet,
+    headers: Patchy,
+    links: Links,
 }
 
 impl Walk {
     /// The index of each of the block's logs, and the maps that are now finished.
     fn add(&mut self, block: &Hashed, first_index: u64) -> Result<(Vec<u64>, Vec<Map>), Error> {
         self.seen.add(block.id.number);
+        self.headers.add(block.id.number, block.has_header);
+        self.links.add(block.link.number, block.link.hash, block.link.parent);
         let Some(logs) = &block.logs else {
             self.without_logs.add_if(block.is_suspect, block.id.number);
             self.indexed.blocks_without_logs += 1;
@@ -124,9 +137,22 @@ impl Walk {
             |blocks| format!("The maps leave out {blocks}, for want of receipts or logs."),
             "Add those, or choose other heights with --blocks.",
         );
+        let without_header = Gap::of_blocks(
+            GapKind::MissingBlocks,
+            &self.headers.holes(blocks.range()),
+            |blocks| {
+                format!(
+                    "The input has other blocks' headers, but none for {blocks}, so nothing shows \
+                     that all the logs were given."
+                )
+            },
+            "Add what is missing, or choose other heights with --blocks.",
+        );
         let gaps = [
             Gap::of_range(blocks.range(), &self.seen),
             without_logs,
+            without_header,
+            self.links.gap(),
             logs_in_doubt(&self.in_doubt),
         ];
         gaps.into_iter().flatten().for_each(|gap| blocks.observer().gap(gap));
