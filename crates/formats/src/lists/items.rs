@@ -84,7 +84,10 @@ impl Kind for Items {
         for cell in record.iter().filter(|cell| !(has_subject && cell.name.is_some_and(is_remark)))
         {
             let is_listed = !has_subject && cell.name.is_some_and(|name| !is_label(name));
-            if is_listed && stands_for_address(cell.text) {
+            let is_line = cell.name.is_none();
+            if is_listed && stands_for_address(cell.text)
+                || (is_listed || is_line) && has_lost_value(cell.text)
+            {
                 return Err(self.lack().into());
             }
             self.in_cell(cell, &mut entries)?;
@@ -147,6 +150,12 @@ fn is_like_address(word: &str) -> bool {
     let hex = word.bytes().filter(u8::is_ascii_hexdigit).count();
     let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
     hex >= ADDRESS_LIKE && 4 * hex >= 3 * word.len() && !is_number
+}
+
+fn has_lost_value(text: &str) -> bool {
+    text.split('#')
+        .skip(1)
+        .any(|rest| super::text::SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error)))
 }
 
 /// An ENS name, an address that was shortened for display, or the number that was made of one.

@@ -54,6 +54,7 @@ fn a_contract_that_cannot_be_read_is_refused_with_its_line() {
         (format!("{A}\nuniswap.eth"), "no address"),
         (format!("{A}\n#REF!"), "no address"),
         (format!("token0,token1\n{A},#N/A"), "no address"),
+        (format!("pool,vault\n{A},#N/A"), "no address"),
         (format!("token,vault\n{A},0xb2b2...b2b2"), "no address"),
         (format!("token,vault\n{A},{}", "5".repeat(48)), "no address"),
         (format!("\n{}", json!({"tokenA": A, "tokenB": null})), "no address"),

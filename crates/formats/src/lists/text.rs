@@ -7,7 +7,8 @@ use crate::json::is_decoration;
 use crate::{Source, csv};
 
 /// What a spreadsheet writes in place of a value that it has lost.
-const SPREADSHEET_ERRORS: [&str; 7] = ["N/A", "REF!", "VALUE!", "NAME?", "NUM!", "DIV/0!", "NULL!"];
+pub(super) const SPREADSHEET_ERRORS: [&str; 7] =
+    ["N/A", "REF!", "VALUE!", "NAME?", "NUM!", "DIV/0!", "NULL!"];
 
 type Line = Result<(u64, String), ReadError>;
 
