@@ -453,9 +453,9 @@ fn a_limit_under_the_code_of_a_passing_error_is_no_fault() {
 fn a_malformed_log_is_a_fault_and_no_part_of_a_key_is_quoted_from_it() {
     // A quoted value is cut after 70 characters.
     let echoing = planted(replayed_anvil(), |_, logs| {
-        change(logs, "data", format!("{}{KEY}", "x".repeat(60)).into());
+        change(logs, "data", format!("{}{KEY}", "zz ".repeat(20)).into());
     });
     let page = check("--blocks 4", echoing).exits(1).prose();
     assert!(page.contains("not a list of well-formed logs"), "{page}");
-    assert!(page.contains("x***") && !page.contains(&KEY[..6]), "{page}");
+    assert!(page.contains("zz ***") && !page.contains(&KEY[..6]), "{page}");
 }

@@ -15,7 +15,7 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
     let scratch = Scratch::new();
     let hostile = scratch
         .write("=<img src=x onerror='a'>&.zst", std::fs::read(repository(ETHEREUM)).unwrap());
-    let page = run("report --figures", &[&scratch.path("figures"), &hostile]).exits(0).stdout;
+    let page = run("report --trials 2 --universe 100k --figures", &[&scratch.path("figures"), &hostile]).exits(0).stdout;
     assert!(page.contains("=&lt;img") && page.contains("onerror='\\''a'\\''&gt;&amp;.zst"));
     for loads in ["<img", "<script", "<link", "href=", "url("] {
         assert!(!page.contains(loads), "{loads}");
@@ -44,7 +44,7 @@ fn a_page_on_many_headers_stays_small() {
     };
     let scratch = Scratch::new();
     let headers = scratch.write("headers.jsonl", (0..3_000).map(header).collect::<String>());
-    let page = run("report", &[&headers]).exits(0).stdout;
+    let page = run("report --trials 2 --universe 100k", &[&headers]).exits(0).stdout;
     assert!(page.contains("Median of 15 blocks") && page.len() < 400_000, "{}", page.len());
 }
 
