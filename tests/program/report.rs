@@ -15,7 +15,10 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
     let scratch = Scratch::new();
     let hostile = scratch
         .write("=<img src=x onerror='a'>&.zst", std::fs::read(repository(ETHEREUM)).unwrap());
-    let page = run("report --trials 2 --universe 100k --figures", &[&scratch.path("figures"), &hostile]).exits(0).stdout;
+    let page =
+        run("report --trials 2 --universe 100k --figures", &[&scratch.path("figures"), &hostile])
+            .exits(0)
+            .stdout;
     assert!(page.contains("=&lt;img") && page.contains("onerror='\\''a'\\''&gt;&amp;.zst"));
     for loads in ["<img", "<script", "<link", "href=", "url("] {
         assert!(!page.contains(loads), "{loads}");

@@ -4,7 +4,7 @@ use filterlab_lab::compare::{self, Comparison, ExposureRow, Settings};
 use filterlab_typed::numbers;
 use filterlab_view::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
-use filterlab_view::words::span;
+use filterlab_view::words::{percent, span};
 use filterlab_view::{Compared, Present, client_name, named_in_the_week, saturation_alone};
 use maud::{Markup, html};
 
@@ -104,6 +104,9 @@ fn simulated(ask: &Ask) -> Result<Markup, Fault> {
 /// The chains differ in what a user has, so each has its own table.
 fn chain(rows: &[ExposureRow]) -> Markup {
     let most = rows.iter().filter_map(|row| row.bytes_a_day).fold(1.0, f64::max);
+    let named = |row: &ExposureRow, share| {
+        if row.client.has_filter() { named_in_the_week(row) } else { percent(share) }
+    };
     html! {
         table.scale {
             thead { tr {
@@ -112,7 +115,7 @@ fn chain(rows: &[ExposureRow]) -> Markup {
                 th { "Download a day" }
             } }
             tbody { @for row in rows {
-                (parts::exposure(&client_name(row), row.exposure.map(|share| (share, named_in_the_week(row))), row.bytes_a_day, most))
+                (parts::exposure(&client_name(row), row.exposure.map(|share| (share, named(row, share))), row.bytes_a_day, most))
             } }
         }
     }
