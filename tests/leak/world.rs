@@ -144,7 +144,7 @@ fn a_null_control_fails_where_strangers_have_twins() {
     let headers = scratch.write("headers.jsonl", (1..=200).map(header).collect::<String>());
     let attack = |universe| {
         run(
-            &format!("leak logs-bloom --watch 1 --pad-to 1 --trials 80 --universe {universe}"),
+            &format!("leak logs-bloom --watch 1 --pad-to 1 --trials 160 --universe {universe}"),
             &[&headers],
         )
     };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use filterlab_lanes::Backend;
-use filterlab_lanes::murmur3::{MIN_LENGTH, Sieve};
+use filterlab_lanes::murmur3::{MIN_LENGTH, Sieve, numbered};
 
 use crate::Filter;
 
@@ -36,17 +36,20 @@ impl Scanner {
         }
     }
 
-    /// Those of `numbers` for which the filter contains `prefix` followed by the number, lowest byte first.
+    /// A made-up candidate, which is another for each prefix and each number.
+    pub fn numbered(prefix: &[u8; 16], number: u32) -> [u8; 20] {
+        numbered(prefix, number)
+    }
+
+    /// Those of `numbers` whose [`numbered`](Self::numbered) candidate the filter contains, in ascending order.
     ///
     /// This is the fastest way to test made-up candidates, which a filter cannot tell from real ones.
     pub fn scan_numbered(&self, prefix: &[u8; 16], numbers: Range<u32>) -> Vec<u32> {
         match &self.sieve {
             Some(sieve) => sieve.scan_numbered(Backend::selected(), prefix, numbers),
-            None => numbers
-                .filter(|number| {
-                    self.filter.contains(&[&prefix[..], &number.to_le_bytes()].concat())
-                })
-                .collect(),
+            None => {
+                numbers.filter(|number| self.filter.contains(&numbered(prefix, *number))).collect()
+            }
         }
     }
 }

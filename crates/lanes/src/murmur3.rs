@@ -8,8 +8,8 @@
 //! Murmur3 scrambles each word of its input before the seed comes in. That is done once, as the
 //! candidates are turned into columns, one for each word.
 //!
-//! Candidates that differ only in their last word are cheaper still. What they share is hashed once for
-//! each function, and one column holds the rest.
+//! Made-up candidates can be cheaper still. They share all but their last word, so that part is hashed
+//! once for each function, and the last word is chosen so that it scrambles to the candidate's number.
 
 use std::ops::Range;
 
@@ -52,6 +52,16 @@ struct Lengths {
     whole: usize,
 }
 
+/// A made-up candidate, which is another for each prefix and each number.
+pub fn numbered(prefix: &[u8; 16], number: u32) -> [u8; 20] {
+    // The inverses, modulo 2^32, of the two factors in `scramble`.
+    let word = number.wrapping_mul(0x56ed_309b).rotate_right(15).wrapping_mul(0xdee1_3bb1);
+    let mut candidate = [0; 20];
+    candidate[..16].copy_from_slice(prefix);
+    candidate[16..].copy_from_slice(&word.to_le_bytes());
+    candidate
+}
+
 /// A filter laid out for scanning.
 #[derive(Clone, Debug)]
 pub struct Sieve {
@@ -87,8 +97,7 @@ impl Sieve {
         }
     }
 
-    /// The same for the candidates of 20 bytes that are `prefix` and then each of `numbers`, lowest byte first.
-    /// Returns their numbers.
+    /// The same for the [`numbered`] candidates of one prefix. Returns their numbers.
     pub fn scan_numbered(
         &self,
         backend: Backend,
@@ -110,19 +119,21 @@ impl Sieve {
 
     #[inline(always)]
     fn sift_numbered<S: Simd>(&self, simd: S, states: &[u32], numbers: Range<u32>) -> Vec<u32> {
-        let (columns, mut hits) = (&mut [Column::ZERO; 2], Vec::new());
+        let (columns, mut hits) = (&mut [Column::ZERO], Vec::new());
         for first in numbers.clone().step_by(CHUNK) {
             let mut alive = CHUNK.min((numbers.end - first) as usize);
             for at in (0..alive).step_by(LANES) {
                 let group =
                     u32x16::from_fn(simd, |lane| lane as u32) + first.wrapping_add(at as u32);
-                columns[0].store(at, scramble(group));
-                columns[1].store(at, group);
+                columns[0].store(at, group);
             }
             for &state in states {
+                if alive == 0 {
+                    break;
+                }
                 alive = self.round(simd, columns, alive, Lengths { left: 4, whole: 20 }, state);
             }
-            hits.extend(&columns[1].0[..alive]);
+            hits.extend(&columns[0].0[..alive]);
         }
         hits
     }
@@ -301,7 +312,7 @@ mod tests {
         fn numbered_candidates_equal_the_reference(filter in vec(any::<u8>(), 1..300), seeds: [u32; 2], prefix: [u8; 16]) {
             let sieve = Sieve::new(&filter, seeds.to_vec()).unwrap();
             for numbers in [7..7, 0..17, 100..2 * CHUNK as u32 + 101, u32::MAX - 20..u32::MAX] {
-                let passes = |number: &u32| contains(&filter, &seeds, &[&prefix[..], &number.to_le_bytes()].concat());
+                let passes = |number: &u32| contains(&filter, &seeds, &numbered(&prefix, *number));
                 let expected = Vec::from_iter(numbers.clone().filter(passes));
                 for backend in Backend::available() {
                     assert_eq!(sieve.scan_numbered(backend, &prefix, numbers.clone()), expected, "{backend}");

@@ -35,9 +35,29 @@ impl Network {
     /// Passes each cause's messages once, in turn. `odds` has each one's prior odds, and
     /// `beliefs` takes the chance that it is present.
     pub(super) fn round(&mut self, odds: &[f64], beliefs: &mut [f64]) {
+        self.round_of(odds, beliefs, |_| true);
+    }
+
+    /// Runs all the rounds, for odds that do not change. Among very many causes, most soon come to rest at a low
+    /// belief, and those are passed over in three rounds of four.
+    pub(super) fn settle(&mut self, odds: &[f64], beliefs: &mut [f64]) {
+        let mut is_at_rest = vec![false; beliefs.len()];
+        for round in 1..=ROUNDS {
+            let before = beliefs.to_vec();
+            self.round_of(odds, beliefs, |cause| round % 4 == 0 || !is_at_rest[cause]);
+            let rests =
+                |(now, before): (&f64, f64)| *now < 0.01 && (now - before).abs() < 0.05 * before;
+            is_at_rest = beliefs.iter().zip(before).map(rests).collect();
+        }
+    }
+
+    fn round_of(&mut self, odds: &[f64], beliefs: &mut [f64], is_due: impl Fn(usize) -> bool) {
         let (mut start, mut ratios) = (0, Vec::new());
         for (cause, &end) in self.ends.iter().enumerate() {
             let links = &mut self.links[std::mem::replace(&mut start, end)..end];
+            if !is_due(cause) {
+                continue;
+            }
             ratios.clear();
             ratios.extend(links.iter().map(|&(fetch, present)| {
                 let no_other = (self.uncaused[fetch as usize] / (1.0 - present)).min(1.0);

@@ -15,8 +15,8 @@ pub const MOST_TRIALS: u64 = 1_000;
 /// How far an exposure's 95% interval may reach on either side of it.
 const MARGIN: f64 = 0.05;
 /// One control is run for so many users, but never fewer or more than these.
-const USERS_A_CONTROL: usize = 4;
-const CONTROLS: [usize; 2] = [3, 20];
+const USERS_A_CONTROL: usize = 8;
+const CONTROLS: [usize; 2] = [2, 20];
 
 /// One kind of user, in one world, against one attacker.
 ///
@@ -114,8 +114,17 @@ impl Schedule {
             .filter(|&&blocks| blocks < self.end)
             .for_each(|&blocks| _ = is_half_named(blocks));
         let steps = &self.steps[..self.steps.partition_point(|&blocks| blocks < self.end)];
-        let half =
-            is_half_named(self.end).then(|| first_where(steps, is_half_named).unwrap_or(self.end));
+        let half = is_half_named(self.end).then(|| {
+            // Every command shows the first day, so that costs nothing to try first.
+            let (within_a_day, later) =
+                steps.split_at(steps.partition_point(|&blocks| blocks <= self.blocks_a_day));
+            match within_a_day.split_last() {
+                Some((&last, earlier)) if is_half_named(last) => {
+                    first_where(earlier, is_half_named).unwrap_or(last)
+                }
+                _ => first_where(later, is_half_named).unwrap_or(self.end),
+            }
+        });
 
         let controls =
             (users.len() / USERS_A_CONTROL).clamp(CONTROLS[0], CONTROLS[1]).min(users.len());

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use bitcoin::OutPoint;
 use bitcoin::hashes::Hash;
+use filterlab_bip37::Scanner;
 use filterlab_bip37::attacker::CandidateKind;
 
 use super::graph::{Graph, MaybeId, ScriptId, TransactionId};
@@ -145,14 +146,6 @@ impl CoinIndex {
 /// What the hashes of a generated chain begin with.
 pub(in crate::leak) const GENERATED: &[u8; 16] = b"generated script";
 
-/// A made-up hash, in the form that `Scanner::scan_numbered` tests.
-pub(in crate::leak) fn numbered_hash(prefix: &[u8; 16], number: u32) -> [u8; 20] {
-    let mut hash = [0; 20];
-    hash[..16].copy_from_slice(prefix);
-    hash[16..].copy_from_slice(&number.to_le_bytes());
-    hash
-}
-
 pub(super) fn numbered_key(address: AddressId) -> [u8; 33] {
     let mut key = [2; 33];
     key[1..5].copy_from_slice(&address.to_le_bytes());
@@ -163,7 +156,7 @@ impl<'a> Addresses<'a> {
     pub(in crate::leak) fn hash(self, address: AddressId) -> Cow<'a, [u8]> {
         match &self.graph.names {
             Some(names) => names.candidate(address).hash().into(),
-            None => numbered_hash(GENERATED, address).to_vec().into(),
+            None => Scanner::numbered(GENERATED, address).to_vec().into(),
         }
     }
 

@@ -24,7 +24,7 @@ pub(crate) use blooms::ReadBlooms;
 pub(crate) use recorded::ReadChain;
 pub(crate) use shape::ShapeCounts;
 
-pub(super) use addresses::{AddressId, Addresses, GENERATED, numbered_hash};
+pub(super) use addresses::{AddressId, Addresses, GENERATED};
 pub(super) use generated::Population;
 pub(super) use graph::{Graph, Output, ScriptId, TransactionId, Window};
 pub(super) use names::Names;

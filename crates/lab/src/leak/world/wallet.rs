@@ -2,10 +2,11 @@
 
 use bitcoin::hashes::Hash;
 use bitcoin::{PubkeyHash, ScriptBuf, WPubkeyHash};
+use filterlab_bip37::Scanner;
 use filterlab_chain::bitcoin::Wallet as Supplied;
 use filterlab_experiment::{Generator, random_bytes};
 
-use super::addresses::{GENERATED, numbered_hash, numbered_key};
+use super::addresses::{GENERATED, numbered_key};
 use super::{AddressId, Addresses, Graph};
 use crate::leak::random_key;
 
@@ -59,9 +60,10 @@ impl Wallet {
                     let candidate = names.candidate(id);
                     (candidate.address_script().into(), candidate.key().map(Vec::from))
                 }
-                None => {
-                    (paying(numbered_hash(GENERATED, id), segwit), Some(numbered_key(id).into()))
-                }
+                None => (
+                    paying(Scanner::numbered(GENERATED, id), segwit),
+                    Some(numbered_key(id).into()),
+                ),
             };
             OwnAddress { script, keys: Vec::from_iter(key), id: Some(id), is_assumed_paid: false }
         };

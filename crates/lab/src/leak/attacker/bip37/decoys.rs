@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use filterlab_bip37::Scanner;
 use filterlab_chain::{Observer, Unit};
 use filterlab_experiment::{Seed, random_bytes};
 use rayon::prelude::*;
@@ -13,7 +14,6 @@ use super::pattern::Pattern;
 use super::search::{CHUNK, Running};
 use super::{FilterSet, Universe};
 use crate::leak::random_key;
-use crate::leak::world::numbered_hash;
 
 /// Decoys of one pattern whose hash is kept to be shown.
 const EXAMPLES: usize = 100;
@@ -51,7 +51,7 @@ impl Decoys {
             let prefix = &random_bytes(&mut self.seed.derive("decoys", first).generator());
             for (search, found) in searches.iter().zip(&mut found) {
                 for number in search.scanner.scan_numbered(prefix, 0..count) {
-                    let hash = numbered_hash(prefix, number);
+                    let hash = Scanner::numbered(prefix, number);
                     let pattern = self.pattern(first + u64::from(number), &hash, search);
                     found.entry(pattern).or_default().add(1, [hash]);
                 }

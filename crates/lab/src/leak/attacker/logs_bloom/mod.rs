@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::noisy_or::{Network, ROUNDS};
+use super::noisy_or::Network;
 use crate::leak::client::WatchList;
 use crate::leak::world::{Bits, Planes, count};
 
@@ -137,7 +137,7 @@ impl Server<'_> {
                 .add_cause(&Vec::from_iter(positions(maybes, blocks).map(|at| at as u32)), prior);
         }
         let odds = vec![prior / (1.0 - prior); fitting.len()];
-        (0..ROUNDS).for_each(|_| network.round(&odds, &mut scores));
+        network.settle(&odds, &mut scores);
         // Candidates that are much alike can all look likely, though the list holds only so many.
         let excess =
             (scores.iter().filter(|&&score| score > 0.5).count() as f64 / listed as f64).max(1.0);
