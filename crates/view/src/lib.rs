@@ -27,7 +27,7 @@ mod vectors;
 pub use calculator::{fine_percent, memory};
 pub use compare::answer::client_name;
 pub use compare::tables::named_in_the_week;
-pub use compare::{Compared, saturation_alone};
+pub use compare::{Compared, saturation_of};
 pub use document::{Cell, Document, Present, Table};
 pub use error::Error;
 pub use ethereum::log_index::index_warnings;

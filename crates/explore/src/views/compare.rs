@@ -1,11 +1,11 @@
 //! Every way to find your own transactions, by what it tells the server and what it costs.
 
-use filterlab_lab::compare::{self, Comparison, ExposureRow, Settings};
+use filterlab_lab::compare::{self, ExposureRow, Settings};
 use filterlab_typed::numbers;
 use filterlab_view::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
 use filterlab_view::words::{percent, span};
-use filterlab_view::{Compared, Present, client_name, named_in_the_week, saturation_alone};
+use filterlab_view::{Compared, Present, client_name, named_in_the_week, saturation_of};
 use maud::{Markup, html};
 
 use super::{FALSE_POSITIVE, INTERVAL};
@@ -70,25 +70,23 @@ pub const VIEW: View = View {
     }],
 };
 
-fn run(ask: &Ask, exposure: bool) -> Result<(Comparison, Invocation), Fault> {
-    let (trials, universe) =
-        (ask.parsed("trials", numbers::count)?, ask.parsed("universe", numbers::count)?);
-    let settings = Settings { trials, exposure, ..Settings::default() }.with_universe(universe);
-    Ok((
-        compare::run(&ask.blocks(), &settings, ask.lab.seed)?,
-        Invocation { trials, universe, ..ask.invocation() },
-    ))
-}
-
+/// No wallet's filter is shown here, so the least is done for them.
 fn counted(ask: &Ask) -> Result<Markup, Fault> {
-    Ok(html! { div.document { (document(&saturation_alone(&run(ask, false)?.0))) } })
+    let settings = Settings { trials: Some(1), exposure: false, ..Settings::default() };
+    let comparison = compare::run(&ask.blocks(), &settings.with_universe(Some(0)), ask.lab.seed)?;
+    Ok(html! { div.document { (document(&saturation_of(&comparison, false))) } })
 }
 
 fn simulated(ask: &Ask) -> Result<Markup, Fault> {
-    let (ref comparison, invocation) = run(ask, true)?;
+    let (trials, universe) =
+        (ask.parsed("trials", numbers::count)?, ask.parsed("universe", numbers::count)?);
+    let settings = Settings { trials, ..Settings::default() }.with_universe(universe);
+    let comparison = &compare::run(&ask.blocks(), &settings, ask.lab.seed)?;
+    let invocation = Invocation { trials, universe, ..ask.invocation() };
     let figure = exposure_section(comparison, &invocation).figures.remove(0);
     let whole = Compared { comparison, details: false }.document();
     Ok(html! {
+        div.document { (document(&saturation_of(comparison, true))) }
         div.pair {
             div {
                 @if let Some(chart) = &figure.chart { (parts::chart(figure.title, chart)?) }

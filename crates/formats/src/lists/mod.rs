@@ -1,7 +1,7 @@
 //! The lists that users bring: contracts, candidates, and the blocks that a client fetched.
 //!
-//! One reader takes them all. [`text`] and [`json`] cut a file into records of named cells, and a
-//! [`Kind`] says which entries a record holds. A record that holds none is refused, because an
+//! One reader takes them all. `text` and `json` cut a file into records of named cells, and a
+//! `Kind` says which entries a record holds. A record that holds none is refused, because an
 //! entry that went missing would turn into a wrong answer that nothing else reveals.
 
 mod blocks;

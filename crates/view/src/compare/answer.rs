@@ -47,7 +47,7 @@ fn most<T>(
         .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-pub(super) fn fullest(comparison: &Comparison) -> Option<String> {
+fn fullest(comparison: &Comparison) -> Option<String> {
     let filters = || comparison.rows.iter().filter(|row| row.deployment != Deployment::Lsm);
     let (full, fill) = most(filters(), |row| row.fill)?;
     let errs =

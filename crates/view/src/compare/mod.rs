@@ -51,11 +51,12 @@ impl Present for Compared<'_> {
     }
 }
 
-/// The part that is counted on the input, for showing while the rest is simulated.
-pub fn saturation_alone(comparison: &Comparison) -> Document {
+/// Part of the table of saturation, for a page that shows each part when it is ready.
+pub fn saturation_of(comparison: &Comparison, of_wallets: bool) -> Document {
+    let table = tables::saturation("deployments", comparison)
+        .keeping(|row| (row.built_by == "wallet") == of_wallets);
+    let title = "Saturation of the filters that simulated wallets send";
     let mut document = Document::default();
-    document
-        .paragraph(answer::fullest(comparison).unwrap_or_default())
-        .table(tables::saturation("deployments", comparison));
+    document.table(if of_wallets { table.titled(title.into()) } else { table });
     document
 }

@@ -1,7 +1,7 @@
 //! The server's side: one attacker for each kind of evidence.
 //!
 //! An attacker is given what the server saw and the public chain, and nothing else. It gives each
-//! candidate a score from 0 to 1, and [`named`] turns those scores into its answer.
+//! candidate a score from 0 to 1, and `named` turns those scores into its answer.
 
 pub(super) mod bip158;
 pub(super) mod bip37;

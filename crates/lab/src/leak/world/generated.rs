@@ -167,14 +167,23 @@ impl Economy {
             transactions: 0,
             reuses: generator.random::<f64>() < model.reuse,
         };
-        let owners = Owners { wallets: (0..=count).map(wallet).collect(), of_script: Vec::new() };
+        // Room for the most that there can be. Lists that grew would leave their smaller copies with the allocator.
+        let (mut graph, entries) =
+            (Graph::default(), (model.blocks * model.entries_per_block) as usize);
+        graph.inputs.reserve(entries);
+        graph.outputs.reserve(entries);
+        graph.transaction_ends.reserve(entries);
+        let owners = Owners {
+            wallets: (0..=count).map(wallet).collect(),
+            of_script: Vec::with_capacity(entries),
+        };
         let log_range = (count as f64 / BUSIEST).ln();
         Self {
             model,
             generator,
-            graph: Graph::default(),
+            graph,
             owners,
-            coins: Vec::new(),
+            coins: Vec::with_capacity(entries),
             parties: Vec::new(),
             log_range,
         }

@@ -62,7 +62,7 @@ pub(in crate::leak) struct Graph {
     pub(in crate::leak) blocks: Vec<GraphBlock>,
     /// Where each block's transactions end, and each transaction's inputs and outputs.
     block_ends: Vec<TransactionId>,
-    transaction_ends: Vec<[u32; 2]>,
+    pub(super) transaction_ends: Vec<[u32; 2]>,
     /// The block of every [`STRIDE`]th transaction.
     block_of_each_stride: Vec<u32>,
     pub(super) inputs: Vec<Input>,
