@@ -200,11 +200,15 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
 fn fetches(ask: &Ask) -> Result<Markup, Fault> {
     let (blocks, trials) = (ask.number("blocks"), ask.number("trials"));
     let chain = Overrides { blocks: Some(blocks), ..Overrides::default() };
-    let settings = bip158::Settings { trials: Some(trials), ..Default::default() };
+    // The other kinds fetch most of the chain under a defence, and attacking that takes twice the memory.
+    let kinds = vec![Reuse::None, Reuse::Always];
+    let settings = bip158::Settings { kinds, trials: Some(trials), ..Default::default() };
     let leak = bip158::run(&ask.blocks(), &settings, Some(chain), ask.lab.seed)?
         .fetches
         .ok_or("nothing was simulated")?;
-    let command = format!("leak bip158 --simulate --chain-blocks {blocks} --trials {trials}");
+    let command = format!(
+        "leak bip158 --simulate --address-reuse none --address-reuse always --chain-blocks {blocks} --trials {trials}"
+    );
     Ok(html! {
         @for rows in leak.rows.chunk_by(|a, b| a.reuse == b.reuse) { (defences(rows)) }
         p.note {
