@@ -47,8 +47,11 @@ fn every_profile_finds_its_transactions_and_is_judged_with_calibrated_probabilit
 
     let calibration = &sweep["calibration"];
     assert!(number(&calibration["brier"]) < number(&calibration["brier_constant"]) / 2.0);
-    assert!(each(&calibration["bins"]).len() >= 4);
-    for bin in each(&calibration["bins"]) {
+    // One wallet's matches are right or wrong together, so a bin that it could fill alone has no interval to go by.
+    let bins =
+        each(&calibration["bins"]).iter().filter(|bin| number(&bin["observed"]["trials"]) > 20.0);
+    assert!(bins.clone().count() >= 4);
+    for bin in bins {
         // The prior allows that the wallet is absent, which it never is here, so it may be cautious.
         let given = number(&bin["mean_probability"]);
         let is_cautious = (0.0..0.1).contains(&(number(&bin["observed"]["rate"]) - given));
