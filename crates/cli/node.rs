@@ -3,7 +3,7 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
-use filterlab_node::{Limits, Span};
+use filterlab_node::{End, Limits, Span, Tag};
 
 use crate::numbers;
 
@@ -38,17 +38,30 @@ impl PaceArgs {
     }
 }
 
+/// `A:B`, `A:`, `:B` or `A`, where each end is a height or a word such as `finalized` or `latest-5`.
 pub fn span(text: &str) -> Result<Span, String> {
-    let text = text.trim().to_ascii_lowercase();
-    if text == "latest" {
-        return Ok(Span::Last(NonZeroU64::MIN));
+    let end_or = |text: &str, open| if text.trim().is_empty() { Ok(open) } else { end(text) };
+    let (first, last) = match text.split_once(':') {
+        Some((first, last)) => (end_or(first, End::Height(0))?, end_or(last, End::LATEST)?),
+        None => (end(text)?, end(text)?),
+    };
+    match (first, last) {
+        (End::Height(first), End::Height(last)) if first > last => {
+            Err("the first height is above the last".into())
+        }
+        _ => Ok(Span { first, last }),
     }
-    let range = text.strip_suffix(":latest").map_or(text.clone(), |first| format!("{first}:"));
-    if range.contains("latest") {
-        return Err("`latest` stands alone or ends a range; for the last N, use --last N".into());
+}
+
+fn end(text: &str) -> Result<End, String> {
+    let text = text.trim().to_ascii_lowercase().replace("finalised", "finalized");
+    if !text.starts_with(char::is_alphabetic) {
+        return numbers::whole(&text).map(End::Height);
     }
-    let range = numbers::block_range(&range)?;
-    Ok(if range.last() == u64::MAX { Span::From(range.first()) } else { Span::Range(range) })
+    let (word, back) = text.split_once('-').unwrap_or((&text, "0"));
+    let tag = Tag::ALL.into_iter().find(|tag| tag.word() == word.trim());
+    let tag = tag.ok_or("a block is a height, `latest`, `safe`, `finalized` or `latest-N`")?;
+    Ok(End::Moving { tag, back: numbers::whole(back)? })
 }
 
 pub fn positive(text: &str) -> Result<NonZeroU64, String> {

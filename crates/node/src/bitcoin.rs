@@ -11,10 +11,10 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::RecordError;
 use crate::chain::{BlockSummary, Chain, Chunk};
 use crate::fault::{Fault, Kind};
 use crate::rpc::Client;
+use crate::{RecordError, Tag};
 
 pub(crate) struct Bitcoin {
     client: Client,
@@ -82,6 +82,14 @@ impl Bitcoin {
 impl Chain for Bitcoin {
     fn tip(&self) -> u64 {
         self.tip
+    }
+
+    fn settled(&self, tag: Tag) -> Result<u64, Fault> {
+        let word = tag.word();
+        let text = format!(
+            "Bitcoin has no `{word}` block; the newest with six confirmations is `latest-5`"
+        );
+        Err(Fault::new(Kind::Permanent, text))
     }
 
     fn fetch(&self, heights: &[u64]) -> Result<Chunk, RecordError> {

@@ -1,7 +1,7 @@
 //! What the recorder needs of each chain.
 
-use crate::RecordError;
 use crate::fault::Fault;
+use crate::{RecordError, Tag};
 
 /// What is remembered of a recorded block.
 pub(crate) struct BlockSummary {
@@ -25,6 +25,9 @@ pub(crate) struct Chunk {
 pub(crate) trait Chain: Send + Sync {
     /// The latest height when the recording began.
     fn tip(&self) -> u64;
+
+    /// The height of the `safe` or `finalized` block. It is the same throughout a run.
+    fn settled(&self, tag: Tag) -> Result<u64, Fault>;
 
     fn blocks_per_chunk(&self) -> u64 {
         1

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::End;
 use crate::fault::Fault;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,9 @@ pub enum RecordError {
     BadBlock { height: u64, cause: String, served: String, mismatch: bool },
     #[error("block {height} is past the node's latest block, {tip}")]
     PastTip { height: u64, tip: u64 },
+    /// A span that ends before it starts. Its end is `now` at this height, if at any.
+    #[error("no block lies between {first} and {end}, which is {}", place(*now))]
+    NoBlocks { first: u64, end: End, now: Option<u64> },
     /// A file that is in the way, and has been left as it was.
     #[error("{}: {reason}", path.display())]
     InTheWay { path: PathBuf, reason: String },
@@ -24,6 +28,10 @@ pub enum RecordError {
     File { path: PathBuf, cause: io::Error },
     #[error("cannot write the recording: {0}")]
     Stream(io::Error),
+}
+
+fn place(height: Option<u64>) -> String {
+    height.map_or("before the chain's first block".into(), |height| format!("block {height}"))
 }
 
 impl RecordError {

@@ -1,6 +1,7 @@
 //! Ethereum blocks: a header by its number, then the receipts of that very header.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use filterlab_chain::Cause;
@@ -13,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::RecordError;
 use crate::chain::{BlockSummary, Chain, Chunk};
 use crate::fault::{Fault, Kind};
 use crate::rpc::Client;
+use crate::{RecordError, Tag};
 
 const GET_BLOCK: &str = "eth_getBlockByNumber";
 const GET_HEADER: &str = "eth_getHeaderByNumber";
@@ -32,6 +33,8 @@ pub(crate) struct Ethereum {
     rules: Rules,
     pub(crate) chain_id: u64,
     tip: u64,
+    /// The height that each [`Tag`] had when it was first asked for.
+    tags: [OnceLock<Result<u64, Fault>>; Tag::ALL.len()],
     lacks_block_receipts: AtomicBool,
 }
 
@@ -82,7 +85,8 @@ impl Ethereum {
         };
         let chain_id = client.settled(|| quantity("eth_chainId"))?;
         let tip = client.settled(|| quantity("eth_blockNumber"))?;
-        Ok(Self { client, headers_only, rules, chain_id, tip, lacks_block_receipts: false.into() })
+        let (tags, lacks_block_receipts) = Default::default();
+        Ok(Self { client, headers_only, rules, chain_id, tip, tags, lacks_block_receipts })
     }
 
     fn blocks(&self, heights: &[u64]) -> Result<Vec<(Box<RawValue>, BlockId)>, Fault> {
@@ -239,6 +243,21 @@ impl Ethereum {
 impl Chain for Ethereum {
     fn tip(&self) -> u64 {
         self.tip
+    }
+
+    fn settled(&self, tag: Tag) -> Result<u64, Fault> {
+        let word = tag.word();
+        let ask = || {
+            let block = self.client.call(GET_BLOCK, json!([word, false])).map_err(|fault| {
+                let text = format!(
+                    "the node named no `{word}` block ({fault}); on a chain that has none, stay \
+                     behind the tip with a height such as `latest-64`"
+                );
+                Fault { text, ..fault }
+            })?;
+            self.client.parse(GET_BLOCK, &block).map(|block: BlockId| block.number.0)
+        };
+        self.tags[tag as usize].get_or_init(ask).clone()
     }
 
     fn blocks_per_chunk(&self) -> u64 {

@@ -23,5 +23,5 @@ pub use error::RecordError;
 pub use provider::Inquiry;
 pub use record::{Content, Job, Outcome};
 pub use rpc::Limits;
-pub use selection::{Selection, Span};
+pub use selection::{End, Selection, Span, Tag};
 pub use tally::Tally;

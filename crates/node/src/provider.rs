@@ -55,8 +55,8 @@ impl Inquiry {
     pub fn run(&self) -> Result<Report, RecordError> {
         let client = Client::new(self.endpoint.clone(), &self.limits, self.observer.clone());
         let node = Ethereum::connect(client, false, self.rules)?;
-        let heights = Selection { span: self.span, every: std::num::NonZeroU64::MIN }
-            .heights(node.tip(), None)?;
+        let heights =
+            Selection { span: self.span, every: std::num::NonZeroU64::MIN }.heights(&node, None)?;
         let [first, last] = [0, heights.count - 1].map(|at| heights.get(at).unwrap_or_default());
         let mut report = Report::new(node.chain_id, first, last);
         let provider = Arc::new(Provider { node, widest: u64::MAX.into() });

@@ -46,7 +46,7 @@ impl Job {
     /// Writes plain lines as they come. `out` must be unbuffered.
     pub fn stream(&self, out: impl Write) -> Result<Outcome, RecordError> {
         let chain = self.connect()?;
-        let heights = self.selection.heights(chain.tip(), None)?;
+        let heights = self.selection.heights(&*chain, None)?;
         let (mut stream, mut tally) = (Stream::new(out), Tally::default());
         self.fetch(chain, heights, &mut tally, |lines, more_follow| {
             stream.append(&lines, more_follow).map_err(RecordError::Stream)
@@ -63,7 +63,7 @@ impl Job {
         Compression::of(path)?;
         let chain = self.connect()?;
         // A range that cannot be had leaves no file behind.
-        self.selection.heights(chain.tip(), None)?;
+        self.selection.heights(&*chain, None)?;
         let observer = &*self.observer;
         if PartialFile::is_taken(path) {
             let tally = output::confirm_finished(path, &*chain, self.selection, observer)?;

@@ -20,6 +20,9 @@ pub fn replayed_anvil() -> Node {
         let found = match method {
             "eth_chainId" => return Ok(json!("0x7a69")),
             "eth_blockNumber" => Some(&lines[lines.len() - 1]["block"]["number"]),
+            // The saved chain is too short for finality, so these two are our choice.
+            "eth_getBlockByNumber" if asked == "finalized" => Some(&lines[3]["block"]),
+            "eth_getBlockByNumber" if asked == "safe" => Some(&lines[5]["block"]),
             "eth_getBlockByNumber" => {
                 lines.get(quantity(asked) as usize).map(|line| &line["block"])
             }

@@ -24,7 +24,7 @@ pub struct Args {
     /// The provider, by HTTP or HTTPS
     #[arg(long, value_name = "URL", env = "ETH_RPC_URL", hide_env_values = true)]
     rpc_url: String,
-    /// These heights, both ends included: 100:200, 18M:18.1M, 100:latest, 100 or latest
+    /// These heights, both ends included: 100, 18M:18.1M, 100:finalized, 100:safe or 100:latest-5
     #[arg(long, value_name = "A:B", value_parser = span, group = "range")]
     blocks: Option<Span>,
     /// The last N blocks
@@ -46,7 +46,7 @@ impl Args {
         let inquiry = Inquiry {
             endpoint: Endpoint::parse(&self.rpc_url)?,
             limits: self.pace.limits(self.batch_size),
-            span: self.blocks.or(self.last.map(Span::Last)).context("give --blocks or --last")?,
+            span: self.blocks.or(self.last.map(Span::newest)).context("give --blocks or --last")?,
             rules: self.rules.rules(),
             filter: self.filter.filter(context)?,
             observer: context.observer(),

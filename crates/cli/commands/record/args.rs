@@ -73,7 +73,8 @@ pub struct BitcoinArgs {
 #[group(required = true, multiple = true)]
 #[command(next_help_heading = "Blocks")]
 struct BlockArgs {
-    /// These heights, both ends included: 100:200, 18M:18.1M, 100:latest, 100 or latest
+    /// These heights, both ends included: 100, 18M:18.1M, 100:latest, latest-99:latest-5 or, on
+    /// Ethereum, 100:safe or 100:finalized
     #[arg(long, value_name = "A:B", value_parser = span, conflicts_with = "last")]
     blocks: Option<Span>,
     /// The last N blocks
@@ -100,7 +101,7 @@ impl Chain {
                 (args.endpoint(context)?, Content::Bitcoin, args.blocks, limits, Rules::default())
             }
         };
-        let span = blocks.blocks.or(blocks.last.map(Span::Last)).unwrap_or(Span::From(0));
+        let span = blocks.blocks.or(blocks.last.map(Span::newest)).unwrap_or(Span::since(0));
         let selection = Selection { span, every: blocks.every.unwrap_or(NonZeroU64::MIN) };
         Ok(Job { endpoint, limits, content, selection, rules, observer: context.observer() })
     }

@@ -138,7 +138,7 @@ impl Scanner<'_> {
         let size = self.path.metadata().map_err(&failed)?.len();
         self.observer.begin("Reading what is recorded", size, Unit::Bytes);
         let mut file = BufReader::new(bytes.take(size));
-        let heights = selection.heights(self.chain.tip(), None)?;
+        let heights = selection.heights(self.chain, None)?;
         let mut scan = ValidPrefix {
             heights,
             checkpoints: VecDeque::new(),
@@ -176,7 +176,7 @@ impl Scanner<'_> {
         let whole = self.compression.read_unit(file, |line| {
             let entry = self.chain.reread(line);
             if let Some((selection, entry)) = anchor.take().zip(entry.as_ref()) {
-                let started = selection.heights(self.chain.tip(), Some(entry.height));
+                let started = selection.heights(self.chain, Some(entry.height));
                 scan.heights = started.unwrap_or(scan.heights);
             }
             let expected = scan.heights.get(tally.blocks);
