@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use filterlab_chain::Silent;
+use filterlab_chain::{BlockRange, Silent};
 use filterlab_check::{bip158, ethereum};
 use filterlab_formats::{Input, Source};
 
@@ -21,12 +21,16 @@ pub fn with_source(content: &[u8], read: impl FnOnce(&Source)) {
     read(&Source::open(&folder.path().join("input")).expect("the file just written"));
 }
 
-/// Recognises the files, then reads and checks every block in them.
+/// Recognises the files, then reads and checks every block in them, and then a range.
 pub fn read_blocks(files: &[(&str, &[u8])]) {
     let folder = folder(files);
     let Ok(input) = Input::open([folder.path()], Arc::new(Silent)) else { return };
-    let _ = ethereum::verify::run(&input, &Default::default(), &mut ());
-    let _ = bip158::build::run(&input, None, &mut ());
+    let check = |input: &Input| {
+        let _ = ethereum::verify::run(input, &Default::default(), &mut ());
+        let _ = bip158::build::run(input, None, &mut ());
+    };
+    check(&input);
+    check(&input.within(BlockRange::new(4, 5)));
 }
 
 /// Splits the data at each `|||`, so that one input can stand for several pieces.

@@ -139,6 +139,45 @@ fn an_ere_archive_is_read_and_checked() {
     assert_eq!(verify(&ere(&chain)).exits(1).json()["blocks"][4]["receipts_root"], "mismatch");
 }
 
+/// An archive's index: the first height, the offsets, which we do not read, and `ending`.
+fn index(kind: &[u8; 2], first: u64, offsets: usize, ending: &[u64]) -> Vec<u8> {
+    let words = [&[first][..], &vec![0; offsets], ending].concat();
+    let content = Vec::from_iter(words.into_iter().flat_map(u64::to_le_bytes));
+    [kind, &entry(0, &content)[2..]].concat()
+}
+
+#[test]
+fn an_archive_outside_the_range_is_not_read() {
+    let (chain, scratch) = (chain(), Scratch::new());
+    let late = scratch.write("late.ere", ere(&chain[3..]));
+    let first_header =
+        [&b"e2\0\0\0\0\0\0"[..], &entry(3, &snappy(&header_rlp(&chain[0])))].concat();
+    let verify = |range: &str, index: Vec<u8>| {
+        let early =
+            scratch.write("early", [first_header.clone(), entry(4, b"spoiled"), index].concat());
+        run(&format!("verify --blocks {range}"), &[&early, &late])
+    };
+    let layouts: [fn(u64) -> Vec<u8>; 2] =
+        [|first| index(b"f2", first, 3, &[3]), |first| index(b"g2", first, 9, &[3, 3])];
+    for index_from in layouts {
+        verify("4:5", index_from(0)).exits(0);
+        // It holds the parent of the range's first block.
+        verify("3:5", index_from(0)).refuses(&["early"]);
+        // Its first header does not bear the index out.
+        verify("4:5", index_from(100)).refuses(&["early"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_published_archives_index_gives_its_heights() {
+    let published = filterlab_testkit::corpus("ethereum/as-found/era1/mainnet-00001-a5364e9a.era1");
+    let mut spoiled = std::fs::read(published).unwrap();
+    spoiled[10_000..20_000].fill(0xff);
+    run("verify --blocks 16385:", &[&Scratch::new().write("a.era1", spoiled)])
+        .refuses(&["which lie in 8192:16383"]);
+}
+
 #[test]
 fn an_ere_archive_of_one_block_without_receipts_is_not_taken_for_era1() {
     let result =

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bitcoin::bip158::BlockFilter;
 use bitcoin::consensus::encode::{deserialize_hex, serialize};
 use bitcoin::{Block, ScriptBuf};
+use filterlab_formats::recording::{Family, Mark, Marks};
 use filterlab_testkit::{read_json_lines, repository};
 use serde_json::{Value, json};
 
@@ -40,9 +41,23 @@ impl Files {
     }
 }
 
+/// The lines of consecutive blocks as `record` compresses them, with their index.
+fn indexed(lines: &[Value], family: Family, first_height: u64) -> Vec<u8> {
+    let (mut file, mut marks) = (Vec::new(), Marks::default());
+    for (line, before) in lines.iter().zip(0..) {
+        file.extend(zstd::bulk::compress(format!("{line}\n").as_bytes(), 1).unwrap());
+        marks.add(Mark {
+            offset: file.len() as u64,
+            lines: before + 1,
+            height: first_height + before,
+        });
+    }
+    [file, marks.into_frame(family, first_height)].concat()
+}
+
 /// Blocks 0 to 6 of anvil, of which 2, 4 and 6 have logs: as `recording.jsonl`, as a reply to a
 /// file in `replies/`, and as `headers.jsonl` and `receipts.jsonl`. `logs.jsonl` has block 6's.
-/// With the contract that emits the logs.
+/// `indexed/` has them in two indexed recordings. With the contract that emits the logs.
 pub fn ethereum() -> (Files, String) {
     let (mut files, mut contract) = (Files::default(), String::new());
     let lines = read_json_lines(&repository("tests/nodes/recordings/v1-anvil.jsonl.zst"));
@@ -60,11 +75,15 @@ pub fn ethereum() -> (Files, String) {
             }
         }
     }
+    for (first, part) in [(0, &lines[..3]), (3, &lines[3..])] {
+        files = files
+            .with(&format!("indexed/{first}.jsonl.zst"), indexed(part, Family::Ethereum, first));
+    }
     (files, contract)
 }
 
-/// Blocks 102 to 106 of Knots: as `recording.jsonl` and a file each in `blocks/`; their filters as
-/// `filters.txt`, a file each in `filters/` and a node's `index/`; `headers.jsonl`; and a
+/// Blocks 102 to 106 of Knots: as `recording.jsonl`, `indexed.zst` and a file each in `blocks/`;
+/// their filters as `filters.txt`, a file each in `filters/` and a node's `index/`; `headers.jsonl`; and a
 /// `wallet.txt` that each of them pays.
 pub fn bitcoin() -> Files {
     let mut files = Files::default();
@@ -90,5 +109,5 @@ pub fn bitcoin() -> Files {
         let index = files.0.entry(format!("index/fltr0000{}.dat", at / 2)).or_default();
         index.extend([serialize(&hash), serialize(&filter)].concat());
     }
-    files
+    files.with("indexed.zst", indexed(&lines, Family::Bitcoin, 102))
 }

@@ -29,7 +29,15 @@ fn spoilings(name: &str, content: &[u8], names_heights: bool) -> Vec<(String, Op
     let is_bitcoin = !name.starts_with("replies");
     all.extend((names_heights || is_bitcoin).then(|| ("an empty list".into(), Some("[]".into()))));
     let lines: Vec<_> = content.split_inclusive(|&byte| byte == b'\n').collect();
-    for at in (0..lines.len()).filter(|_| lines.len() > 1 && !name.ends_with(".dat")) {
+    let is_text = !name.ends_with(".dat") && !name.ends_with(".zst");
+    let mut rest = content;
+    while let Ok(length @ 1..) = zstd::zstd_safe::find_frame_compressed_size(rest) {
+        let before = &content[..content.len() - rest.len()];
+        rest = &rest[length..];
+        let how = format!("the frame at byte {} removed", before.len());
+        all.push((how, Some([before, rest].concat())));
+    }
+    for at in (0..lines.len()).filter(|_| lines.len() > 1 && is_text) {
         let with = |line: &[u8]| Some([&lines[..at], &[line], &lines[at + 1..]].concat().concat());
         all.push((format!("line {at} null"), with(b"null\n")));
         all.extend(names_heights.then(|| (format!("line {at} removed"), with(b""))));
@@ -78,7 +86,8 @@ fn never_passes_with_less(files: &Files, words: &str, list: &str, keys: &[&str])
     });
 }
 
-const ETHEREUM_LAYOUTS: [&str; 5] = [
+const ETHEREUM_LAYOUTS: [&str; 6] = [
+    "indexed --blocks 2:6",
     "recording.jsonl --blocks 0:6",
     "recording.jsonl",
     "replies --blocks 0:6",
@@ -151,6 +160,7 @@ fn bip158_verify_and_build() {
         "bip158 verify recording.jsonl --filter-file index --headers headers.jsonl",
         "bip158 verify blocks --filter-file filters",
         "bip158 build blocks --blocks 102:106",
+        "bip158 build indexed.zst --blocks 103:105",
     ] {
         never_passes_with_less(&files, words, "blocks", &["hash", "filter"]);
     }

@@ -12,11 +12,11 @@ use crate::rig::*;
 use crate::support::{self, Run, Scratch, filterlab};
 
 const ALL: &str = "ethereum --blocks 0:6";
-const NAMES: [&str; 2] = ["blocks.jsonl", "blocks.jsonl.zst"];
+pub const NAMES: [&str; 2] = ["blocks.jsonl", "blocks.jsonl.zst"];
 const GET_BLOCK: &str = "eth_getBlockByNumber";
 
 /// Serves the blocks below `height`, and does `instead` for the rest.
-fn up_to(node: Node, height: u64, instead: fn() -> Reply) -> Server {
+pub fn up_to(node: Node, height: u64, instead: fn() -> Reply) -> Server {
     proxy(node, move |request, reply| {
         let too_high = |call: &Value| quantity(&call["params"][0]) >= height;
         let stop = request.method() == GET_BLOCK && request.calls().iter().any(too_high);

@@ -51,19 +51,23 @@ fn an_echoed_key_reaches_no_file() {
     }
 }
 
-#[test]
-fn a_recording_that_spans_a_reorg_fails_and_is_mended() {
-    // Another run of anvil gave this block 2, which is sound by itself.
+/// The replayed chain, but for a block 2 from another run of anvil, which is sound by itself.
+pub fn with_another_block_2() -> Node {
     let saved = |name: &str| {
         read_json(&repository(&format!("tests/node-output/anvil/{name}.json")))["result"].take()
     };
     let (node, orphan) = (replayed_anvil(), saved(GET_BLOCK));
-    let forked: Node = Arc::new(move |method, params| match method {
+    Arc::new(move |method, params| match method {
         GET_BLOCK if params[0] == "0x2" => Ok(orphan.clone()),
         "eth_getBlockReceipts" if params[0] == orphan["hash"] => Ok(saved(method)),
         _ => node(method, params),
-    });
-    let (scratch, forked, settled) = (Scratch::new(), faithful(forked), faithful(replayed_anvil()));
+    })
+}
+
+#[test]
+fn a_recording_that_spans_a_reorg_fails_and_is_mended() {
+    let (scratch, forked, settled) =
+        (Scratch::new(), faithful(with_another_block_2()), faithful(replayed_anvil()));
     for (first, name) in [(0, "a.jsonl"), (2, "b.jsonl.zst")] {
         let (words, file) = (format!("ethereum --blocks {first}:6"), scratch.path(name));
         record_to(&file, &words, &forked).exits(1).says("spans a reorg");

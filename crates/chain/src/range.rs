@@ -15,6 +15,11 @@ impl BlockRange {
         (first <= last).then_some(Self { first, last })
     }
 
+    /// The range of one height.
+    pub fn only(height: u64) -> Self {
+        Self { first: height, last: height }
+    }
+
     pub fn first(self) -> u64 {
         self.first
     }
@@ -31,6 +36,16 @@ impl BlockRange {
     /// With one more height at each end.
     pub fn widened(self) -> Self {
         Self { first: self.first.saturating_sub(1), last: self.last.saturating_add(1) }
+    }
+
+    /// The least range that holds both.
+    pub fn spanning(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
+    /// Whether no height of `heights` lies in a range that was chosen.
+    pub fn excludes_all(range: Option<Self>, heights: Self) -> bool {
+        range.is_some_and(|range| heights.last < range.first || range.last < heights.first)
     }
 
     /// Whether `height` is known to lie outside a range that was chosen.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::folder::{self, Content, Series};
 use crate::probe::{Probe, Recognition};
+use crate::recording::Family;
 use crate::sources::Sources;
 use crate::{Rename, Source, bitcoin, ethereum, recording};
 
@@ -162,8 +163,13 @@ impl Input {
 
 fn recognise(source: Source) -> Result<Recognised, Rejected> {
     use Recognition::{Companion, Explains, Foreign, Reads};
-    let probe =
-        Probe::new(&source).map_err(|reason| Rejected { reason, content: Content::Damaged })?;
+    let damaged = |reason| Rejected { reason, content: Content::Damaged };
+    match recording::Index::of(&source).map_err(damaged)?.map(|index| index.family) {
+        Some(Family::Ethereum) => return Ok((source, Some(ethereum::Format::Indexed), None)),
+        Some(Family::Bitcoin) => return Ok((source, None, Some(bitcoin::Format::Indexed))),
+        None => {}
+    }
+    let probe = Probe::new(&source).map_err(damaged)?;
     if probe.bytes.starts_with(&recording::UNFINISHED) {
         let advice =
             "an unfinished recording; run the same `filterlab record` command to finish it";

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -150,14 +151,33 @@ impl Source {
 
     /// The bytes as they are stored.
     pub(crate) fn stored(&self) -> Result<Stream, ReadError> {
-        let inner: Box<dyn Read + Send> = match &*self.store {
-            Store::File(path) => {
-                Box::new(File::open(path).map_err(|error| self.error(Place::WholeFile, error))?)
-            }
-            Store::Spooled(file) => Box::new(SharedFile { file: file.clone(), offset: 0 }),
-            Store::Embedded(content) => Box::new(*content),
-        };
+        self.stored_part(0..u64::MAX)
+    }
+
+    /// Those of them that lie in `part`.
+    pub(crate) fn stored_part(&self, part: Range<u64>) -> Result<Stream, ReadError> {
+        let rest = self.stored_from(part.start);
+        let rest = rest.map_err(|error| self.error(Place::WholeFile, error))?;
+        let inner = Box::new(rest.take(part.end.saturating_sub(part.start)));
         Ok(self.buffered(Observed { inner, observer: self.observer.clone() }))
+    }
+
+    /// For a look at a few of them, without a buffer and without counting as progress.
+    pub(crate) fn stored_from(&self, offset: u64) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match &*self.store {
+            Store::File(path) => {
+                let mut file = File::open(path)?;
+                file.seek(SeekFrom::Start(offset))?;
+                Box::new(file)
+            }
+            Store::Spooled(file) => Box::new(SharedFile { file: file.clone(), offset }),
+            Store::Embedded(content) => Box::new(content.get(offset as usize..).unwrap_or(&[])),
+        })
+    }
+
+    /// Reports stored bytes that need not be read as progress.
+    pub(crate) fn count_as_read(&self, bytes: u64) {
+        self.observer.advance(bytes);
     }
 
     fn decompressed(&self, mut stored: Stream) -> io::Result<Stream> {

@@ -16,6 +16,7 @@ mod rpc;
 mod secrets;
 mod selection;
 mod tally;
+mod wanted;
 mod workers;
 
 pub use endpoint::Endpoint;
@@ -25,3 +26,4 @@ pub use record::{Content, Job, Outcome};
 pub use rpc::Limits;
 pub use selection::{End, Selection, Span, Tag};
 pub use tally::Tally;
+pub use wanted::{HeightList, Wanted};

@@ -4,8 +4,10 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use filterlab_chain::FetchedBlock;
 use filterlab_check::ethereum::Rules;
-use filterlab_node::{Content, Endpoint, Job, Selection, Span};
+use filterlab_formats::lists::fetched_blocks;
+use filterlab_node::{Content, Endpoint, HeightList, Job, Selection, Span, Wanted};
 
 use crate::commands::ethereum::RulesArgs;
 use crate::context::Context;
@@ -15,15 +17,15 @@ use crate::node::{PaceArgs, positive, span, up_to};
 pub enum Chain {
     /// Record Ethereum headers and receipts, and check each block as it arrives
     #[command(after_help = "\
-        With -o FILE, a stopped run is resumed by the same command, and a name that ends in .zst \
-        is compressed.\n\n\
+        With -o FILE, the same command resumes a stopped run, or adds newer blocks if --blocks \
+        ends at latest. A name that ends in .zst is compressed and indexed.\n\n\
         Example:\n  filterlab record ethereum --rpc-url http://localhost:8545 --last 10 \
         | filterlab verify -")]
     Ethereum(EthereumArgs),
     /// Record Bitcoin blocks with the scripts that they spend
     #[command(after_help = "\
-        With -o FILE, a stopped run is resumed by the same command, and a name that ends in .zst \
-        is compressed.\n\n\
+        With -o FILE, the same command resumes a stopped run, or adds newer blocks if --blocks \
+        ends at latest. A name that ends in .zst is compressed and indexed.\n\n\
         Example:\n  filterlab record bitcoin --rpc-url http://localhost:8332 \
         --cookie-file ~/.bitcoin/.cookie \\\n    --last 144 -o day.jsonl.zst")]
     Bitcoin(BitcoinArgs),
@@ -83,6 +85,31 @@ struct BlockArgs {
     /// Only one block in N; alone, a sample of all history
     #[arg(long, value_name = "N", value_parser = positive)]
     every: Option<NonZeroU64>,
+    /// Exactly the heights that this file lists, one a line or in a column named height
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["blocks", "last", "every"])]
+    heights: Option<PathBuf>,
+}
+
+impl BlockArgs {
+    fn wanted(&self, context: &Context) -> anyhow::Result<Wanted> {
+        let Some(path) = &self.heights else {
+            let span = self.blocks.or(self.last.map(Span::newest)).unwrap_or(Span::since(0));
+            let every = self.every.unwrap_or(NonZeroU64::MIN);
+            return Ok(Wanted::Selected(Selection { span, every }));
+        };
+        let source = context.open_source(path)?;
+        let height = |block| match block {
+            FetchedBlock::Height(height) => Some(height),
+            FetchedBlock::Hash(_) => None,
+        };
+        let heights: Option<Vec<u64>> = fetched_blocks(&source)?.into_iter().map(height).collect();
+        let name = source.name();
+        let heights = heights
+            .with_context(|| format!("{name}: --heights takes heights, not block hashes"))?;
+        HeightList::new(heights)
+            .map(Wanted::Listed)
+            .with_context(|| format!("{name}: it lists no height"))
+    }
 }
 
 impl Chain {
@@ -101,9 +128,8 @@ impl Chain {
                 (args.endpoint(context)?, Content::Bitcoin, args.blocks, limits, Rules::default())
             }
         };
-        let span = blocks.blocks.or(blocks.last.map(Span::newest)).unwrap_or(Span::since(0));
-        let selection = Selection { span, every: blocks.every.unwrap_or(NonZeroU64::MIN) };
-        Ok(Job { endpoint, limits, content, selection, rules, observer: context.observer() })
+        let wanted = blocks.wanted(context)?;
+        Ok(Job { endpoint, limits, content, wanted, rules, observer: context.observer() })
     }
 }
 

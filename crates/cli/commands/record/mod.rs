@@ -70,10 +70,16 @@ fn summary(job: &Job, outcome: &Outcome, path: Option<&Path>) -> String {
     };
     let heights = if blocks == 1 { first.to_string() } else { format!("{first} to {last}") };
     let what = format!("{} ({heights})", words::counted(blocks, noun));
-    let done = match path.map(Path::display) {
-        Some(path) if outcome.kept == blocks => format!("{path} already had {what}"),
-        Some(path) => format!("recorded {what} in {path}"),
-        None => format!("recorded {what}"),
+    let done = match (path.map(Path::display), outcome.had) {
+        (Some(path), Some(had)) if had == blocks => format!("{path} already had {what}"),
+        (Some(path), Some(had)) => {
+            format!(
+                "recorded {} in {path}, which now has {what}",
+                words::counted(blocks - had, "new block")
+            )
+        }
+        (Some(path), None) => format!("recorded {what} in {path}"),
+        (None, _) => format!("recorded {what}"),
     };
     let verdict = match (mismatched, partly_checked) {
         (0, 0) => format!("every {checks} matches"),
@@ -86,8 +92,11 @@ fn summary(job: &Job, outcome: &Outcome, path: Option<&Path>) -> String {
         }
     };
     let link = outcome.tally.broken_link.map(|height| {
-        let mend = path
-            .map(|_| format!("; to mend it, run the command again with --blocks {first}:{last}"));
+        let range = match job.wanted.starts_from_tip() {
+            true => format!(" with --blocks {first}:{last}"),
+            false => String::new(),
+        };
+        let mend = path.map(|_| format!("; to mend it, run the command again{range}"));
         format!(
             ". But it spans a reorg: block {height} is not the child of the one before{}",
             mend.unwrap_or_default()

@@ -18,6 +18,8 @@ const FILTER_ONLY: &str =
 pub(crate) enum Format {
     /// Recording lines and `getblock` replies.
     Json,
+    /// A recording that ends in an index.
+    Indexed,
     Hex,
     Binary,
     OfNode(NodeFile),

@@ -56,13 +56,18 @@ impl Index {
             Ok(Some((copy, wanted, Claim::of(&block, &piece))))
         };
         let mut claims = Claims::default();
-        map_in_order(reader.pass("Listing Bitcoin blocks", range), size, describe, |described| {
-            if let Some((copy, wanted, claim)) = described {
-                claims.add(claim)?;
-                self.add(copy, wanted);
-            }
-            Ok(())
-        })
+        map_in_order(
+            reader.pass("Listing Bitcoin blocks", range, true),
+            size,
+            describe,
+            |described| {
+                if let Some((copy, wanted, claim)) = described {
+                    claims.add(claim)?;
+                    self.add(copy, wanted);
+                }
+                Ok(())
+            },
+        )
     }
 
     fn add(&mut self, copy: BestCopy, wanted: Vec<OutPoint>) {
@@ -104,7 +109,7 @@ impl Index {
             Parsed::Block(block) => Ok(outputs_among(&self.wanted, &block)),
             _ => Ok(Vec::new()),
         };
-        map_in_order(reader.pass("Finding spent outputs", earlier), size, find, |found| {
+        map_in_order(reader.pass("Finding spent outputs", earlier, false), size, find, |found| {
             found.into_iter().for_each(|(at, script)| self.scripts[at] = Some(script));
             Ok(())
         })

@@ -11,15 +11,17 @@ use super::raw::{HEADER_BYTES, RawBlocks};
 use super::recording::{Line, block_from_hex};
 use crate::Source;
 use crate::json::{FramedRecords, Item, Record};
-use crate::recording::{Family, family_of};
+use crate::recording::{Excerpted, Family, IndexedLine, excerpt, family_of};
 use crate::sources::Sources;
 use filterlab_chain::bitcoin::Block;
 use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
 pub(super) enum Unparsed {
     Json(Record),
+    Indexed(IndexedLine),
     Serialized(Serialized),
-    OutOfRange,
+    /// So many blocks, which were not read.
+    OutOfRange(u64),
 }
 
 pub(super) enum Parsed {
@@ -49,20 +51,29 @@ impl<'a> Reader<'a> {
         Ok(Self { sources, block_files: BlockFiles::index(files, &*sources.observer)? })
     }
 
-    /// Each piece with its ordinal, which is the same in every pass.
+    /// Each piece with its ordinal, which is the same in every pass. A node's files are read only
+    /// within `range`, and so are indexed recordings unless the pass needs `every_line`.
     pub(super) fn pass(
         &self,
         label: &str,
         range: Option<BlockRange>,
+        every_line: bool,
     ) -> impl Iterator<Item = Result<Numbered, ReadError>> + Send {
         self.sources.begin_pass(label);
-        let others = self.sources.all.iter().flat_map(|(source, format)| {
-            pieces(source, format).unwrap_or_else(|error| Box::new(iter::once(Err(error))))
+        let wanted = range.filter(|_| !every_line);
+        let others = self.sources.all.iter().flat_map(move |(source, format)| {
+            pieces(source, format, wanted).unwrap_or_else(|error| Box::new(iter::once(Err(error))))
         });
         let stored = self.block_files.blocks(range, &*self.sources.observer);
         let stored =
-            stored.map(|block| Ok(block?.map_or(Unparsed::OutOfRange, Unparsed::Serialized)));
-        stored.chain(others).enumerate().map(|(ordinal, piece)| Ok((ordinal, piece?)))
+            stored.map(|block| Ok(block?.map_or(Unparsed::OutOfRange(1), Unparsed::Serialized)));
+        let mut next = 0_usize;
+        stored.chain(others).map(move |piece| {
+            let (ordinal, piece) = (next, piece?);
+            let count = if let Unparsed::OutOfRange(count) = piece { count } else { 1 };
+            next = next.wrapping_add(count as usize);
+            Ok((ordinal, piece))
+        })
     }
 }
 
@@ -70,13 +81,19 @@ pub(super) type Numbered = (usize, Unparsed);
 
 pub(super) fn size((_, piece): &Numbered) -> usize {
     match piece {
-        Unparsed::Json(record) => record.bytes().len(),
+        Unparsed::Json(record) | Unparsed::Indexed(IndexedLine { record, .. }) => {
+            record.bytes().len()
+        }
         Unparsed::Serialized(block) => block.bytes.len() + block.undo.as_ref().map_or(0, Vec::len),
-        Unparsed::OutOfRange => 0,
+        Unparsed::OutOfRange(_) => 0,
     }
 }
 
-fn pieces<'a>(source: &'a Source, format: &Format) -> Result<Pieces<'a>, ReadError> {
+fn pieces<'a>(
+    source: &'a Source,
+    format: &Format,
+    wanted: Option<BlockRange>,
+) -> Result<Pieces<'a>, ReadError> {
     let serialized = |block: Result<_, ReadError>| {
         let ((place, bytes), source) = (block?, source.clone());
         Ok(Unparsed::Serialized(Serialized { source, place, bytes, link: None, undo: None }))
@@ -85,6 +102,12 @@ fn pieces<'a>(source: &'a Source, format: &Format) -> Result<Pieces<'a>, ReadErr
         Format::Json => {
             Box::new(FramedRecords::new(source)?.map(|record| record.map(Unparsed::Json)))
         }
+        Format::Indexed => Box::new(excerpt(source, wanted)?.map(|next| {
+            Ok(match next? {
+                Excerpted::Line(line) => Unparsed::Indexed(line),
+                Excerpted::Passed { lines, .. } => Unparsed::OutOfRange(lines),
+            })
+        })),
         Format::Hex => Box::new(RawBlocks::hex(source)?.map(serialized)),
         Format::Binary => Box::new(RawBlocks::binary(source)?.map(serialized)),
         Format::OfNode(_) => Box::new(iter::empty()),
@@ -95,18 +118,29 @@ impl Unparsed {
     /// All that is large about it.
     pub(super) fn contents(&mut self) -> Vec<&mut Vec<u8>> {
         match self {
-            Self::Json(record) => vec![record.bytes_mut()],
+            Self::Json(record) | Self::Indexed(IndexedLine { record, .. }) => {
+                vec![record.bytes_mut()]
+            }
             Self::Serialized(block) => {
                 iter::once(&mut block.bytes).chain(&mut block.undo).collect()
             }
-            Self::OutOfRange => Vec::new(),
+            Self::OutOfRange(_) => Vec::new(),
         }
     }
 
     pub(super) fn parse(&self, range: Option<BlockRange>) -> Result<Parsed, ReadError> {
         let excluded = |height| BlockRange::excludes(range, height);
         let block = match self {
-            Self::OutOfRange => return Ok(Parsed::OutOfRange),
+            Self::OutOfRange(_) => return Ok(Parsed::OutOfRange),
+            Self::Indexed(indexed) => {
+                family_of(indexed.record.bytes()).map_err(|cause| self.error(cause))?;
+                let line = indexed.record.parse::<Line>()?;
+                indexed.confirm(line.height())?;
+                if excluded(line.height()) {
+                    return Ok(Parsed::OutOfRange);
+                }
+                line.into_block().map_err(|cause| self.error(cause))?
+            }
             Self::Serialized(serialized) => {
                 serialized.parse().map_err(|cause| self.error(cause))?
             }
@@ -127,9 +161,9 @@ impl Unparsed {
 
     pub(super) fn error(&self, cause: Cause) -> ReadError {
         match self {
-            Self::Json(record) => record.error(cause),
+            Self::Json(record) | Self::Indexed(IndexedLine { record, .. }) => record.error(cause),
             Self::Serialized(block) => block.source.error(block.place, cause),
-            Self::OutOfRange => ReadError::new("--blocks", Place::WholeFile, cause),
+            Self::OutOfRange(_) => ReadError::new("--blocks", Place::WholeFile, cause),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(crate) fn stream(
         let order = known
             .filter(|_| needs == Needs::ChainOrder)
             .map_or(&[][..], |index| &index.chain_order);
-        let pieces = in_order(reader.pass(LABEL, sources.range), order);
+        let pieces = in_order(reader.pass(LABEL, sources.range, false), order);
         let mut seen = BlocksSoFar { is_indexed: known.is_some(), ..BlocksSoFar::default() };
         let visit = |piece| prepare(piece, sources.range, known, visitor);
         match map_in_order(pieces, size, visit, |prepared| seen.take(prepared, sources)) {

@@ -8,11 +8,12 @@ use std::collections::VecDeque;
 use std::io::{Cursor, Read};
 use std::ops::Range;
 
-use filterlab_chain::ReadError;
+use filterlab_chain::{Cause, Place, ReadError};
 use rayon::prelude::*;
 use zstd::zstd_safe::{compress_bound, find_frame_compressed_size, get_frame_content_size};
 
 use super::{Record, Records};
+use crate::recording::{Index, index};
 use crate::source::Stream;
 use crate::{Source, limits};
 
@@ -59,11 +60,20 @@ impl Frame {
 
 impl FramedRecords {
     pub fn new(source: &Source) -> Result<Self, ReadError> {
+        Self::of_frames(source, 0..u64::MAX, 0)
+    }
+
+    /// The records of the whole frames in these `stored` bytes, which follow so many lines.
+    pub(crate) fn of_frames(
+        source: &Source,
+        stored: Range<u64>,
+        lines_before: u64,
+    ) -> Result<Self, ReadError> {
         Ok(Self {
             source: source.clone(),
-            stored: Some(source.stored()?),
+            stored: Some(source.stored_part(stored)?),
             pending: Vec::new(),
-            lines_before: 0,
+            lines_before,
             ready: VecDeque::new(),
             rest: None,
         })
@@ -80,7 +90,8 @@ impl FramedRecords {
             (self.lines_before, used) = (self.lines_before + lines, frame.stored.end);
         }
         self.pending.drain(..used);
-        if used > 0 {
+        let failed = |cause| self.source.error(Place::WholeFile, cause);
+        if used > 0 || pass_index(&mut self.pending, &mut stored).map_err(failed)? {
             self.stored = Some(stored);
         } else if self.lines_before == 0 || !self.has_ended(&mut stored) {
             let stored = Box::new(Cursor::new(std::mem::take(&mut self.pending)).chain(stored));
@@ -135,15 +146,25 @@ impl FramedRecords {
     }
 }
 
+/// Checks and drops the index that `pending` opens with, if it does. One is met here in recordings
+/// that were joined, and where its end is too damaged to be found.
+fn pass_index(pending: &mut Vec<u8>, stored: &mut Stream) -> Result<bool, Cause> {
+    let Some(length) = Index::length_at(pending) else { return Ok(false) };
+    let length = length.min(index::LONGEST);
+    stored.take(length.saturating_sub(pending.len() as u64)).read_to_end(pending)?;
+    Index::decode(pending.drain(..pending.len().min(length as usize)).as_slice()).map(|_| true)
+}
+
 impl Iterator for FramedRecords {
     type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.ready.is_empty()
+        while self.ready.is_empty()
             && let Some(stored) = self.stored.take()
-            && let Err(error) = self.refill(stored)
         {
-            return Some(Err(error));
+            if let Err(error) = self.refill(stored) {
+                return Some(Err(error));
+            }
         }
         self.ready.pop_front().map(Ok).or_else(|| self.rest.as_mut()?.next())
     }
@@ -151,7 +172,6 @@ impl Iterator for FramedRecords {
 
 #[cfg(test)]
 mod tests {
-    use filterlab_chain::Cause;
     use proptest::collection::vec;
     use proptest::prelude::*;
 

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use filterlab_formats::limits::RECORD_BYTES;
+use filterlab_formats::recording::FRAME_MAGIC;
 
 use crate::RecordError;
 
@@ -32,7 +33,7 @@ impl Compression {
     pub(super) fn head(self) -> Magic {
         match self {
             Self::Plain => *br#"{"ve"#,
-            Self::Zstd => [0x28, 0xb5, 0x2f, 0xfd],
+            Self::Zstd => FRAME_MAGIC,
         }
     }
 

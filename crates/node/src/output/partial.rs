@@ -3,21 +3,40 @@
 //! The mark keeps readers from taking it for a recording, wherever it was cut, and tells a later
 //! run that the file is ours to continue.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use filterlab_formats::recording::UNFINISHED;
+use filterlab_formats::recording::{Family, Mark, Marks, UNFINISHED};
 
 use super::compression::{Compression, Magic};
-use crate::{RecordError, Selection};
+use super::scan::Scanner;
+use crate::RecordError;
 
 pub(crate) struct PartialFile {
     pub(super) file: File,
-    pub(super) path: PathBuf,
-    pub(super) compression: Compression,
+    path: PathBuf,
+    compression: Compression,
     target: PathBuf,
-    mark: Magic,
+    /// The finished recording at `target` that this one is to replace.
+    replaces: Option<Stamp>,
+    /// What stands in place of the first bytes.
+    head: Magic,
+    marks: Marks,
+}
+
+/// What tells that a file has not changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub(super) fn of(metadata: &Metadata) -> Self {
+        Self { length: metadata.len(), modified: metadata.modified().ok() }
+    }
 }
 
 /// What the first bytes of an existing file say.
@@ -34,30 +53,41 @@ pub(super) enum Ownership {
 
 impl PartialFile {
     /// Opens or creates the partial file of `target`, and keeps other runs out of it.
-    pub(crate) fn open(target: &Path, selection: Selection) -> Result<Self, RecordError> {
-        let compression = Compression::of(target)?;
+    pub(crate) fn open(
+        target: &Path,
+        replaces: Option<Stamp>,
+        scanner: &Scanner,
+    ) -> Result<Self, RecordError> {
         let path = Self::path_of(target);
         if fs::symlink_metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
             return Err(RecordError::in_the_way(&path, "is in the way, and is not a plain file"));
         }
         let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(RecordError::file(&path))?;
+        let [a, b, c] = UNFINISHED;
+        let head = [a, b, c, scanner.wanted.starts_from_tip().into()];
+        let (compression, marks) = (scanner.compression, Marks::default());
+        let partial =
+            Self { file, path, compression, target: target.into(), replaces, head, marks };
         // Some network file systems have no locks, which is no reason to refuse them.
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || Self::is_taken(target) {
+        if matches!(partial.file.try_lock(), Err(TryLockError::WouldBlock))
+            || partial.is_overtaken()
+        {
             return Err(RecordError::in_the_way(target, "another filterlab is recording it"));
         }
-        let [a, b, c] = UNFINISHED;
-        let mark = [a, b, c, selection.starts_from_tip().into()];
-        Ok(Self { file, path, compression, target: target.into(), mark })
+        if let Ok(old) = fs::metadata(target).map(|old| old.permissions())
+            && replaces.is_some()
+        {
+            // Not every file system keeps permissions.
+            let _ = partial.file.set_permissions(old);
+        }
+        Ok(partial)
     }
 
-    /// Makes a finished recording the partial file again, so that part of it can be recorded anew.
-    pub(crate) fn reopen(target: &Path) -> Result<(), RecordError> {
-        let path = Self::path_of(target);
-        if Self::is_taken(&path) {
-            return Err(RecordError::in_the_way(&path, "is in the way of mending the recording"));
-        }
-        fs::rename(target, &path).map_err(RecordError::file(target))
+    /// Whether something that this run has not examined is now at the target.
+    fn is_overtaken(&self) -> bool {
+        let now = fs::symlink_metadata(&self.target).ok().map(|metadata| Stamp::of(&metadata));
+        Self::is_taken(&self.target) && now != self.replaces
     }
 
     fn path_of(target: &Path) -> PathBuf {
@@ -82,48 +112,74 @@ impl PartialFile {
         })
     }
 
-    /// Keeps the first `length` bytes, and goes on from there.
-    pub(super) fn cut(&mut self, length: u64) -> io::Result<()> {
-        if length > 0 {
-            self.write_head(self.mark)?;
+    /// Keeps what lies before `end`, and goes on from there. `marks` reach at least so far.
+    pub(super) fn cut(&mut self, end: Mark, marks: Marks) -> io::Result<()> {
+        if end.offset > 0 {
+            self.write_head(self.head)?;
         }
-        self.file.set_len(length)?;
-        self.file.seek(SeekFrom::Start(length)).map(drop)
+        self.marks = marks;
+        self.marks.cut(end);
+        self.file.set_len(end.offset)?;
+        self.file.seek(SeekFrom::Start(end.offset)).map(drop)
     }
 
-    pub(crate) fn append(&mut self, lines: Vec<u8>) -> Result<(), RecordError> {
+    /// The same for the content of a finished recording, in place of its own.
+    pub(super) fn copy(&mut self, mut finished: &File, end: Mark, marks: Marks) -> io::Result<()> {
+        self.file.set_len(0)?;
+        self.write_head(self.head)?;
+        let start = finished.seek(SeekFrom::Start(size_of::<Magic>() as u64))?;
+        let length = end.offset.saturating_sub(start);
+        if io::copy(&mut finished.take(length), &mut self.file)? < length {
+            return Err(io::Error::other("the recording was cut short while it was copied"));
+        }
+        self.cut(end, marks)
+    }
+
+    /// Adds a unit, after which the file has so many `blocks` and ends with the one at `height`.
+    pub(crate) fn append(
+        &mut self,
+        lines: Vec<u8>,
+        blocks: u64,
+        height: u64,
+    ) -> Result<(), RecordError> {
         let append = || {
-            let mut bytes = self.compression.pack(lines)?;
-            if self.file.stream_position()? == 0 {
+            let (mut bytes, start) = (self.compression.pack(lines)?, self.file.stream_position()?);
+            if start == 0 {
                 assert!(
                     bytes.starts_with(&self.compression.head()),
                     "lines start with their version"
                 );
-                bytes[..self.mark.len()].copy_from_slice(&self.mark);
+                bytes[..self.head.len()].copy_from_slice(&self.head);
             }
+            self.marks.add(Mark { offset: start + bytes.len() as u64, lines: blocks, height });
             self.file.write_all(&bytes)
         };
         append().map_err(RecordError::file(&self.path))
     }
 
-    /// Makes it the finished recording. The blocks reach the disk before the head that vouches
-    /// for them.
-    pub(crate) fn finish(mut self) -> Result<(), RecordError> {
+    /// Makes it the finished recording, whose first block is at `first_height`. The blocks and
+    /// their index reach the disk before the head that vouches for them.
+    pub(crate) fn finish(mut self, family: Family, first_height: u64) -> Result<(), RecordError> {
         let mut unmark = || {
+            if let Compression::Zstd = self.compression {
+                self.file
+                    .write_all(&std::mem::take(&mut self.marks).into_frame(family, first_height))?;
+            }
             self.file.sync_all()?;
             self.write_head(self.compression.head())?;
             self.file.sync_all()
         };
         unmark().map_err(RecordError::file(&self.path))?;
-        if Self::is_taken(&self.target) {
+        if self.is_overtaken() {
             let kept = self.path.display();
-            let reason = format!("has appeared meanwhile; the whole recording is in {kept}");
+            let reason =
+                format!("has appeared or changed meanwhile; the whole recording is in {kept}");
             return Err(RecordError::in_the_way(&self.target, reason));
         }
         fs::rename(&self.path, &self.target).map_err(RecordError::file(&self.target))
     }
 
-    /// Removes a file that holds no block.
+    /// Removes a file that holds no block but those of the finished recording.
     pub(crate) fn discard(self) {
         // The error that led here matters more, and the next run copes with what is left.
         let _ = fs::remove_file(&self.path);

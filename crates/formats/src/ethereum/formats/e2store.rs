@@ -3,13 +3,13 @@
 use std::io::{self, Read};
 
 use bitcoin::hashes::{Hash as _, sha256};
-use filterlab_chain::Cause;
 use filterlab_chain::ethereum::{Block, Hash};
+use filterlab_chain::{BlockRange, Cause, ReadError};
 
-use super::{Format, rlp};
-use crate::limits;
+use super::{Chunk, Chunks, Format, rlp};
 use crate::probe::{Probe, Recognition};
 use crate::source::Stream;
+use crate::{Source, limits};
 
 pub(super) const VERSION_ENTRY: &[u8] = b"e2\0\0\0\0\0\0";
 pub(super) const HEADER: u16 = 3;
@@ -17,6 +17,8 @@ pub(super) const BODY: u16 = 4;
 pub(super) const RECEIPTS: u16 = 5;
 pub(super) const TOTAL_DIFFICULTY: u16 = 6;
 pub(super) const ACCUMULATOR: u16 = 7;
+const ERA1_INDEX: u16 = 0x3266;
+pub(super) const ERE_INDEX: u16 = 0x3267;
 /// An archive holds at most two to this power of blocks.
 pub(super) const DEPTH: u32 = 13;
 const HEADER_BYTES: usize = 1 << 20;
@@ -41,6 +43,45 @@ fn layout(probe: &Probe) -> Option<Format> {
         [_, HEADER, BODY, kind] if kind != RECEIPTS => Some(Format::Ere),
         _ => None,
     }
+}
+
+/// The archive's `chunks`, unless its index shows that it has no block that is `wanted`. An archive
+/// is read whole or not at all, since its accumulator covers every block.
+pub(super) fn unless_passed(
+    source: &Source,
+    wanted: Option<BlockRange>,
+    chunks: fn(&Source) -> Result<Chunks, ReadError>,
+) -> Result<Chunks, ReadError> {
+    let heights = wanted.and_then(|_| heights_of(source));
+    let Some(heights) = heights.filter(|&heights| BlockRange::excludes_all(wanted, heights)) else {
+        return chunks(source);
+    };
+    source.count_as_read(source.stored_bytes());
+    Ok(Box::new([Ok(Chunk::passed(heights))].into_iter()))
+}
+
+/// What the index that ends an archive says, if the first header bears it out. The index holds the
+/// first height, some offsets for each block, and the count of blocks. In era1 a block has one
+/// offset. In ere it has as many as the word before the count says.
+fn heights_of(source: &Source) -> Option<BlockRange> {
+    let words_before_end = |words: u64| {
+        let start = source.stored_bytes().checked_sub(words.checked_mul(8)?)?;
+        let mut bytes = [[0; 8]; 2];
+        source.stored_from(start).ok()?.read_exact(bytes.as_flattened_mut()).ok()?;
+        Some(bytes.map(u64::from_le_bytes))
+    };
+    let [each, count] =
+        words_before_end(2).filter(|[_, count]| (1..=1 << DEPTH).contains(count))?;
+    let layouts = [(ERA1_INDEX, count + 2), (ERE_INDEX, each.min(1 << DEPTH) * count + 3)];
+    let first = layouts.into_iter().find_map(|(kind, words)| {
+        let [head, first] = words_before_end(words + 1)?;
+        (head == u64::from(kind) | (8 * words) << 16).then_some(first)
+    })?;
+    let mut start: Stream = Box::new(io::BufReader::new(source.stored_from(0).ok()?));
+    read_entry(&mut start).ok()?;
+    let (HEADER, data) = read_entry(&mut start).ok()? else { return None };
+    let is_borne_out = header(&data).ok()?.number() == Some(first);
+    BlockRange::new(first, first.checked_add(count - 1)?).filter(|_| is_borne_out)
 }
 
 /// An entry's type and content.

@@ -7,14 +7,13 @@ use filterlab_chain::ethereum::{Block, Field, Hash};
 use filterlab_chain::{Cause, Place, ReadError};
 
 use super::e2store::{
-    self, ACCUMULATOR, BODY, DEPTH, HEADER, TOTAL_DIFFICULTY, accumulator_of, pair,
+    self, ACCUMULATOR, BODY, DEPTH, ERE_INDEX, HEADER, TOTAL_DIFFICULTY, accumulator_of, pair,
 };
 use super::{Chunk, Chunks, Piece, rlp};
 use crate::Source;
 use crate::source::Stream;
 
 const SLIM_RECEIPTS: u16 = 0x0a;
-const INDEX: u16 = 0x3267;
 
 pub(super) fn chunks(source: &Source) -> Result<Chunks, ReadError> {
     let mut first = Cursor::open(source)?;
@@ -125,8 +124,8 @@ impl Stock {
                     stock.leaves.push(pair(&stock.hashes[stock.leaves.len()], &data));
                 }
                 (ACCUMULATOR, data) => stock.accumulator = Some(data),
-                (INDEX, _) if cursor.stream.fill_buf()?.is_empty() => return Ok(stock),
-                (INDEX, _) => {
+                (ERE_INDEX, _) if cursor.stream.fill_buf()?.is_empty() => return Ok(stock),
+                (ERE_INDEX, _) => {
                     return Err(Cause::Malformed(
                         "bytes follow the index of an ere archive".into(),
                     ));

@@ -12,10 +12,10 @@ use crate::ethereum::merge::tidy;
 use crate::ethereum::value::{Problem, Radix};
 use crate::json::{FramedRecords, Item, Record};
 use crate::probe::{Probe, Recognition};
-use crate::recording::{self, Family};
+use crate::recording::{self, Excerpted, Family};
 use crate::{Source, limits};
 use filterlab_chain::ethereum::{Block, Detail, Receipt, ServedLog};
-use filterlab_chain::{Cause, ReadError};
+use filterlab_chain::{BlockRange, Cause, ReadError};
 
 /// Parses one Ethereum line of a recording.
 pub fn parse_line(line: &[u8]) -> Result<Block, Cause> {
@@ -108,6 +108,23 @@ pub(super) fn chunks(source: &Source, radix: Radix, recorded: bool) -> Result<Ch
                 read_record(&record, count, radix, recorded)
             }))
         }))
+    })))
+}
+
+pub(super) fn indexed_chunks(
+    source: &Source,
+    wanted: Option<BlockRange>,
+) -> Result<Chunks, ReadError> {
+    Ok(Box::new(recording::excerpt(source, wanted)?.zip(1..).map(|(next, ordinal)| {
+        Ok(match next? {
+            Excerpted::Passed { heights, .. } => Chunk::passed(heights),
+            Excerpted::Line(line) => Chunk::new(line.record.bytes().len(), move || {
+                let pieces = read_record(&line.record, ordinal, Radix::Decimal, true)?;
+                let height =
+                    if let [Piece::Whole(block)] = &pieces[..] { block.number() } else { None };
+                line.confirm(height).map(|()| pieces)
+            }),
+        })
     })))
 }
 

@@ -20,12 +20,14 @@ pub use rows::parse_rename;
 use super::value::Radix;
 use crate::Source;
 use crate::probe::{Probe, Recognition};
-use filterlab_chain::ReadError;
 use filterlab_chain::ethereum::Block;
+use filterlab_chain::{BlockRange, ReadError};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Format {
     Recording(Radix),
+    /// A recording that ends in an index.
+    Indexed,
     Json(Radix),
     /// A file of nothing but `[]`.
     EmptyList,
@@ -35,7 +37,16 @@ pub(crate) enum Format {
     Ere,
     /// Blocks in RLP, end to end.
     Exported,
-    Parquet,
+    Parquet(Holds),
+}
+
+/// What the pieces of a source can be, as far as its format tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holds {
+    /// Blocks or headers, each with its number.
+    Blocks,
+    Logs,
+    Anything,
 }
 
 /// Something that a source holds.
@@ -47,6 +58,8 @@ pub(super) enum Piece {
     EmptyList,
     /// A record that holds no data, and why. Only the first few of a list say why.
     Skipped(Skipped),
+    /// Blocks that were not read, as they lie in these heights, none of which is wanted.
+    Passed(BlockRange),
 }
 
 pub(super) struct Skipped {
@@ -106,6 +119,10 @@ impl Chunk {
         Self { bytes, parse: Box::new(parse) }
     }
 
+    fn passed(heights: BlockRange) -> Self {
+        Self::new(0, move || Ok(vec![Piece::Passed(heights)]))
+    }
+
     fn empty_list() -> Self {
         Self::new(0, || Ok(vec![Piece::EmptyList]))
     }
@@ -114,17 +131,33 @@ impl Chunk {
 pub(super) type Chunks = Box<dyn Iterator<Item = Result<Chunk, ReadError>> + Send>;
 
 impl Format {
-    pub(super) fn chunks(&self, source: &Source) -> Result<Chunks, ReadError> {
+    pub(super) fn holds(&self) -> Holds {
         match self {
+            Self::Recording(_) | Self::Indexed | Self::Era1 | Self::Ere | Self::Exported => {
+                Holds::Blocks
+            }
+            Self::Json(_) | Self::EmptyList | Self::HexLines | Self::Csv(_) => Holds::Anything,
+            Self::Parquet(holds) => *holds,
+        }
+    }
+
+    /// A format that says where its heights are passes over those that are not `wanted`.
+    pub(super) fn chunks(
+        &self,
+        source: &Source,
+        wanted: Option<BlockRange>,
+    ) -> Result<Chunks, ReadError> {
+        match self {
+            Self::Indexed => json::indexed_chunks(source, wanted),
             Self::Recording(radix) => json::chunks(source, *radix, true),
             Self::Json(radix) => json::chunks(source, *radix, false),
             Self::EmptyList => Ok(Box::new([Ok(Chunk::empty_list())].into_iter())),
             Self::HexLines => text::chunks(source),
             Self::Csv(layout) => csv::chunks(source, layout.clone()),
-            Self::Era1 => era1::chunks(source),
-            Self::Ere => ere::chunks(source),
+            Self::Era1 => e2store::unless_passed(source, wanted, era1::chunks),
+            Self::Ere => e2store::unless_passed(source, wanted, ere::chunks),
             Self::Exported => exported::chunks(source),
-            Self::Parquet => parquet::chunks(source),
+            Self::Parquet(_) => parquet::chunks(source, wanted),
         }
     }
 }

@@ -15,6 +15,7 @@ use filterlab_chain::ethereum::Block;
 use filterlab_chain::{BlockRange, Halt, Needs, ReadError, Unit, Visitor};
 
 use self::ordered::Stop;
+use self::pieces::heights_to_seek;
 use self::spooled::{Packed, Spooled, selects_none};
 use super::formats::Format;
 use crate::parallel::map_in_order;
@@ -28,14 +29,16 @@ pub(crate) fn stream(
     let widen =
         |range: BlockRange| if needs == Needs::Neighbours { range.widened() } else { range };
     let (wanted, mut coverage) = (sources.range.map(widen), None);
+    let mut seek = heights_to_seek(sources, wanted);
     loop {
-        match ordered::stream(sources, wanted, coverage.as_ref(), visitor) {
+        match ordered::stream(sources, wanted, seek, coverage.as_ref(), visitor) {
             Ok(seen) => {
                 let missed = sources.range.zip(seen.heights).filter(|_| !seen.any_in_range);
                 return missed.map_or(Ok(()), |(range, all)| Err(selects_none(range, all).into()));
             }
             Err(Stop::Halt(halt)) => return Err(halt),
             Err(Stop::LogsSkipBlocks(found)) => coverage = Some(*found),
+            Err(Stop::PassedTooMuch) => seek = None,
             Err(Stop::Unordered) => break,
         }
         visitor.restart();

@@ -24,6 +24,8 @@ pub(super) enum Stop {
     Unordered,
     /// Blocks were handed over before it was known that the logs around them skip them.
     LogsSkipBlocks(Box<Coverage>),
+    /// Blocks were passed over, and prove to be needed after all.
+    PassedTooMuch,
     Halt(Halt),
 }
 
@@ -39,6 +41,7 @@ type Parts = Vec<(usize, Block)>;
 pub(super) fn stream(
     sources: &Sources<Format>,
     wanted: Option<BlockRange>,
+    seek: Option<BlockRange>,
     known: Option<&Coverage>,
     visitor: &dyn Visitor<Block>,
 ) -> Result<BlocksSoFar, Stop> {
@@ -56,8 +59,12 @@ pub(super) fn stream(
         waiting: Vec::new(),
         weight: 0,
     };
-    each_piece(sources, visit, |source, found| assembler.take(source, found))?;
+    let unread = each_piece(sources, seek, visit, |source, found| assembler.take(source, found))?;
+    if unread.is_needed() {
+        return Err(Stop::PassedTooMuch);
+    }
     assembler.close()?;
+    unread.heights.into_iter().for_each(|heights| assembler.seen.add_heights(heights));
     assembler.flush()?;
     match known {
         None if assembler.seen.coverage.skips_any() => {
@@ -70,7 +77,7 @@ pub(super) fn stream(
 /// What is remembered of the blocks so far, wanted or not.
 #[derive(Default)]
 pub(super) struct BlocksSoFar {
-    pub(super) heights: Option<(u64, u64)>,
+    pub(super) heights: Option<BlockRange>,
     pub(super) any_in_range: bool,
     chain_id: Option<u64>,
     first_hashes: HashSet<Hash>,
@@ -81,9 +88,12 @@ pub(super) struct BlocksSoFar {
 }
 
 impl BlocksSoFar {
+    fn add_heights(&mut self, heights: BlockRange) {
+        self.heights = Some(heights.spanning(self.heights.unwrap_or(heights)));
+    }
+
     fn add(&mut self, block: Outline, range: Option<BlockRange>) {
-        let number = block.number.unwrap_or_default();
-        self.heights.get_or_insert((number, number)).1 = number;
+        self.add_heights(BlockRange::only(block.number.unwrap_or_default()));
         self.any_in_range |= !BlockRange::excludes(range, block.number);
         if self.first_hashes.len() < HASHES_KEPT {
             self.repeats_a_hash |= block.hash.is_some_and(|hash| !self.first_hashes.insert(hash));

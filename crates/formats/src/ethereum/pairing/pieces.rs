@@ -3,9 +3,9 @@
 use std::iter::once;
 
 use filterlab_chain::ethereum::{Block, Hash, agree};
-use filterlab_chain::{Gap, GapKind, Observer, ReadError};
+use filterlab_chain::{BlockRange, Gap, GapKind, Observer, ReadError};
 
-use crate::ethereum::formats::{Chunk, Format, Piece, Skipped};
+use crate::ethereum::formats::{Chunk, Format, Holds, Piece, Skipped};
 use crate::parallel::map_in_order;
 use crate::sources::Sources;
 
@@ -54,28 +54,76 @@ pub(super) enum ParsedPiece<T> {
     EmptyList,
 }
 
+/// The heights outside which the sources need not be read, given those that are `wanted`.
+///
+/// What a list of logs covers is judged by every block and log of the input, in the range or not.
+/// So an input that may have both is read whole.
+pub(super) fn heights_to_seek(
+    sources: &Sources<Format>,
+    wanted: Option<BlockRange>,
+) -> Option<BlockRange> {
+    let all_hold = |kind| sources.all.iter().all(|(_, format)| format.holds() == kind);
+    wanted.filter(|_| all_hold(Holds::Blocks) || all_hold(Holds::Logs))
+}
+
+/// What a pass did not read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Unread {
+    /// From the lowest height that it may hold to the highest.
+    pub(super) heights: Option<BlockRange>,
+    /// Whether a source of blocks proved to have a list of logs, as a recording's lines may.
+    met_logs: bool,
+}
+
+impl Unread {
+    /// Whether the input must be read again, whole.
+    pub(super) fn is_needed(&self) -> bool {
+        self.heights.is_some() && self.met_logs
+    }
+}
+
+impl<T> ParsedPiece<T> {
+    fn may_list_logs(&self) -> bool {
+        match self {
+            Self::Whole(outline, _) => outline.has_loose_logs,
+            Self::Part(part) => part.exported_logs().is_some(),
+            Self::EmptyList => true,
+        }
+    }
+}
+
+/// What a worker makes of a piece.
+enum Found<T> {
+    Piece(ParsedPiece<T>),
+    Skipped(Skipped),
+    Passed(BlockRange),
+}
+
 /// Hands each piece to `sink` in order, with the number of its source.
-/// A whole block is first given to `work`, on any thread.
+/// A whole block is first given to `work`, on any thread. Outside `seek`, pieces may be left out.
 pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
     sources: &Sources<Format>,
+    seek: Option<BlockRange>,
     work: impl Fn(Block) -> T + Sync,
     mut sink: impl FnMut(usize, ParsedPiece<T>) -> Result<(), E> + Send,
-) -> Result<(), E> {
+) -> Result<Unread, E> {
     sources.begin_pass("Reading Ethereum blocks");
     let chunks = sources.all.iter().enumerate().flat_map(|(at, (source, format))| {
-        let chunks = format.chunks(source).unwrap_or_else(|error| Box::new(once(Err(error))));
+        let chunks = format.chunks(source, seek).unwrap_or_else(|error| Box::new(once(Err(error))));
         chunks.map(move |chunk| Ok((at, chunk?)))
     });
     let found = |piece| match piece {
-        Piece::Whole(block) => Ok(ParsedPiece::Whole(Outline::of(&block), work(block))),
-        Piece::Part(part) => Ok(ParsedPiece::Part(part)),
-        Piece::EmptyList => Ok(ParsedPiece::EmptyList),
-        Piece::Skipped(why) => Err(why),
+        Piece::Whole(block) => Found::Piece(ParsedPiece::Whole(Outline::of(&block), work(block))),
+        Piece::Part(part) => Found::Piece(ParsedPiece::Part(part)),
+        Piece::EmptyList => Found::Piece(ParsedPiece::EmptyList),
+        Piece::Skipped(why) => Found::Skipped(why),
+        Piece::Passed(heights) => Found::Passed(heights),
     };
     let parse = |(source, chunk): (usize, Chunk)| {
         Ok::<_, ReadError>((source, (chunk.parse)()?.into_iter().map(found).collect::<Vec<_>>()))
     };
     let mut skipped = Vec::from_iter(sources.all.iter().map(|_| Skips::default()));
+    let mut unread = Unread::default();
     map_in_order(
         chunks,
         |(_, chunk)| chunk.bytes,
@@ -83,8 +131,15 @@ pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
         |(source, pieces)| {
             for piece in pieces {
                 match piece {
-                    Ok(found) => sink(source, found)?,
-                    Err(one) => skipped[source].add(one, &*sources.observer),
+                    Found::Piece(piece) => {
+                        unread.met_logs |=
+                            sources.all[source].1.holds() == Holds::Blocks && piece.may_list_logs();
+                        sink(source, piece)?;
+                    }
+                    Found::Skipped(one) => skipped[source].add(one, &*sources.observer),
+                    Found::Passed(heights) => {
+                        unread.heights = Some(heights.spanning(unread.heights.unwrap_or(heights)));
+                    }
                 }
             }
             Ok::<_, E>(())
@@ -93,7 +148,7 @@ pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
     for (source, skips) in skipped.into_iter().enumerate() {
         skips.finish(sources.name(source), &*sources.observer);
     }
-    Ok(())
+    Ok(unread)
 }
 
 /// What tells blocks apart, and what was given of one.

@@ -7,7 +7,7 @@ use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
 use super::coverage::Coverage;
 use super::index::{self, Content, Entry};
-use super::pieces::{Outline, ParsedPiece, each_piece};
+use super::pieces::{Outline, ParsedPiece, each_piece, heights_to_seek};
 use crate::ethereum::formats::{Format, extend};
 use crate::ethereum::merge::{Conflict, merge};
 use crate::sources::{Sources, range_error};
@@ -31,6 +31,14 @@ impl<'a> Spooled<'a> {
         sources: &'a Sources<Format>,
         wanted: Option<BlockRange>,
     ) -> Result<Self, ReadError> {
+        Self::read_seeking(sources, wanted, heights_to_seek(sources, wanted))
+    }
+
+    fn read_seeking(
+        sources: &'a Sources<Format>,
+        wanted: Option<BlockRange>,
+        seek: Option<BlockRange>,
+    ) -> Result<Self, ReadError> {
         let (spool, mut entries) = (Spool::default(), Vec::new());
         let packed = |piece: Block, whole| {
             let is_wanted = !BlockRange::excludes(wanted, piece.number());
@@ -48,8 +56,9 @@ impl<'a> Spooled<'a> {
         };
         // The latest part and its source, which the next part may continue.
         let mut run: Option<(usize, Block)> = None;
-        each_piece(
+        let unread = each_piece(
             sources,
+            seek,
             |block| packed(block, true),
             |source, found| match found {
                 ParsedPiece::Whole(_, packed) => keep(source, packed),
@@ -67,15 +76,21 @@ impl<'a> Spooled<'a> {
                 }
             },
         )?;
+        if unread.is_needed() {
+            return Self::read_seeking(sources, wanted, None);
+        }
         run.map_or(Ok(()), |(source, run)| keep(source, packed(run, false)))?;
         let mut coverage = Coverage::default();
         let blocks = index::arrange(&mut entries, &mut coverage, sources);
         blocks.iter().for_each(|block| coverage.add(block));
         let spooled = Self { sources, spool, entries, blocks, coverage };
-        sources.range.map_or(Ok(()), |range| spooled.check_range(range)).map(|()| spooled)
+        sources
+            .range
+            .map_or(Ok(()), |range| spooled.check_range(range, unread.heights))
+            .map(|()| spooled)
     }
 
-    fn check_range(&self, range: BlockRange) -> Result<(), ReadError> {
+    fn check_range(&self, range: BlockRange, unread: Option<BlockRange>) -> Result<(), ReadError> {
         let refuse = |why| Err(range_error(range, format!("ambiguous, as {why}")));
         if let Some(entry) =
             self.entries.iter().find(|entry| self.blocks[entry.block].number.is_none())
@@ -89,8 +104,9 @@ impl<'a> Spooled<'a> {
         if let [a, b, ..] = Vec::from_iter(chains)[..] {
             return refuse(format!("the input holds blocks of chains {a} and {b}"));
         }
-        let ends = self.blocks.first().zip(self.blocks.last());
-        match ends.and_then(|(first, last)| first.number.zip(last.number)) {
+        let ends = [self.blocks.first(), self.blocks.last()].into_iter().flatten();
+        let heights = ends.filter_map(|block| block.number).map(BlockRange::only).chain(unread);
+        match heights.reduce(BlockRange::spanning) {
             Some(heights) if self.within(Some(range)).next().is_none() => {
                 Err(selects_none(range, heights))
             }
@@ -164,6 +180,7 @@ fn without_receipts() -> Block {
     Block { receipts: Some(Vec::new()), ..Block::default() }
 }
 
-pub(super) fn selects_none(range: BlockRange, (first, last): (u64, u64)) -> ReadError {
+pub(super) fn selects_none(range: BlockRange, heights: BlockRange) -> ReadError {
+    let (first, last) = (heights.first(), heights.last());
     range_error(range, format!("selects none of the Ethereum blocks, which lie in {first}:{last}"))
 }

@@ -2,6 +2,7 @@
 
 mod column;
 mod guard;
+mod heights;
 #[cfg(test)]
 mod tests;
 
@@ -15,11 +16,11 @@ use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 use self::column::{Cell, Column};
 use self::guard::{GuardedFile, general};
 use super::rows::{Advice, Columns};
-use super::{Chunk, Chunks, Format, Parsed, join};
+use super::{Chunk, Chunks, Format, Holds, Parsed, join};
 use crate::ethereum::fields::Key;
 use crate::probe::{Probe, Recognition};
 use crate::{Source, limits};
-use filterlab_chain::{Cause, Place, ReadError};
+use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
 const BATCH_ROWS: usize = 1_024;
 /// Run-length coding can describe billions of rows in a few bytes. Real logs take dozens each.
@@ -35,7 +36,11 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
             Recognition::Companion("a Parquet table, but not of Ethereum logs or blocks".into())
         }
         Ok(Some(Err(advice))) => advice.into(),
-        Ok(Some(Ok(_))) | Err(_) => Recognition::Reads(Format::Parquet),
+        Ok(Some(Ok(columns))) if columns.are_of_logs() => {
+            Recognition::Reads(Format::Parquet(Holds::Logs))
+        }
+        Ok(Some(Ok(_))) => Recognition::Reads(Format::Parquet(Holds::Blocks)),
+        Err(_) => Recognition::Reads(Format::Parquet(Holds::Anything)),
     }
 }
 
@@ -76,13 +81,25 @@ fn columns_of(
     Some(columns)
 }
 
-pub(super) fn chunks(source: &Source) -> std::result::Result<Chunks, ReadError> {
+pub(super) fn chunks(
+    source: &Source,
+    wanted: Option<BlockRange>,
+) -> std::result::Result<Chunks, ReadError> {
     let opened = contained(|| {
         let (file, size) = open(source)?;
         let columns = columns_of(&file, source).and_then(|columns| columns.ok());
         let columns = Arc::new(columns.ok_or_else(|| general("no columns of logs or blocks"))?);
         let most_rows = size.saturating_mul(ROWS_PER_BYTE);
-        Ok(Table { file, columns, next_group: 0, readers: Vec::new(), left: 0, done: 0, most_rows })
+        Ok(Table {
+            file,
+            columns,
+            wanted,
+            next_group: 0,
+            readers: Vec::new(),
+            left: 0,
+            done: 0,
+            most_rows,
+        })
     });
     let mut table = opened.map_err(|cause| source.error(Place::WholeFile, cause))?;
     if table.columns.are_of_logs() && table.is_empty() {
@@ -90,7 +107,13 @@ pub(super) fn chunks(source: &Source) -> std::result::Result<Chunks, ReadError> 
     }
     let source = source.clone();
     Ok(Box::new(std::iter::from_fn(move || {
-        let first = table.done + 1;
+        let passed = contained(|| table.pass_groups());
+        let first = table.done.saturating_add(1);
+        match passed {
+            Ok(None) => {}
+            Ok(Some(heights)) => return Some(Ok(Chunk::passed(heights))),
+            Err(cause) => return Some(Err(source.error(Place::Row(first), cause))),
+        }
         let batch = contained(|| table.next_batch()).transpose()?;
         let chunk = batch.and_then(|batch| {
             let bytes = batch.iter().flatten().flatten().map(Cell::bytes).sum();
@@ -124,6 +147,7 @@ fn parse(batch: &Batch, first: u64, columns: &Columns, source: &Source) -> Parse
 struct Table {
     file: SerializedFileReader<GuardedFile>,
     columns: Arc<Columns>,
+    wanted: Option<BlockRange>,
     next_group: usize,
     readers: Vec<Column>,
     /// Rows left in the open row group.
@@ -137,6 +161,21 @@ impl Table {
         let metadata = self.file.metadata();
         let mut chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
         metadata.file_metadata().num_rows() == 0 && chunks.all(|chunk| chunk.num_values() == 0)
+    }
+
+    /// Between two row groups, passes over those that have no wanted row, and gives their heights.
+    fn pass_groups(&mut self) -> Result<Option<BlockRange>> {
+        let mut passed = None;
+        while self.left == 0
+            && let Some(group) = self.file.metadata().row_groups().get(self.next_group)
+            && let Some(heights) = heights::of(group, &self.columns)
+            && BlockRange::excludes_all(self.wanted, heights)
+        {
+            self.done = self.done.saturating_add(group.num_rows().try_into()?);
+            self.next_group += 1;
+            passed = Some(heights.spanning(passed.unwrap_or(heights)));
+        }
+        Ok(passed)
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>> {
@@ -153,7 +192,7 @@ impl Table {
             self.open_group()?;
         }
         let rows = self.left.min(BATCH_ROWS);
-        (self.left, self.done) = (self.left - rows, self.done + rows as u64);
+        (self.left, self.done) = (self.left - rows, self.done.saturating_add(rows as u64));
         if self.done > self.most_rows {
             return Err(general(format!("over the limit of {ROWS_PER_BYTE} rows for each byte")));
         }

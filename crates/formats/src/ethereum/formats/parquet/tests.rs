@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArrayType, Int32Type};
-use parquet::file::properties::{WriterProperties, WriterVersion};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 
 use crate::{Input, Source};
 use filterlab_chain::Silent;
-use filterlab_chain::{Halt, ethereum::Block};
+use filterlab_chain::{BlockRange, Halt, ethereum::Block};
 
 /// Three logs in each of two row groups, the second log without a topic.
 fn table() -> Vec<u8> {
@@ -23,11 +23,15 @@ fn delta_table() -> Vec<u8> {
 }
 
 fn encoded(properties: WriterProperties) -> Vec<u8> {
+    of_heights(&[7, -1], properties)
+}
+
+fn of_heights(heights: &[i32], properties: WriterProperties) -> Vec<u8> {
     let schema = "message logs { required int32 block_number (UINT_32); required binary address; \
         optional binary topic0; optional binary topic1; optional binary topic2; optional binary topic3; }";
     let schema = Arc::new(parse_message_type(schema).unwrap());
     let mut file = SerializedFileWriter::new(Vec::new(), schema, Arc::new(properties)).unwrap();
-    for number in [7, -1] {
+    for &number in heights {
         let mut group = file.next_row_group().unwrap();
         let mut column = group.next_column().unwrap().unwrap();
         column.typed::<Int32Type>().write_batch(&[number; 3], None, None).unwrap();
@@ -51,7 +55,12 @@ fn encoded(properties: WriterProperties) -> Vec<u8> {
 type Outline = (Option<u64>, Vec<Vec<u8>>);
 
 fn read(file: Vec<u8>) -> Result<Vec<Outline>, Halt> {
-    let input = Input::builtin([Source::embedded("logs", file.leak())], Arc::new(Silent))?;
+    read_within(file, None)
+}
+
+fn read_within(file: Vec<u8>, range: Option<BlockRange>) -> Result<Vec<Outline>, Halt> {
+    let input =
+        Input::builtin([Source::embedded("logs", file.leak())], Arc::new(Silent))?.within(range);
     let outline = |block: Block| {
         (
             block.number(),
@@ -67,6 +76,32 @@ fn nulls_and_unsigned_numbers_keep_their_meaning() {
     let expected = [(Some(7), logs.clone()), (Some(u32::MAX.into()), logs)];
     assert_eq!(read(table()).unwrap(), expected);
     assert_eq!(read(delta_table()).unwrap(), expected);
+}
+
+#[test]
+fn row_groups_outside_the_range_are_not_read() {
+    let heights = [5, 6, 7, 8, 9, -1];
+    let spoiled = |statistics| {
+        let mut file = of_heights(
+            &heights,
+            WriterProperties::builder().set_statistics_enabled(statistics).build(),
+        );
+        // The first page of the first group.
+        file[4..12].fill(0xff);
+        file
+    };
+    let within = |first, last, statistics| {
+        let blocks = read_within(spoiled(statistics), BlockRange::new(first, last));
+        blocks.map(|blocks| {
+            Vec::from_iter(blocks.iter().map(|(number, logs)| (number.unwrap(), logs.len())))
+        })
+    };
+    assert_eq!(within(7, 8, EnabledStatistics::Chunk).unwrap(), [(7, 3), (8, 3)]);
+    assert_eq!(within(10, u64::MAX, EnabledStatistics::Chunk).unwrap(), [(u32::MAX.into(), 3)]);
+    assert!(within(5, 8, EnabledStatistics::Chunk).is_err());
+    assert!(within(7, 8, EnabledStatistics::None).is_err());
+    let none = within(1, 2, EnabledStatistics::Chunk).unwrap_err().to_string();
+    assert!(none.ends_with("which lie in 5:4294967295"), "{none}");
 }
 
 #[test]

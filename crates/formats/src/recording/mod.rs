@@ -1,10 +1,17 @@
-//! What the two chains share of the recording format: telling its lines apart, and its version.
+//! What the two chains share of the recording format: telling its lines apart, its version, and
+//! its index.
+
+mod excerpt;
+pub(crate) mod index;
 
 use std::fmt;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+pub(crate) use self::excerpt::{Excerpted, IndexedLine, excerpt};
+pub use self::index::{Index, Mark, Marks};
 use filterlab_chain::Cause;
 
 /// The newest version that we read, and the one that we write.
@@ -13,8 +20,11 @@ pub const VERSION: u64 = 1;
 /// Opens a file that `record` is still writing, so that nothing reads it as complete.
 pub const UNFINISHED: [u8; 3] = *b"\x89FL";
 
+/// Opens each zstd frame that holds data.
+pub const FRAME_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
 /// The chain family of a recorded block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Family {
     Ethereum,
     Bitcoin,
@@ -63,7 +73,7 @@ impl<'de> Visitor<'de> for &mut Peek<'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<&RawValue>()? {
-            match &*String::deserialize(key).map_err(de::Error::custom)? {
+            match &*<String as Deserialize>::deserialize(key).map_err(de::Error::custom)? {
                 "block" => {
                     self.block_key = Some(key.get());
                     break;
