@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let _ = lists::addresses(source);
         let _ = Heights::read(source);
         let _ = [read_cfheaders, read_cfcheckpt, read_header_list].map(|read| read(source));
-        let _ = lists::fetched_blocks(source);
+        let _ = lists::fetched_bitcoin_blocks(source, &Silent);
         let _ = lists::bloom_items(source);
         let _ = payload::read(source, "filterload");
     });

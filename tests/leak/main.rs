@@ -8,7 +8,9 @@ mod bip158;
 mod bip158_audit;
 mod bip37;
 mod commands;
+mod counterparties;
 mod logs_bloom;
+mod planted;
 mod published;
 mod world;
 

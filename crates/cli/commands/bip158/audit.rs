@@ -9,19 +9,25 @@ use filterlab_lab::leak::client::Defence;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
+use crate::wallet::WatchArgs;
 
 /// Show which scripts a server would name from the blocks that your client fetched
 ///
-/// Give every block whose filter the client tested, fetched or not.
+/// Give every block whose filter the client tested, fetched or not. With --wallet, the answer is
+/// scored, and the fetches are compared with the blocks whose filter matches the wallet. The
+/// attacker never sees the wallet.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     filterlab bip158 audit --fetched tests/leak/fetched-bitcoin.txt --builtin")]
 pub struct Args {
-    /// The blocks that one server was asked for: a height or a hash on each line
+    /// The blocks that one server was asked for: a height or a hash on each line, or the log of the
+    /// client or of the node
     #[arg(long, value_name = "FILE")]
     fetched: PathBuf,
     #[command(flatten)]
     blocks: BlockArgs,
+    #[command(flatten)]
+    wallet: WatchArgs,
     /// The client spreads its fetches over N peers, of which this server is one
     #[arg(long, value_name = "N", default_value = "1", value_parser = numbers::count)]
     peers: u64,
@@ -35,10 +41,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        let fetched = lists::fetched_blocks(&context.open_source(&self.fetched)?)?;
+        let source = context.open_source(&self.fetched)?;
+        let fetched = lists::fetched_bitcoin_blocks(&source, &*context.observer())?;
         let input = self.blocks.open_named("bip158 audit --fetched FILE", context)?;
+        let wallet = self.wallet.open(context)?;
         let Self { peers, decoy_fetches, range_blocks, .. } = self;
-        let audit = audit::run(&input, &fetched, Defence { peers, decoy_fetches, range_blocks })?;
-        context.emit(&audit)
+        let defence = Defence { peers, decoy_fetches, range_blocks };
+        context.emit(&audit::run(&input, &fetched, defence, wallet.as_ref())?)
     }
 }

@@ -8,10 +8,11 @@ mod blocks;
 mod columns;
 mod items;
 mod json;
+mod node_log;
 mod text;
 mod wallet_log;
 
-use filterlab_chain::{Cause, FetchedBlock, Place, ReadError};
+use filterlab_chain::{Cause, FetchedBlock, Observer, Place, ReadError};
 use filterlab_logs_bloom::Address;
 
 use crate::Source;
@@ -59,6 +60,14 @@ pub fn bloom_items(source: &Source) -> Result<Vec<Vec<u8>>, ReadError> {
 /// The heights or hashes of a list, or of the fetches in a wallet's log. There may be none.
 pub fn fetched_blocks(source: &Source) -> Result<Vec<FetchedBlock>, ReadError> {
     wallet_log::fetches(source)?.map_or_else(|| read(source, &blocks::Blocks), Ok)
+}
+
+/// The same, or the blocks that a Bitcoin node's log says it was asked for.
+pub fn fetched_bitcoin_blocks(
+    source: &Source,
+    observer: &dyn Observer,
+) -> Result<Vec<FetchedBlock>, ReadError> {
+    node_log::fetches(source, observer)?.map_or_else(|| fetched_blocks(source), Ok)
 }
 
 /// Whether a column or key of this name tells about an entry, so that an address in it is someone

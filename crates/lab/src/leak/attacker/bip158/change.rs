@@ -2,13 +2,15 @@
 //!
 //! A wallet's spend, the transactions that funded it and the one that spends its change all lie in
 //! fetched blocks, which by chance is rare. The trail with the best odds is named first, and its
-//! fetches are then no evidence for the next.
+//! fetches are then no evidence for the next. A trail gives away the scripts that it spends, and its last
+//! change too once the other outputs are ruled out.
 
 use std::collections::BTreeSet;
 
 use super::trails::{HEAVIEST, Trail, Weights};
 use super::{Scores, ServerView, raise};
 use crate::leak::attacker::LIKELY;
+use crate::leak::world::ScriptId;
 
 /// `known` are scripts that are already taken for the wallet's.
 pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
@@ -20,13 +22,9 @@ pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
     let mut explained: BTreeSet<u32> = blocks.filter_map(|&block| view.fetch_of[block]).collect();
     let weights = Weights::of(view, &explained);
     let mut scores = Scores::new();
-    let mut name = |trail: &Trail, score: f64| {
-        for (&spend, link) in trail.spends.iter().filter(|(_, link)| score * **link >= LIKELY) {
-            let inputs = view.window.graph.inputs(spend).iter();
-            inputs
-                .filter_map(|input| input.script.get())
-                .for_each(|script| raise(&mut scores, script, score * link));
-        }
+    let mut name = |found: &mut dyn Iterator<Item = (ScriptId, f64)>, score: f64| {
+        let scored = found.map(|(script, chance)| (script, score * chance));
+        scored.filter(|one| one.1 >= LIKELY).for_each(|one| raise(&mut scores, one.0, one.1));
     };
 
     for spend in
@@ -35,7 +33,7 @@ pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
         let scripts = view.window.graph.inputs(spend).iter().filter_map(|input| input.script.get());
         if let Some(&score) = scripts.filter_map(|script| known.get(&script)).next() {
             let trail = weights.trace(spend);
-            name(&trail, score);
+            name(&mut weights.spent_scripts(&trail), score);
             explained.extend(trail.fetches);
         }
     }
@@ -60,7 +58,9 @@ pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
         let rivals =
             trails.iter().filter(|other| other.is_apart_from(&best) && odds(other, &after) < 1.0);
         let rivals: f64 = rivals.map(|other| odds(other, &explained) - odds(other, &after)).sum();
-        name(&best, best_odds / (1.0 + best_odds + rivals));
+        // A wallet that reuses a known script may send its change there, so only these trails show change.
+        let mut found = weights.spent_scripts(&best).chain(weights.unspent_change(&best));
+        name(&mut found, best_odds / (1.0 + best_odds + rivals));
         explained = after;
     }
 }

@@ -4,9 +4,12 @@
 //!
 //! - [`reuse`] finds scripts that are in several fetched blocks and in no other.
 //! - [`change`] follows a chain of spends that all lie in fetched blocks.
+//!
+//! Either may find someone who deals with the wallet instead, and [`counterparty`] lowers the scores for that.
 
 mod ages;
 mod change;
+mod counterparty;
 mod reuse;
 mod trails;
 mod view;
@@ -15,6 +18,7 @@ use std::collections::BTreeMap;
 
 pub(in crate::leak) use view::ServerView;
 
+use super::LIKELY;
 use crate::leak::world::ScriptId;
 
 /// A reused script that scores this high is taken as given when change is followed.
@@ -28,6 +32,8 @@ pub(in crate::leak) type Scores = BTreeMap<ScriptId, f64>;
 pub(in crate::leak) struct Suspects {
     pub(in crate::leak) by_reuse: Scores,
     pub(in crate::leak) by_change: Scores,
+    /// Scripts that a method found, but that are likelier a counterparty's. Each has the score that it had.
+    pub(in crate::leak) either_side: Scores,
 }
 
 impl Suspects {
@@ -38,10 +44,13 @@ impl Suspects {
         {
             return Self::default();
         }
-        let by_reuse = reuse::scores(view);
+        let mut either_side = Scores::new();
+        let by_reuse = on_own_side(view, reuse::scores(view), &mut either_side);
         let sure = by_reuse.iter().filter(|(_, score)| **score >= SURE);
         let by_change = change::scores(view, &sure.map(|(&id, &score)| (id, score)).collect());
-        Self { by_reuse, by_change }
+        let by_change = on_own_side(view, by_change, &mut either_side);
+        either_side.retain(|id, _| !by_reuse.contains_key(id) && !by_change.contains_key(id));
+        Self { by_reuse, by_change, either_side }
     }
 
     /// Each script with the higher of its scores.
@@ -50,6 +59,18 @@ impl Suspects {
         self.by_change.iter().for_each(|(&script, &score)| raise(&mut scores, script, score));
         scores
     }
+}
+
+/// Lowers each score by the chance that the script is a counterparty's, and sets aside those that are no longer likely.
+fn on_own_side(view: &ServerView, found: Scores, either_side: &mut Scores) -> Scores {
+    let mut kept = Scores::new();
+    for (script, chance) in counterparty::chances_of_own_side(view, &found) {
+        match found[&script] {
+            score if score * chance >= LIKELY => raise(&mut kept, script, score * chance),
+            score => raise(either_side, script, score),
+        }
+    }
+    kept
 }
 
 fn raise(scores: &mut Scores, script: ScriptId, score: f64) {

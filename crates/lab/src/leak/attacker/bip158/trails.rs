@@ -8,14 +8,14 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::ServerView;
 use super::ages::Ages;
-use crate::leak::world::{Output, TransactionId};
+use crate::leak::world::{Output, ScriptId, TransactionId};
 
 /// The server's guess at the share of spends that pay their own wallet, among those with several outputs and
 /// among those with one. It is not told the generator's figure, which is 0.85 of all spends.
 const CHANGE: f64 = 0.9;
 const SWEEP: f64 = 0.1;
 /// A transaction has one payer and about two payees, so a third of a wallet's fetches are spends.
-const SPENDS_A_FETCH: f64 = 1.0 / 3.0;
+pub(super) const SPENDS_A_FETCH: f64 = 1.0 / 3.0;
 /// A trail with lower odds is neither named nor counted as a rival.
 const LEAST_ODDS: f64 = 0.01;
 const MOST_TRAILS: usize = 2_000;
@@ -180,6 +180,25 @@ impl<'a> Weights<'a> {
         };
         let outputs = self.view.window.graph.outputs(spend).iter();
         outputs.map(weigh).map(move |(next, weight)| (next, weight * self.change_chance(spend)))
+    }
+
+    /// The scripts that a trail spends, each with the chance that it is the wallet's if the trail is.
+    pub(super) fn spent_scripts(&self, trail: &Trail) -> impl Iterator<Item = (ScriptId, f64)> {
+        trail.spends.iter().flat_map(|(&spend, &link)| {
+            let inputs = self.view.window.graph.inputs(spend).iter();
+            inputs.filter_map(move |input| Some((input.script.get()?, link)))
+        })
+    }
+
+    /// The same for its outputs that are still unspent, any of which may be change.
+    pub(super) fn unspent_change(&self, trail: &Trail) -> impl Iterator<Item = (ScriptId, f64)> {
+        trail.spends.iter().flat_map(move |(&spend, &link)| {
+            let outputs = self.view.window.graph.outputs(spend).iter().zip(self.changes(spend));
+            let unspent = outputs.filter(|(output, _)| self.view.window.spender(output).is_none());
+            unspent.map(move |(output, (_, weight))| {
+                (output.script, link * weight / self.ahead(spend))
+            })
+        })
     }
 
     pub(super) fn best_trails(&self) -> Vec<Trail> {
