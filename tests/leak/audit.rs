@@ -6,6 +6,7 @@ use filterlab_bip37::Profile;
 use filterlab_testkit::{read_json_lines, repository};
 use serde_json::Value;
 
+use crate::planted::Builder;
 use crate::support::{Scratch, json};
 use crate::{each, named, number};
 
@@ -203,10 +204,29 @@ fn outpoints_and_co_spends_confirm_a_filter_without_keys() {
     let confirmed =
         |key: &Vec<u8>| &named(&audit["recovered"], "address", &address(key))["confirmed_by"];
     assert_eq!(Vec::from_iter(own.iter().map(confirmed)), ["outpoint", "co_spend", "co_spend"]);
+    assert_eq!(audit["outpoints_found"], 1);
     let all = each(&audit["recovered"]);
     assert!(
         all.len() > 3 && all.iter().filter(|row| !row["confirmed_by"].is_null()).count() == 3,
         "{audit}"
     );
     assert_eq!(likely(&audit), addresses(&own));
+}
+
+#[test]
+fn outpoints_are_not_counted_as_addresses() {
+    let mut chain = Builder::new();
+    let own = [(); 5].map(|()| chain.fresh());
+    let mut elements = Vec::from_iter(own.iter().map(|script| script.as_bytes()[2..].to_vec()));
+    for coin in chain.old_coins(12) {
+        let coins = chain.pay(vec![coin], own.clone());
+        elements.extend(coins.map(|coin| bitcoin::consensus::serialize(&coin.outpoint)));
+        chain.end_block();
+    }
+    let (chain, filter) = (chain.finish(), Profile::BCOIN.filter(&elements, 3).unwrap());
+    let filter = chain.scratch.write("filter", filter.to_filterload());
+    let audit = json("bip37 audit --filter-file", &[&filter, &chain.blocks]);
+    assert_eq!(audit["outpoints_found"], 60);
+    assert!((number(&audit["estimated_elements"]) - 65.0).abs() < 1.0, "{audit}");
+    assert!((number(&audit["estimated_addresses"]) - 5.0).abs() < 1.0, "{audit}");
 }

@@ -98,9 +98,19 @@ fn verdict_table(outlook: &Outlook) -> TableBuilder<'_, Outlook> {
 
 fn verdict(outlook: &Outlook) -> String {
     let figure = |value: Option<f64>| words::number(value.unwrap_or_default());
+    let addresses = figure(outlook.estimated_addresses);
+    let fill = match outlook.outpoints_found {
+        0 => format!(
+            "The fill suggests {addresses} addresses, or fewer if the filter holds outpoints too"
+        ),
+        found => format!(
+            "The fill suggests {} elements. These blocks show {} among them, which leaves up to {addresses} addresses",
+            figure(outlook.estimated_elements),
+            words::counted(found, "outpoint"),
+        ),
+    };
     let scan = format!(
-        "The fill suggests {} addresses. Among {} a scan would add {} false positives (derived)",
-        figure(outlook.estimated_addresses),
+        "{fill}. Among {} a scan would add {} false positives (derived)",
         words::counted(outlook.universe_size, "candidate"),
         words::number(outlook.expected_false_scan),
     );

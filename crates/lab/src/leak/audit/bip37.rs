@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Outlook;
 use crate::Error;
 use crate::bip37::Description;
-use crate::leak::attacker::bip37::{FilterSet, PRIOR, Received, Search, Searcher, Suspect};
+use crate::leak::attacker::bip37::{FilterSet, PRIOR, Received, Search, Searcher, Suspect, Who};
 use crate::leak::attacker::{LIKELY, Universe, UniverseSize};
 use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, Recovered};
@@ -95,6 +95,12 @@ pub fn run(
     let has = |evidence| likely().any(|one| one.evidence == evidence);
     let inserts_keys = (has(Evidence::KeyAndHash) || has(Evidence::HashButNotKey))
         .then(|| !has(Evidence::HashButNotKey));
+    let outpoints_in = |filter: &Filter| {
+        let on_chain = |one: &Suspect| if let Who::OnChain(id) = one.who { Some(id) } else { None };
+        let coins = likely().filter_map(on_chain).flat_map(|address| public.coins(address));
+        coins.filter(|coin| filter.contains(&coin.outpoint)).count() as u64
+    };
+    let joint_fp = server.false_positive_rate(all);
     Ok(Audit {
         origin: chain.origin,
         block_count: chain.blocks(),
@@ -103,7 +109,7 @@ pub fn run(
         links: (1..filters.len())
             .map(|at| Linked::new(at as u64 + 1, server.link(public, at)))
             .collect(),
-        outlook: Outlook::of(filters, server.false_positive_rate(all), inserts_keys, universe),
+        outlook: Outlook::of(filters, joint_fp, inserts_keys, outpoints_in, universe),
         match_count: suspects
             .iter()
             .filter(|one| one.filters_matched == all)

@@ -26,7 +26,7 @@ pub enum Verdict {
     MatchesEverything,
 }
 
-/// What a server with a whole chain of candidates could make of the filters. All is derived, and nothing counted.
+/// What a server with a whole chain of candidates could make of the filters. It is derived from their fill.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Outlook {
     pub verdict: Verdict,
@@ -35,7 +35,12 @@ pub struct Outlook {
     pub joint_fp: f64,
     /// From the matches or the profile; `None` if neither tells.
     pub inserts_keys: Option<bool>,
-    /// From the fill. Unused ones count, since each is exposed as soon as it is paid.
+    /// From the fill: hashes, keys and outpoints together.
+    pub estimated_elements: Option<f64>,
+    /// Those of them that the blocks show to be outpoints. This one is counted.
+    pub outpoints_found: u64,
+    /// What the other elements leave, which is too many if the blocks lack some of the wallet's coins.
+    /// Unused addresses count, since each is exposed as soon as it is paid.
     pub estimated_addresses: Option<f64>,
     /// Once all of them are on chain: under a second test, if it is known which one applies.
     pub anonymity_set: Option<f64>,
@@ -46,10 +51,12 @@ pub struct Outlook {
 }
 
 impl Outlook {
+    /// `outpoints_in` counts the coins of the wallet's likely addresses that a filter holds.
     pub(super) fn of(
         filters: &[Filter],
         joint_fp: f64,
         inserts_keys: Option<bool>,
+        outpoints_in: impl Fn(&Filter) -> u64,
         universe: &Universe,
     ) -> Self {
         let rate = |filter: &&Filter| filter.false_positive_rate();
@@ -57,8 +64,13 @@ impl Outlook {
         let profile = sparsest.and_then(|filter| recognise(filter).pop());
         let inserts_keys = inserts_keys.or(profile.as_ref().map(Profile::inserts_keys));
         let per_address = if inserts_keys == Some(true) { 2.0 } else { 1.0 };
-        let estimated_addresses =
-            sparsest.and_then(estimate_elements).map(|elements| elements / per_address);
+        let estimated_elements = sparsest.and_then(estimate_elements);
+        let outpoints_found =
+            sparsest.filter(|_| estimated_elements.is_some()).map_or(0, outpoints_in);
+        // An outpoint is found through its address, so there is at least one of those.
+        let fewest = if outpoints_found > 0 { 1.0 } else { 0.0 };
+        let estimated_addresses = estimated_elements
+            .map(|elements| ((elements - outpoints_found as f64) / per_address).max(fewest));
         let scan = universe.size as f64 * joint_fp;
         let pair_test = scan * joint_fp * universe.revealed_share;
         let verdict = match (estimated_addresses, inserts_keys) {
@@ -75,6 +87,8 @@ impl Outlook {
             universe_size: universe.size,
             joint_fp,
             inserts_keys,
+            estimated_elements,
+            outpoints_found,
             estimated_addresses,
             anonymity_set: estimated_addresses.filter(|&addresses| addresses > 0.0).map(
                 |addresses| 1.0 + if inserts_keys.is_some() { pair_test } else { scan } / addresses,
