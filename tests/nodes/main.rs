@@ -15,6 +15,7 @@ mod filter_index;
 mod growing;
 mod heights;
 mod knots;
+mod light_clients;
 mod provider;
 mod receipts;
 mod recording_faults;

@@ -108,10 +108,11 @@ impl Profile {
         ..Self::BITCOINJ_0_17
     };
 
-    /// bcoin: hashes and outpoints, in a filter sized for 20,000 whatever the wallet holds.
+    /// bcoin: hashes and outpoints, in a filter sized for 20,000 whatever the wallet holds. An account
+    /// looks 11 keys ahead on each of two branches, and on a third if it is made for segwit.
     pub const BCOIN: Self = Self {
         name: "bcoin",
-        unused_keys: 3 * 11,
+        unused_keys: 2 * 11,
         target_fp: 1e-3,
         capacity: Capacity::Fixed(20_000),
         tweak_policy: TweakPolicy::PerStart,

@@ -4,6 +4,7 @@ pub mod ethereum_chain;
 pub mod peer;
 pub mod regtest_chain;
 mod replay;
+pub mod wallet_chain;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
