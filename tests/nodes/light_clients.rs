@@ -1,5 +1,6 @@
 //! Real light clients against Knots, audited from what the node saw of them.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
@@ -28,19 +29,19 @@ fn recording(node: &Knots, scratch: &Scratch) -> PathBuf {
     file
 }
 
-/// What one of the Python examples prints.
-fn python(example: &str, arguments: &[&dyn AsRef<OsStr>]) -> String {
+/// Runs one of the Python examples.
+fn python(example: &str, arguments: &[&dyn AsRef<OsStr>]) -> Run {
     let mut command = assert_cmd::Command::new("python3");
     command.arg(repository("examples/clients").join(example)).args(arguments);
-    Run::of(command.env("PYTHONPATH", installed("clients/python"))).exits(0).stdout
+    Run::of(command.env("PYTHONPATH", installed("clients/python")))
 }
 
-/// The `filters` or `blocks` in the messages of the node's one client.
-fn captured(node: &Knots, what: &str) -> Vec<String> {
+/// Prints the `filters` or `blocks` in the messages of the node's one client.
+fn captured(node: &Knots, what: &str) -> Run {
     let peers = node.data_folder().join("message_capture").read_dir().unwrap();
     let peers = Vec::from_iter(peers.map(|peer| peer.unwrap().path().join("msgs_recv.dat")));
     assert_eq!(peers.len(), 1);
-    python("captured.py", &[&what, &peers[0]]).lines().map(String::from).collect()
+    python("captured.py", &[&what, &peers[0]])
 }
 
 fn texts<'a>(values: impl IntoIterator<Item = &'a Value>) -> BTreeSet<String> {
@@ -56,11 +57,12 @@ fn kyoto_fetches_the_predicted_blocks_and_the_nodes_log_gives_its_wallet_away() 
     wait_until(|| index()["best_block_height"] == node.call("getblockcount", json!([])));
     let wallet = scratch.write("wallet.txt", &truth.descriptor);
     let (port, watched) = (node.p2p_address().port().to_string(), WATCHED.to_string());
-    let found = python("kyoto_wallet.py", &[&port, &wallet, &watched]);
+    let found = python("kyoto_wallet.py", &[&port, &wallet, &watched]).exits(0).stdout;
     assert_eq!(serde_json::from_str::<BTreeSet<u64>>(&found).unwrap(), truth.heights);
 
-    let height = |hash: &String| node.call("getblockheader", json!([hash]))["height"].as_u64();
-    let fetched = BTreeSet::from_iter(captured(&node, "blocks").iter().filter_map(height));
+    let height = |hash: &str| node.call("getblockheader", json!([hash]))["height"].as_u64();
+    let fetched =
+        BTreeSet::from_iter(captured(&node, "blocks").exits(0).stdout.lines().filter_map(height));
     assert_eq!(fetched, &truth.heights | &[FALSE_MATCH].into());
     assert!(!fetched.contains(&PAID_TOO_FAR));
 
@@ -127,21 +129,23 @@ impl Bcoin {
     }
 }
 
-fn hash_of(address: &String) -> PubkeyHash {
+fn hash_of(address: &str) -> PubkeyHash {
     address.parse::<Address<_>>().unwrap().assume_checked().pubkey_hash().unwrap()
 }
 
 /// Waits for the node to have a filter with all these addresses, and returns the newest.
 fn filter_holding(node: &Knots, addresses: &BTreeSet<String>) -> Filter {
-    let newest = || {
-        let payload = hex::decode(captured(node, "filters").pop().unwrap()).unwrap();
-        Filter::from_filterload(&payload).unwrap()
-    };
+    let found = OnceCell::new();
+    let holds_all =
+        |filter: &Filter| addresses.iter().all(|one| filter.contains(&hash_of(one)[..]));
     wait_until(|| {
-        let filter = newest();
-        addresses.iter().all(|address| filter.contains(&hash_of(address)[..]))
+        // Nothing is printed while the node is halfway through saving a message.
+        let filters = captured(node, "filters").stdout;
+        let newest = filters.lines().last().map(|line| hex::decode(line).unwrap());
+        let newest = newest.map(|payload| Filter::from_filterload(&payload).unwrap());
+        newest.filter(holds_all).is_some_and(|filter| found.set(filter).is_ok())
     });
-    newest()
+    found.into_inner().unwrap()
 }
 
 /// The addresses of a transaction's outputs.

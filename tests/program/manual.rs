@@ -93,6 +93,11 @@ fn the_readme_and_the_reference_quote_the_program() {
 }
 
 #[test]
+fn the_audits_of_real_clients_quote_the_program() {
+    Shell::new().with_samples().follow("docs/your-client.md");
+}
+
+#[test]
 #[ignore = "needs Python; scripts/check-install runs it on an installed program"]
 fn each_walkthrough_works_outside_the_checkout() {
     for page in repository("docs/walkthroughs").read_dir().unwrap() {
