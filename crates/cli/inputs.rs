@@ -32,6 +32,11 @@ pub struct BlockArgs {
 }
 
 impl BlockArgs {
+    /// For a command that declares these arguments itself.
+    pub fn new(paths: Vec<PathBuf>, builtin: bool, blocks: Option<BlockRange>) -> Self {
+        Self { paths, builtin, blocks, renames: Vec::new() }
+    }
+
     pub fn renaming(self, renames: Vec<Rename>) -> Self {
         Self { renames, ..self }
     }

@@ -79,7 +79,7 @@ fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// On Linux the new file has no name until it is complete, so not even a kill leaves part of it.
-fn replace(path: &Path, output: Output) -> io::Result<()> {
+pub fn replace(path: &Path, output: Output) -> io::Result<()> {
     // Through a symbolic link, it is the target that is replaced.
     let mut file = AtomicWriteFile::open(links_from(path).last().unwrap_or_default())?;
     write_buffered(&mut file, output)?;

@@ -6,6 +6,7 @@ mod support;
 mod archives;
 mod chains;
 mod corpus;
+mod decoded;
 mod doubts;
 mod explanations;
 mod exports;

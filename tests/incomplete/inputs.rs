@@ -6,7 +6,7 @@ use bitcoin::bip158::BlockFilter;
 use bitcoin::consensus::encode::{deserialize_hex, serialize};
 use bitcoin::{Block, ScriptBuf};
 use filterlab_formats::recording::{Family, Mark, Marks};
-use filterlab_testkit::{read_json_lines, repository};
+use filterlab_testkit::{read_json_lines, read_text, repository};
 use serde_json::{Value, json};
 
 use crate::support::{Run, Scratch, filterlab};
@@ -80,6 +80,22 @@ pub fn ethereum() -> (Files, String) {
             .with(&format!("indexed/{first}.jsonl.zst"), indexed(part, Family::Ethereum, first));
     }
     (files, contract)
+}
+
+/// Blocks 0 to 8 of a chain with tokens as `blocks.jsonl`, one token's transfers in them as
+/// `table.csv`, and that event as `abi.json`. With the token.
+pub fn transfers() -> (Files, &'static str) {
+    let (mut files, folder) = (Files::default(), repository("tests/ethereum/inputs/decoded"));
+    let lines = read_json_lines(&folder.join("blocks.jsonl.zst"));
+    lines[..=8].iter().for_each(|line| files.append("blocks.jsonl", line));
+    let table = read_text(&folder.join("altered.csv"))
+        .replace(",token,", ",address,")
+        .replace("00ff,1", "0002,1")
+        .replace("0003,1\n", "0003,2000000000000000000007\n");
+    table.lines().take(6).for_each(|row| files.append("table.csv", row));
+    let event = "event Transfer(address indexed from, address indexed to, uint256 value)";
+    files.append("abi.json", json!([event]));
+    (files, "0x5fbdb2315678afecb367f032d93f642f64180aa3")
 }
 
 /// Blocks 102 to 106 of Knots: as `recording.jsonl`, `indexed.zst` and a file each in `blocks/`;

@@ -1,7 +1,8 @@
 //! Takes each command's good input and spoils each part of it in turn. The status may then be 0
 //! only if the answer is the same.
 //!
-//! `verify-provider` and `conform` read replies and not files, so their tests do this to those.
+//! `verify-provider`, `verify --rpc-url` and `conform` read replies and not files, so their tests do
+//! this to those, and to the state.
 
 use std::collections::BTreeSet;
 
@@ -102,6 +103,14 @@ fn verify() {
         let keys = ["number", "logs_proved"];
         never_passes_with_less(&files, &format!("verify {input}"), "blocks", &keys);
     }
+}
+
+#[test]
+fn verify_a_decoded_table() {
+    let (files, token) = inputs::transfers();
+    let words =
+        format!("verify blocks.jsonl table.csv --blocks 0:8 --event abi.json --address {token}");
+    never_passes_with_less(&files, &words, "export", &["right", "columns"]);
 }
 
 #[test]

@@ -3,9 +3,13 @@
 
 use std::os::unix::fs::symlink;
 
+use filterlab_testkit::nodes::EthereumNode;
 use filterlab_testkit::{read_text, repository};
 
 use crate::support::{Run, Scratch};
+
+/// The file that sets the variables of every command.
+const VARIABLES: &str = "variables.sh";
 
 /// A folder outside the checkout, with the program on the path.
 struct Shell(Scratch);
@@ -17,6 +21,7 @@ impl Shell {
         let program = std::env::var("FILTERLAB_INSTALLED");
         let program = program.as_deref().unwrap_or(env!("CARGO_BIN_EXE_filterlab"));
         symlink(program, scratch.path("filterlab")).expect("a link");
+        scratch.write(VARIABLES, "");
         Self(scratch)
     }
 
@@ -25,10 +30,19 @@ impl Shell {
         self
     }
 
+    /// Starts the `anvil` that a page asks its reader to, and sets the variable for its address.
+    fn start_anvil(&self) -> EthereumNode {
+        let node = EthereumNode::anvil();
+        self.0.write(VARIABLES, format!("export ETH_RPC_URL={}\n", node.url()));
+        node
+    }
+
     /// A command must succeed, unless it ends in `# exits N`.
     fn run(&self, command: &str) -> String {
         let mut shell = assert_cmd::Command::new("sh");
-        shell.args(["-c", &format!("PATH=$PWD:$PATH; {command}")]).current_dir(self.0.path(""));
+        shell
+            .args(["-c", &format!("PATH=$PWD:$PATH; . ./{VARIABLES}; {command}")])
+            .current_dir(self.0.path(""));
         let status = command.split_once("# exits ").map_or(Ok(0), |(_, status)| status.parse());
         let run = Run::of(&mut shell);
         assert_eq!(run.code, status.ok(), "{command}: {}", run.stderr);
@@ -38,10 +52,16 @@ impl Shell {
     /// Saves each fenced block that names a file, and runs those marked `console`.
     fn follow(&self, page: &str) {
         let (text, mut commands) = (read_text(&repository(page)), 0);
+        let _anvil =
+            text.contains("export ETH_RPC_URL=http://127.0.0.1").then(|| self.start_anvil());
         for block in text.split("```").skip(1).step_by(2) {
             let (info, body) = block.split_once('\n').expect("a fence");
             if let Some((_, file)) = info.split_once(' ') {
                 self.0.write(file, body);
+            }
+            if info == "crontab" {
+                let command = body.splitn(6, ' ').last().expect("five times and a command");
+                assert_eq!(self.run(command), "", "{page}: cron would send a mail");
             }
             let session = format!("\n{body}");
             for step in session.split("\n$ ").skip(1).filter(|_| info == "console") {
@@ -85,9 +105,14 @@ fn the_readmes_offline_jobs_succeed() {
 
 #[test]
 fn the_readme_and_the_reference_quote_the_program() {
-    for page in
-        ["README.md", "docs/exit-status.md", "docs/fetches.md", "docs/lists.md", "docs/bip158.md"]
-    {
+    for page in [
+        "README.md",
+        "docs/exit-status.md",
+        "docs/exports.md",
+        "docs/fetches.md",
+        "docs/lists.md",
+        "docs/bip158.md",
+    ] {
         Shell::new().with_samples().follow(page);
     }
 }

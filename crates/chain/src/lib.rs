@@ -8,6 +8,7 @@ pub mod ethereum;
 
 mod account;
 mod error;
+mod export;
 mod fetched;
 mod observer;
 mod range;
@@ -15,6 +16,7 @@ mod stream;
 
 pub use account::{Account, BlockSet, Gap, GapKind};
 pub use error::{Cause, Place, ReadError};
+pub use export::{ColumnContent, DecodedCell, DecodedRow, ExportColumn, Exports};
 pub use fetched::FetchedBlock;
 pub use observer::{Observer, Silent, Unit};
 pub use range::BlockRange;

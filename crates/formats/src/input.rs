@@ -93,6 +93,16 @@ impl Input {
         Self { bitcoin_index: OnceLock::new(), ..self }
     }
 
+    /// Adds blocks that come from no file of the user's.
+    pub fn add_source(&mut self, source: Source) -> Result<(), ReadError> {
+        recognise(source).map(|recognised| self.add(recognised)).map_err(|rejected| rejected.reason)
+    }
+
+    /// Reads the columns of each export of logs, and the rows of those that have decoded arguments.
+    pub fn add_exports_to(&self, index: &mut ethereum::ExportIndex) -> Result<(), ReadError> {
+        index.add(&self.ethereum)
+    }
+
     /// The user's files that hold blocks.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let ethereum = self.ethereum.all.iter().map(|(source, _)| source);

@@ -16,9 +16,12 @@ pub mod secrets;
 mod input;
 mod parallel;
 mod probe;
+mod rename;
 mod source;
 mod sources;
 mod spool;
 
+pub use ethereum::ExportIndex;
 pub use input::{Input, map_counterparts};
-pub use source::{Lines, Rename, Source};
+pub use rename::Rename;
+pub use source::{Lines, Source};

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{limits, secrets};
+use crate::{Rename, limits, secrets};
 use filterlab_chain::{Cause, Observer, Place, ReadError, Silent};
 
 /// A buffer is zeroed before it is used, so a small file gets a small one.
@@ -25,23 +25,6 @@ pub struct Source {
     stored_bytes: u64,
     observer: Arc<dyn Observer>,
     renames: Arc<[Rename]>,
-}
-
-/// The user's word that a table's column holds a field.
-#[derive(Clone, Debug)]
-pub struct Rename {
-    pub(crate) field: String,
-    /// Empty to read the field from no column.
-    pub(crate) heading: String,
-    /// Shared by its clones, and set by the first table that has the column.
-    pub(crate) is_found: Arc<OnceLock<()>>,
-}
-
-impl Rename {
-    /// Its heading, if no table that was opened with it has that column.
-    pub fn unfound_heading(&self) -> Option<&str> {
-        self.is_found.get().is_none().then_some(&*self.heading).filter(|name| !name.is_empty())
-    }
 }
 
 enum Store {
@@ -66,6 +49,13 @@ impl Source {
                 _ => ReadError::new(name, Place::WholeFile, error),
             }),
         }
+    }
+
+    /// A file that the program has filled for itself.
+    pub fn temporary(name: &str, file: File) -> Result<Self, ReadError> {
+        let size =
+            file.metadata().map_err(|error| ReadError::new(name, Place::WholeFile, error))?;
+        Ok(Self::new(name, Store::Spooled(Arc::new(Mutex::new(file))), size.len()))
     }
 
     /// Content compiled into the program.

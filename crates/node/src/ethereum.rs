@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use filterlab_chain::Cause;
-use filterlab_chain::ethereum::Block;
+use filterlab_chain::ethereum::{Block, StatusOrRoot, receipts_root};
 use filterlab_check::ethereum::{Checked, Rules};
 use filterlab_formats::ethereum;
 use filterlab_formats::limits;
@@ -76,6 +76,10 @@ fn hash_of(transaction: &Value) -> &Value {
     transaction.get("hash").unwrap_or(transaction)
 }
 
+fn has_no_receipts(block: &Block) -> bool {
+    block.header.receipts_root() == Some(receipts_root(&[], &[], StatusOrRoot::Status))
+}
+
 impl Ethereum {
     pub(crate) fn connect(client: Client, headers_only: bool, rules: Rules) -> Result<Self, Fault> {
         let quantity = |method| {
@@ -122,19 +126,49 @@ impl Ethereum {
             .map_err(|cause| fetching(Fault::new(Kind::Permanent, self.client.quote(cause))))
     }
 
+    /// A line for each height. It has the receipts if `are_needed` says so of the header alone.
+    pub(crate) fn lines_with_receipts_if(
+        &self,
+        heights: &[u64],
+        are_needed: impl Fn(&Block) -> bool,
+    ) -> Result<Vec<String>, RecordError> {
+        let line = |(block, identity): (Box<RawValue>, BlockId)| {
+            let bare = self.line(&block, None);
+            let receipts = match ethereum::parse_line(bare.as_bytes()) {
+                Ok(header) if !are_needed(&header) && !identity.transactions.is_empty() => {
+                    return Ok(bare + "\n");
+                }
+                Ok(header) if !are_needed(&header) && has_no_receipts(&header) => Vec::new(),
+                _ => self.receipts(&identity)?,
+            };
+            Ok(self.line(&block, Some(receipts)) + "\n")
+        };
+        let lines = self.client.settled(|| self.blocks(heights)?.into_iter().map(&line).collect());
+        lines.map_err(|fault| RecordError::fetching(heights, fault))
+    }
+
+    /// The hash of block 0. It is asked for once, as a node that has dropped it will not find it.
+    pub(crate) fn genesis(&self) -> Option<String> {
+        self.blocks(&[0]).ok()?.pop().map(|(_, identity)| identity.hash)
+    }
+
     fn lines(&self, heights: &[u64]) -> Result<Vec<(String, BlockId)>, Fault> {
         let line = |(block, identity): (Box<RawValue>, BlockId)| {
             let (block, receipts) = match self.headers_only {
                 true => (self.header_of(&block)?, None),
                 false => (block, Some(self.receipts(&identity)?)),
             };
-            let line = Line { version: VERSION, chain_id: self.chain_id, block: &block, receipts };
-            let mut line = serde_json::to_string(&line).expect("valid JSON");
-            // A reply may be laid out on many lines, and JSON has no raw line break in a string.
-            line.retain(|character| !matches!(character, '\n' | '\r'));
-            Ok((self.client.scrub(line), identity))
+            Ok((self.line(&block, receipts), identity))
         };
         self.blocks(heights)?.into_iter().map(line).collect()
+    }
+
+    fn line(&self, block: &RawValue, receipts: Option<Vec<Box<RawValue>>>) -> String {
+        let line = Line { version: VERSION, chain_id: self.chain_id, block, receipts };
+        let mut line = serde_json::to_string(&line).expect("valid JSON");
+        // A reply may be laid out on many lines, and JSON has no raw line break in a string.
+        line.retain(|character| !matches!(character, '\n' | '\r'));
+        self.client.scrub(line)
     }
 
     fn header_of(&self, block: &RawValue) -> Result<Box<RawValue>, Fault> {

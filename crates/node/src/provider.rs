@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use filterlab_chain::{Observer, Unit};
+use filterlab_chain::{BlockRange, Observer, Unit};
 use filterlab_check::ethereum::provider::{Ask, Expected, Judged, Report, Unanswered, Window};
 use filterlab_check::ethereum::{Filter, Rules};
 use filterlab_formats::ethereum::parse_logs;
@@ -16,7 +16,8 @@ use crate::chain::Chain;
 use crate::ethereum::Ethereum;
 use crate::fault::{Fault, Kind};
 use crate::rpc::{Client, Limits};
-use crate::{Endpoint, RecordError, Selection, Span, workers};
+use crate::watch::Watch;
+use crate::{Endpoint, RecordError, Selection, Span, StateFile, workers};
 
 const GET_LOGS: &str = "eth_getLogs";
 /// How often the same blocks are begun again before the chain is called unsettled.
@@ -33,6 +34,7 @@ pub struct Inquiry {
     pub rules: Rules,
     /// The user's own filter, asked beside those that cover every log.
     pub filter: Option<Filter>,
+    pub state: Option<StateFile>,
     pub observer: Arc<dyn Observer>,
 }
 
@@ -55,39 +57,49 @@ impl Inquiry {
     pub fn run(&self) -> Result<Report, RecordError> {
         let client = Client::new(self.endpoint.clone(), &self.limits, self.observer.clone());
         let node = Ethereum::connect(client, false, self.rules)?;
-        let heights =
-            Selection { span: self.span, every: std::num::NonZeroU64::MIN }.heights(&node, None)?;
-        let [first, last] = [0, heights.count - 1].map(|at| heights.get(at).unwrap_or_default());
-        let mut report = Report::new(node.chain_id, first, last);
+        let watch = self.state.as_ref().map(|file| Watch::begin(file, self.span, &node));
+        let mut watch = watch.transpose()?;
+        let all = Selection { span: self.span, every: std::num::NonZeroU64::MIN };
+        let heights = match &watch {
+            Some(watch) => watch.heights,
+            None => Some(all.heights(&node, None)?.range()),
+        };
+        let mut report = Report::new(node.chain_id, heights);
         let provider = Arc::new(Provider { node, widest: u64::MAX.into() });
-        let mut next = Some(first);
-        while let Some(from) = next.filter(|&from| from <= last) {
-            match self.check_window(&provider, from, &mut report) {
-                Ok(tip) => next = tip.checked_add(1),
-                Err(error) if report.is_empty() => {
-                    return Err(error);
+        let (mut left, mut stopped) = (heights, None);
+        while let Some(heights) = left.take() {
+            match self.check_window(&provider, heights, &mut report, watch.as_mut()) {
+                Ok(tip) => {
+                    left =
+                        tip.checked_add(1).and_then(|next| BlockRange::new(next, heights.last()));
                 }
-                Err(error) => return Ok(report.finish(Some(error.to_string()), &*self.observer)),
+                Err(error) if report.is_empty() => return Err(error),
+                Err(error) => stopped = Some(error.to_string()),
             }
         }
-        Ok(report.finish(None, &*self.observer))
+        report.state = watch.map(|watch| watch.progress);
+        Ok(report.finish(stopped, &*self.observer))
     }
 
-    /// Returns the last height that it covered. What a reorg may explain is checked again.
+    /// Checks the first of the heights that are `left`, and returns the last that it covered. What
+    /// a reorg may explain is checked again.
     fn check_window(
         &self,
         provider: &Arc<Provider>,
-        from: u64,
+        left: BlockRange,
         report: &mut Report,
+        watch: Option<&mut Watch>,
     ) -> Result<u64, RecordError> {
+        let (from, last) = (left.first(), left.last());
+        let follows_another = Some(from) > report.first
+            || watch.as_ref().is_some_and(|watch| watch.progress.last_passed.is_some());
         let mut earlier_links = Vec::new();
         for _ in 0..=REORGS {
             // Asked for anew, since a reorg may have replaced the last window's tip.
-            let before =
-                (from > report.first).then(|| provider.node.hash_at(from - 1)).transpose()?;
+            let before = follows_another.then(|| provider.node.hash_at(from - 1)).transpose()?;
             let window = Window::after(before.and_then(|hash| hash.parse().ok()));
-            let (window, cut) = self.fill(window, provider, from, report.last);
-            let Some((tip, hash)) = window.tip() else { return cut.map_or(Ok(report.last), Err) };
+            let (window, cut) = self.fill(window, provider, from, last);
+            let Some((tip, hash)) = window.tip() else { return cut.map_or(Ok(last), Err) };
             let (links, mut window) = (window.broken_links(), Arc::new(window));
             // A link that is broken twice running is the node's fault.
             if links.is_empty() || links == std::mem::replace(&mut earlier_links, links.clone()) {
@@ -97,6 +109,9 @@ impl Inquiry {
                     || Some(provider.node.hash_at(tip)?) == hash.map(|hash| hash.to_string())
                 {
                     report.add(&window, judged, unanswered);
+                    if let Some(watch) = watch.filter(|_| report.is_spotless()) {
+                        watch.advance(&window)?;
+                    }
                     return fatal.map(RecordError::from).or(cut).map_or(Ok(tip), Err);
                 }
             }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
+use filterlab_chain::BlockRange;
+
 use crate::RecordError;
 use crate::chain::Chain;
 
@@ -144,6 +146,12 @@ pub(crate) struct Heights {
 impl Heights {
     pub(crate) fn get(self, index: u64) -> Option<u64> {
         (index < self.count).then(|| self.first + index * self.every)
+    }
+
+    /// From the first to the last.
+    pub(crate) fn range(self) -> BlockRange {
+        let last = self.first + (self.count - 1) * self.every;
+        BlockRange::new(self.first, last).expect("there is at least one height")
     }
 
     /// Up to `count` heights, from the one at `index`.

@@ -8,4 +8,5 @@ pub mod items;
 pub mod numbers;
 pub mod sizes;
 
+mod abi;
 mod signature;

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use filterlab_testkit::nodes::{Reply, Request, Server};
 use serde_json::{Value, json};
 
-pub use self::replay::{anvil_lines, is_selected, replayed_anvil, replayed_knots};
+pub use self::replay::{anvil_lines, is_selected, replayed, replayed_anvil, replayed_knots};
 use crate::support::{Run, filterlab};
 
 /// Answers a method and its parameters with a result or an error.

@@ -13,7 +13,11 @@ pub fn anvil_lines() -> Vec<Value> {
 }
 
 pub fn replayed_anvil() -> Node {
-    let lines = anvil_lines();
+    replayed(anvil_lines())
+}
+
+/// A node that has the blocks of a recording, which begins at block 0.
+pub fn replayed(lines: Vec<Value>) -> Node {
     Arc::new(move |method, params| {
         let asked = &params[0];
         let receipts = || lines.iter().flat_map(|line| line["receipts"].as_array().unwrap());

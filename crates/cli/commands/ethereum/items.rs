@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use filterlab_check::ethereum::Filter;
 use filterlab_formats::lists;
 use filterlab_logs_bloom::{Address, Topic};
-pub use filterlab_typed::items::{address, event, topic};
+use filterlab_typed::items::NamedEvent;
+pub use filterlab_typed::items::{address, topic};
 
+use super::events::{self, EventArg};
 use crate::context::Context;
 
 #[derive(clap::Args)]
@@ -17,9 +19,10 @@ pub struct FilterArgs {
     /// Logs from any contract in this file: one a line, a CSV column or a JSON list (repeatable)
     #[arg(long, value_name = "FILE")]
     address_file: Vec<PathBuf>,
-    /// Logs with this event as their first topic, by signature, declaration, ABI entry or hash (repeatable)
-    #[arg(long, value_name = "SIGNATURE", value_parser = event)]
-    pub event: Vec<Topic>,
+    /// Logs with this event as their first topic, by signature, declaration, ABI entry or hash, or
+    /// by an ABI file and a name, as in abi.json:Transfer (repeatable)
+    #[arg(long, value_name = "SIGNATURE", value_parser = EventArg::parse)]
+    event: Vec<EventArg>,
 }
 
 impl FilterArgs {
@@ -33,8 +36,21 @@ impl FilterArgs {
         Ok(addresses)
     }
 
-    pub fn filter(self, context: &Context) -> anyhow::Result<Option<Filter>> {
-        Ok(Filter::new(self.addresses(context)?, self.event)?)
+    pub fn events(&self, context: &Context) -> anyhow::Result<Vec<NamedEvent>> {
+        events::open(&self.event, context)
+    }
+
+    pub fn filter(&self, context: &Context) -> anyhow::Result<Option<Filter>> {
+        self.filter_of(&self.events(context)?, context)
+    }
+
+    /// The same, for a caller that has the events already.
+    pub fn filter_of(
+        &self,
+        events: &[NamedEvent],
+        context: &Context,
+    ) -> anyhow::Result<Option<Filter>> {
+        Ok(Filter::new(self.addresses(context)?, events.iter().map(|event| event.topic).collect())?)
     }
 }
 
@@ -63,7 +79,8 @@ pub struct Wanted {
 impl QueryArgs {
     pub fn wanted(self, context: &Context) -> anyhow::Result<Wanted> {
         let addresses = self.filter.addresses(context)?;
-        let events = Some(self.filter.event).filter(|events| !events.is_empty());
+        let events = Vec::from_iter(self.filter.events(context)?.iter().map(|event| event.topic));
+        let events = Some(events).filter(|events| !events.is_empty());
         let topics: Vec<_> =
             events.into_iter().chain(self.topic.into_iter().map(|any| any.0)).collect();
         anyhow::ensure!(

@@ -6,12 +6,17 @@ pub mod provider;
 pub mod saturation;
 pub mod verify;
 
+mod events;
 mod items;
 
+use std::collections::BTreeSet;
+
+use anyhow::{Context as _, anyhow};
 use filterlab_chain::ethereum::Chain;
 use filterlab_check::ethereum::Rules;
 use filterlab_formats::Rename;
-use filterlab_formats::ethereum::parse_rename;
+use filterlab_formats::ethereum::parse_renames;
+use filterlab_formats::secrets::refuse_secrets;
 
 use crate::numbers;
 
@@ -41,15 +46,23 @@ impl RulesArgs {
 
 #[derive(clap::Args)]
 struct ColumnArgs {
-    /// Read a field from this column of a CSV or Parquet table, such as address=token (repeatable)
-    #[arg(long, value_name = "OURS=THEIRS", value_parser = parse_rename)]
-    column: Vec<Rename>,
+    /// Read a field, or in `verify` an event's argument, from this column of a table, such as
+    /// address=token or value=amount (repeatable)
+    #[arg(long, value_name = "OURS=THEIRS")]
+    column: Vec<String>,
 }
 
 impl ColumnArgs {
+    /// `arguments` are the names of those that the events declare.
+    fn renames(&self, arguments: impl IntoIterator<Item = String>) -> anyhow::Result<Vec<Rename>> {
+        self.column.iter().try_for_each(|text| refuse_secrets(text)).context("--column")?;
+        let arguments = Vec::from_iter(BTreeSet::from_iter(arguments));
+        parse_renames(&self.column, &arguments).map_err(|problem| anyhow!("--column: {problem}"))
+    }
+
     /// Once the input is open. A mistyped heading would leave its field unchecked.
-    fn ensure_found(&self) -> anyhow::Result<()> {
-        match self.column.iter().find_map(Rename::unfound_heading) {
+    fn ensure_found(renames: &[Rename]) -> anyhow::Result<()> {
+        match renames.iter().find_map(Rename::unfound_heading) {
             Some(heading) => {
                 anyhow::bail!("--column: no CSV or Parquet table has a column `{heading}`")
             }

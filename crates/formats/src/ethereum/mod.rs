@@ -9,7 +9,7 @@ mod merge;
 mod pairing;
 mod value;
 
+pub use formats::{ExportIndex, parse_line, parse_logs, parse_receipts, parse_renames};
 pub(crate) use formats::{Format, recognise};
-pub use formats::{parse_line, parse_logs, parse_receipts, parse_rename};
 pub(crate) use pairing::{map_counterparts, stream};
 pub(crate) use value::digits as hex_digits;

@@ -72,6 +72,21 @@ impl Record {
         if item.is_null() { Err(self.error(Cause::NullResult)) } else { Ok(item) }
     }
 
+    /// The line on which each of its `items` starts. In the file's order, that takes one pass.
+    pub fn lines_of(&self, items: &[Item]) -> Vec<u64> {
+        let (mut line, mut passed) = (self.line, 0);
+        let line_of = |item: &Item| {
+            let offset = item.text().as_ptr().addr() - self.bytes.as_ptr().addr();
+            line = match self.bytes.get(passed..offset) {
+                Some(between) => line + memchr::memchr_iter(b'\n', between).count() as u64,
+                None => self.line_of(item.text().as_bytes()),
+            };
+            passed = offset;
+            line
+        };
+        items.iter().map(line_of).collect()
+    }
+
     fn line_of(&self, part: &[u8]) -> u64 {
         let offset = part.as_ptr().addr() - self.bytes.as_ptr().addr();
         self.line + memchr::memchr_iter(b'\n', &self.bytes[..offset]).count() as u64

@@ -4,6 +4,7 @@ use filterlab_check::ethereum::verify::{
     Check, Culprit, Finding, KnownCause, LogId, MissingReceipt,
 };
 
+use super::export;
 use crate::words::counted;
 
 /// Of the examples that JSON lists, this many are put in words.
@@ -68,6 +69,22 @@ pub(super) fn sentences(finding: &Finding) -> Vec<String> {
             "The source marks {} of this very block as removed, and does not give them otherwise.{}",
             counted(*count, "log"),
             listed(" See ", examples.iter().map(log), *count)
+        ),
+        Finding::WrongValues { count, examples } => {
+            let more = count.saturating_sub(examples.len() as u64);
+            let more = (more > 0).then(|| format!("This block has {}.", counted(more, "more wrong value")));
+            return examples.iter().map(export::wrong_value).chain(more).collect();
+        }
+        Finding::RowsWithoutLog { count, examples } => format!(
+            "For {} the receipts have no log of the event with that index, transaction and address.{}",
+            counted(*count, "row"),
+            listed(" See ", examples.iter().map(export::row), *count)
+        ),
+        Finding::UndecodedRows { count, first, obstacle } => format!(
+            "The values of {} could not all be compared. The first is {}. {}",
+            counted(*count, "row"),
+            export::row(first),
+            export::obstacle(obstacle)
         ),
         Finding::RenumberedLogs { count } => format!(
             "Warning: in {} the log index is not the one in the receipts, or not the place in the block.",

@@ -2,6 +2,7 @@
 
 mod against;
 mod build;
+mod export;
 mod findings;
 pub(crate) mod log_index;
 mod provider;

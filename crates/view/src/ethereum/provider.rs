@@ -1,6 +1,8 @@
 //! How the check of a provider reads.
 
-use filterlab_check::ethereum::provider::{Fault, FaultKind, Outcome, Report, Request, Way};
+use filterlab_check::ethereum::provider::{
+    Fault, FaultKind, Outcome, Progress, Report, Request, Way,
+};
 
 use super::findings;
 use crate::document::{Cell, Document, Present, Table};
@@ -9,10 +11,12 @@ use crate::words::{count, counted};
 impl Present for Report {
     fn document(&self) -> Document {
         let mut document = Document::default();
-        document.paragraph(format!(
-            "Blocks {} to {} of chain {}.",
-            self.first, self.last, self.chain_id
-        ));
+        document.paragraph(match self.heights() {
+            Some(all) => {
+                format!("Blocks {} to {} of chain {}.", all.first(), all.last(), self.chain_id)
+            }
+            None => format!("Chain {} has no new block to check.", self.chain_id),
+        });
         document.table(
             Table::of("requests", "", &self.requests)
                 .column("way", "eth_getLogs by", |row| Cell::name(row.way).worded(name_of(row.way)))
@@ -38,7 +42,10 @@ impl Present for Report {
                 .column("request", "", |row| body(&self.faults[row.fault].request))
                 .showing(10),
         );
-        document.list(caveats(self)).paragraph(conclusion(self));
+        document.list(caveats(self));
+        for text in [conclusion(self), self.state.map(progress)].into_iter().flatten() {
+            document.paragraph(text);
+        }
         document
     }
 }
@@ -182,6 +189,9 @@ fn caveats(report: &Report) -> Vec<String> {
                 counted(report.unordered_replies, "request")
             )
         }),
+        report.state.and_then(|state| state.rewound_to).map(|first| {
+            format!("A reorg has replaced blocks that had passed, so the check went back to block {first}.")
+        }),
         (report.own_logs == Some(0))
             .then(|| "No log of these blocks matches your filter, so it tested little.".into()),
         (report.reorgs > 0).then(|| {
@@ -194,15 +204,28 @@ fn caveats(report: &Report) -> Vec<String> {
     unproved.chain(others.into_iter().flatten()).collect()
 }
 
-fn conclusion(report: &Report) -> String {
+fn progress(state: Progress) -> String {
+    match state.last_passed {
+        Some(last) => format!(
+            "So far, blocks {} to {last} have passed. The next run goes on from block {}.",
+            state.first,
+            last.saturating_add(1)
+        ),
+        None => format!("No block has passed yet. The next run begins at block {}.", state.first),
+    }
+}
+
+/// `None` if there was no block to check.
+fn conclusion(report: &Report) -> Option<String> {
+    let heights = report.heights()?;
     let (logs, blocks) =
-        (counted(report.logs_proved, "log"), (report.last - report.first).saturating_add(1));
+        (counted(report.logs_proved, "log"), (heights.last() - heights.first()).saturating_add(1));
     let proved = format!(
         "Receipts roots prove {logs} in {} of {}",
         count(report.blocks_proved),
         counted(blocks, "block")
     );
-    match report.outcome {
+    Some(match report.outcome {
         Outcome::Failed => format!(
             "Failed: {}, with {} missing from at least one reply. {proved}.",
             counted(report.faults.len() as u64, "fault"),
@@ -211,8 +234,11 @@ fn conclusion(report: &Report) -> String {
         Outcome::Incomplete => format!(
             "Not proved: no fault was found, but not everything could be checked. {proved}."
         ),
+        Outcome::Passed if report.logs_proved == 0 => {
+            format!("Passed, with no log to serve. {proved}.")
+        }
         Outcome::Passed => format!(
             "Passed. {proved}, and eth_getLogs served each in every way asked. Not proved: other blocks, later replies, and that these blocks are on the canonical chain."
         ),
-    }
+    })
 }

@@ -1,10 +1,12 @@
 //! How a verification reads.
 
 use filterlab_chain::BlockRange;
-use filterlab_check::ethereum::verify::{BlockVerdict, Check, Standing, Summary, Verification};
+use filterlab_check::ethereum::verify::{
+    BlockVerdict, Check, Fetched, Standing, Summary, Verification,
+};
 
 use super::against::add_comparison;
-use super::findings;
+use super::{export, findings};
 use crate::document::{Cell, Document, Table, TableBuilder};
 use crate::ethereum::{by_block, percent};
 use crate::listing::{Listed, Listing, NOTABLE, PresentRows};
@@ -30,7 +32,23 @@ impl PresentRows for Verification {
             .table(0)
             .with_column_if(self.summary.bloom_only > 0, "share_hidden_by_bloom")
             .with_column_if(self.summary.failed + self.summary.in_doubt > 0, "standing");
-        document.paragraph(words::origin(self.origin, &blocks)).table(table);
+        if let Some(answer) = export::answer(self) {
+            document.paragraph(answer);
+        }
+        document.paragraph(match &self.fetched {
+            Some(Fetched { heights, .. }) => format!(
+                "From the node: {blocks}, {} to {}.{}",
+                heights.first(),
+                heights.last(),
+                if self.filtered && !self.checked_everything() {
+                    " A block needs no receipts if its bloom rules out the filter."
+                } else {
+                    ""
+                }
+            ),
+            None => words::origin(self.origin, &blocks),
+        });
+        document.table(table);
         add_findings(&mut document, rows);
         document.list(self.summary.reasons.iter().map(|unchecked| {
             let (check, blocks) =
@@ -41,6 +59,9 @@ impl PresentRows for Verification {
         document.table(gaps_table(&self.summary.missing_blocks));
         if let Some(comparison) = &self.against {
             add_comparison(&mut document, comparison);
+        }
+        if let Some(export) = &self.export {
+            export::add_columns(&mut document, export, self.against.is_some());
         }
         document.paragraph(proof(self, rows.count()));
         document
@@ -158,7 +179,16 @@ fn proof(result: &Verification, blocks: u64) -> String {
     let proved = format!("{logs} of {} of {}", words::count(summary.logs_proved), count(blocks));
     let missing: u64 = summary.missing_blocks.iter().map(|gap| gap.last() - gap.first() + 1).sum();
     let rest = blocks - summary.logs_proved;
+    let fetched = result.fetched.as_ref();
+    let has_rows_outside = fetched.is_some_and(|fetched| fetched.has_rows_outside)
+        || result.export.as_ref().is_some_and(|export| export.outside_range > 0);
     let open = [
+        result.export.as_ref().and_then(export::uncompared),
+        has_rows_outside.then(|| "the export's rows outside --blocks".into()),
+        fetched.filter(|fetched| fetched.from_export).map(|_| {
+            "that no rows are missing before the export's first block or after its last (give --blocks)"
+                .into()
+        }),
         (rest > 0).then(|| format!("{logs} of {}", count(rest))),
         result
             .filter_misses_export()

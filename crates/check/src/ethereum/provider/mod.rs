@@ -7,9 +7,11 @@ mod ask;
 mod judge;
 mod plan;
 mod report;
+mod state;
 mod window;
 
 pub use ask::{Ask, Request, Way};
 pub use judge::{FaultKind, Judged};
-pub use report::{Fault, MissingLog, Outcome, Report, Unanswered};
+pub use report::{Fault, MissingLog, Outcome, Progress, Report, Unanswered};
+pub use state::{PassedBlock, State, StateError};
 pub use window::{Expected, Window};

@@ -26,8 +26,10 @@ pub enum Outcome {
 pub struct Report {
     pub outcome: Outcome,
     pub chain_id: u64,
-    pub first: u64,
-    pub last: u64,
+    /// The blocks that this run was to check. `None` if it keeps a state, and no block is new.
+    pub first: Option<u64>,
+    pub last: Option<u64>,
+    pub state: Option<Progress>,
     /// Blocks whose receipts match their root, and their logs.
     pub blocks_proved: u64,
     pub logs_proved: u64,
@@ -53,6 +55,18 @@ pub struct Report {
     pub stopped: Option<String>,
     #[serde(skip)]
     seen: Seen,
+}
+
+/// Where a state stands after the run.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Progress {
+    /// Every block from this one to `last_passed` has passed, in this run or an earlier one.
+    pub first: u64,
+    pub last_passed: Option<u64>,
+    /// The first block that had to be checked again, because of a reorg since the last run.
+    pub rewound_to: Option<u64>,
+    /// The provider's latest block, if that is before one that has passed.
+    pub provider_behind_at: Option<u64>,
 }
 
 /// The blocks behind the counts.
@@ -118,8 +132,21 @@ impl Unanswered {
 }
 
 impl Report {
-    pub fn new(chain_id: u64, first: u64, last: u64) -> Self {
+    pub fn new(chain_id: u64, heights: Option<BlockRange>) -> Self {
+        let (first, last) = (heights.map(BlockRange::first), heights.map(BlockRange::last));
         Self { chain_id, first, last, ..Self::default() }
+    }
+
+    pub fn heights(&self) -> Option<BlockRange> {
+        BlockRange::new(self.first?, self.last?)
+    }
+
+    /// Whether every block so far was proved, and every request for its logs rightly answered.
+    pub fn is_spotless(&self) -> bool {
+        self.faults.is_empty()
+            && self.unanswered.is_empty()
+            && self.seen.unproved.is_empty()
+            && self.seen.with_unserved_logs.is_empty()
     }
 
     /// Whether no block has been added.
@@ -225,12 +252,26 @@ impl Report {
 
     fn gaps(&self) -> Vec<Gap> {
         let Seen { reached, unproved, with_unserved_logs } = &self.seen;
-        let asked = BlockRange::new(self.first, self.last);
+        let asked = self.heights();
         let unreached = asked.map(|asked| reached.missing_from(asked)).unwrap_or_default();
         let unanswered: BlockSet = self.unanswered.iter().filter_map(|one| one.heights).collect();
         let again = "Run again, or ask the provider why.";
-        let is_idle = self.logs_proved == 0 && unproved.is_empty() && self.faults.is_empty();
+        // A watch takes the blocks as they come, and nobody chose them as a test.
+        let is_idle = self.state.is_none()
+            && self.logs_proved == 0
+            && unproved.is_empty()
+            && self.faults.is_empty();
         let gaps = [
+            self.state.and_then(|state| state.provider_behind_at).map(|tip| {
+                Gap::new(
+                    GapKind::MissingBlocks,
+                    format!(
+                        "The provider's latest block is {tip}, and an earlier run saw later ones. \
+                         It lags behind, or a reorg has shortened the chain."
+                    ),
+                    "Run again once it has more blocks.",
+                )
+            }),
             self.stopped.as_ref().map(|why| {
                 Gap::new(GapKind::Unanswered, format!("The run stopped early: {why}."), again)
             }),

@@ -6,6 +6,7 @@ use filterlab_mistakes::logs_bloom::Mistake;
 use serde::Serialize;
 
 use super::Check;
+use super::decoded::{Obstacle, RowId, WrongValue};
 
 /// A list of examples stops at this many. The count beside it is of all.
 pub(super) const EXAMPLES: usize = 20;
@@ -74,6 +75,23 @@ pub enum Finding {
     RemovedLogs {
         count: u64,
         examples: Vec<LogId>,
+    },
+    /// Cells of an export that are not the arguments of their logs.
+    WrongValues {
+        count: u64,
+        examples: Vec<WrongValue>,
+    },
+    /// Decoded rows for which the receipts have no log of the event.
+    RowsWithoutLog {
+        count: u64,
+        examples: Vec<RowId>,
+    },
+    /// Decoded rows that could not be compared in full.
+    UndecodedRows {
+        count: u64,
+        first: RowId,
+        #[serde(flatten)]
+        obstacle: Obstacle,
     },
     /// Logs whose index is not their receipt's, or not their place in the block.
     RenumberedLogs {

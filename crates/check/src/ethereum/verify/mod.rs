@@ -2,6 +2,7 @@
 
 mod across;
 pub mod against;
+mod decoded;
 mod explain;
 mod finding;
 mod logs;
@@ -9,12 +10,16 @@ mod row;
 mod summary;
 
 use filterlab_chain::ethereum::Block;
-use filterlab_chain::{Blocks, Gap, GapKind, Needs, Origin, ReadError};
+use filterlab_chain::{BlockRange, Blocks, Gap, GapKind, Needs, Origin, ReadError};
 use filterlab_experiment::{Experiment, Rows, run_listing};
 use serde::Serialize;
 
 use self::across::Neighbours;
 use self::against::Comparison;
+pub use self::decoded::{
+    Alteration, BadEvent, ColumnVerdict, Decoding, ExportSummary, Obstacle, RowCounts, RowId,
+    WrongValue,
+};
 pub use self::finding::{Culprit, Finding, KnownCause, LogId, MissingReceipt};
 
 pub(super) use self::row::verify as verify_block;
@@ -31,6 +36,19 @@ pub struct Verification {
     pub filtered: bool,
     pub summary: Summary,
     pub against: Option<Comparison>,
+    /// `None` if no table of logs was given.
+    pub export: Option<ExportSummary>,
+    pub fetched: Option<Fetched>,
+}
+
+/// The blocks that were fetched from a node to prove an export.
+#[derive(Debug, Serialize)]
+pub struct Fetched {
+    #[serde(flatten)]
+    pub heights: BlockRange,
+    /// Whether they are those from the export's first row to its last, for want of a chosen range.
+    pub from_export: bool,
+    pub has_rows_outside: bool,
 }
 
 impl Verification {
@@ -79,13 +97,14 @@ pub struct Settings {
     pub rules: Rules,
     /// What the logs given apart from receipts are meant to be, if not all of them.
     pub filter: Option<Filter>,
+    pub decoding: Option<Decoding>,
     /// Whether a range was asked for, all of which an export must then cover.
     pub has_range: bool,
     /// Whether the filter may be meant for a second source alone.
     pub has_second_source: bool,
 }
 
-/// Reports what the input lacks as gaps, and leaves `against` to the caller.
+/// Reports what the input lacks as gaps, and leaves `against` and `fetched` to the caller.
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,
@@ -97,12 +116,18 @@ pub fn run(
     run_listing(blocks, settings, &mut rows)?;
     rows.release(None);
     let (summary, gaps) = counted.finish();
-    gaps.into_iter().for_each(|gap| blocks.observer().gap(gap));
+    let meets_logs = summary.export_meets_receipts || settings.has_second_source;
+    let export = settings.decoding.as_ref();
+    let export = export.and_then(|it| it.summary(summary.decoded_rows, blocks.range(), meets_logs));
+    let gaps = gaps.into_iter().chain(export.as_ref().and_then(ExportSummary::gap));
+    gaps.for_each(|gap| blocks.observer().gap(gap));
     Ok(Verification {
         origin: blocks.origin(),
         filtered: settings.filter.is_some(),
         summary,
         against: None,
+        export,
+        fetched: None,
     })
 }
 
@@ -116,7 +141,13 @@ impl Experiment for &Settings {
     const NEEDS: Needs = Needs::Neighbours;
 
     fn measure(&self, block: &Block) -> Result<BlockVerdict, ReadError> {
-        Ok(row::verify(block, self))
+        let mut verdict = row::verify(block, self);
+        if let Some(decoding) = &self.decoding {
+            verdict.decoded_rows =
+                decoding.judge(block, self.filter.as_ref(), &mut verdict.findings)?;
+            verdict.weigh_findings();
+        }
+        Ok(verdict)
     }
 
     fn add(&self, (): &mut (), _: &mut BlockVerdict) -> Result<(), ReadError> {

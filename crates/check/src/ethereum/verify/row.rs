@@ -10,12 +10,12 @@ use filterlab_chain::ethereum::{
 use filterlab_logs_bloom::Bloom;
 use serde::Serialize;
 
+use super::decoded::RowCounts;
 use super::finding::{Findings, Weight};
 use super::logs::Logs;
 use super::{Settings, explain};
 use crate::Verdict;
-use crate::ethereum::commitments::{Checked, Checks, Unchecked};
-use crate::ethereum::{Distrust, Filter};
+use crate::ethereum::commitments::{Checked, Unchecked};
 
 /// The first of these that fits a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -75,6 +75,8 @@ pub struct BlockVerdict {
     pub(super) parent: Option<B256>,
     #[serde(skip)]
     pub(super) given: Given,
+    #[serde(skip)]
+    pub(super) decoded_rows: RowCounts,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +97,7 @@ pub(super) struct Given {
 pub(in crate::ethereum) fn verify(block: &Block, settings: &Settings) -> BlockVerdict {
     let (rules, filter) = (settings.rules, settings.filter.as_ref());
     let (chain, mut checks) = (rules.chain_of(block), rules.check(block));
-    let is_ruled_out = filter.is_some_and(|filter| rules_out(block, chain, &checks, filter));
+    let is_ruled_out = filter.is_some_and(|filter| filter.is_ruled_out_by(block, chain, &checks));
     let is_filtered = filter.is_some() && block.receipts.is_none();
     let fits = block.header.bloom().is_some_and(|header| header.covers(&checks.logs_bloom));
     if is_filtered && fits && block.listed_logs.is_none() {
@@ -164,16 +166,10 @@ pub(in crate::ethereum) fn verify(block: &Block, settings: &Settings) -> BlockVe
         chain_id: block.chain_id,
         parent: block.header.parent_hash().map(B256::new),
         given,
+        decoded_rows: RowCounts::default(),
     };
     verdict.weigh_findings();
     verdict
-}
-
-/// Whether a bloom that can be trusted shows that the block has no log for the filter.
-fn rules_out(block: &Block, chain: &Chain, checks: &Checks, filter: &Filter) -> bool {
-    block.header.bloom().is_some_and(|bloom| !filter.may_be_in(&bloom))
-        && checks.header_hash == Checked::Match
-        && Distrust::of(block, chain, checks).is_none()
 }
 
 /// `None` for an empty bloom, which many blocks share.

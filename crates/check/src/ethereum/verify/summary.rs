@@ -6,6 +6,7 @@ use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind};
 use filterlab_experiment::Rows;
 use serde::Serialize;
 
+use super::decoded::RowCounts;
 use super::finding::Weight;
 use super::row::{BlockVerdict, Check, Standing};
 use crate::Verdict;
@@ -50,6 +51,11 @@ pub struct Summary {
     /// Whether an export was given, even one that has nothing of these blocks.
     #[serde(skip)]
     pub has_export: bool,
+    /// Whether an export was held against the receipts of some block.
+    #[serde(skip)]
+    pub(super) export_meets_receipts: bool,
+    #[serde(skip)]
+    pub(super) decoded_rows: RowCounts,
 }
 
 #[derive(Debug, Serialize)]
@@ -168,6 +174,9 @@ impl Rows<BlockVerdict> for Counted<'_> {
         summary.exported_logs += given.exported_logs;
         summary.filter_logs += given.filter_logs;
         summary.has_export |= given.export || given.is_skipped_by_export;
+        summary.export_meets_receipts |=
+            (given.export || given.is_skipped_by_export) && block.receipts.is_some();
+        summary.decoded_rows += block.decoded_rows;
         summary.numbering_warnings += u64::from(block.findings.weight() == Weight::Warning);
         let is_checked = block.unchecked.len() < Check::COUNT || given.part_of_bloom;
         summary.with_a_check += u64::from(is_checked || block.standing == Standing::Failed);

@@ -42,9 +42,9 @@ struct IndexArgs {
 
 impl IndexArgs {
     fn open(self, command: &str, context: &Context) -> anyhow::Result<(Input, Settings)> {
-        let input =
-            self.input.renaming(self.columns.column.clone()).open_named(command, context)?;
-        self.columns.ensure_found()?;
+        let renames = self.columns.renames([])?;
+        let input = self.input.renaming(renames.clone()).open_named(command, context)?;
+        ColumnArgs::ensure_found(&renames)?;
         let rules = Rules { chain: self.chain.chain, skip_header_hash: true };
         Ok((input, Settings { first_index: self.first_index, rules }))
     }

@@ -4,7 +4,8 @@ use anyhow::ensure;
 use filterlab_lab::ethereum::build::{self};
 use filterlab_logs_bloom::{Address, Topic};
 
-use crate::commands::ethereum::items::{address, event, topic};
+use crate::commands::ethereum::events::{self, EventArg};
+use crate::commands::ethereum::items::{address, topic};
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
@@ -21,9 +22,9 @@ pub struct Args {
     /// A topic of 32 bytes, or an address to pad to that
     #[arg(long, value_name = "HEX", value_parser = topic)]
     topic: Vec<Topic>,
-    /// An event, by its signature or its Solidity declaration
-    #[arg(long, value_name = "SIGNATURE", value_parser = event)]
-    event: Vec<Topic>,
+    /// An event, by its signature, its Solidity declaration, or an ABI file and a name, as in abi.json:Transfer
+    #[arg(long, value_name = "SIGNATURE", value_parser = EventArg::parse)]
+    event: Vec<EventArg>,
     /// An indexed argument. An address is padded, so it sets other bits than as an emitter
     #[arg(long, value_name = "HEX", value_parser = topic)]
     indexed: Vec<Topic>,
@@ -33,8 +34,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        let topics =
-            self.event.iter().chain(&self.topic).chain(&self.indexed).map(|topic| &topic[..]);
+        let events = events::open(&self.event, context)?;
+        let topics = events
+            .iter()
+            .map(|event| &event.topic)
+            .chain(&self.topic)
+            .chain(&self.indexed)
+            .map(|topic| &topic[..]);
         let items: Vec<&[u8]> =
             self.address.iter().map(|address| &address[..]).chain(topics).collect();
         ensure!(

@@ -37,9 +37,10 @@ impl Args {
             Question::new(&addresses, &topics, &anywhere, self.rules.rules()).context("--topic")?;
         let mut rows = context.listing();
         let answers = if self.bloom.is_empty() {
-            let input = self.input.renaming(self.columns.column.clone());
+            let renames = self.columns.renames([])?;
+            let input = self.input.renaming(renames.clone());
             let input = input.open_named("logs-bloom query", context)?;
-            self.columns.ensure_found()?;
+            ColumnArgs::ensure_found(&renames)?;
             query::of_blocks(&question, &input, &mut rows)?
         } else {
             let blooms = self.bloom.iter().map(|given| blooms(given, context));

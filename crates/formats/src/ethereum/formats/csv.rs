@@ -5,13 +5,14 @@ use std::sync::Arc;
 use filterlab_chain::ethereum::Field;
 use filterlab_chain::{Cause, Place, ReadError};
 
+use super::export::{self, Rows, Stretch, Table, of_arguments};
 use super::rows::Columns;
 use super::{Chunk, Chunks, Format, Parsed, Piece, join, radix_that};
-use crate::Source;
 use crate::csv::{self, DELIMITERS, Row, TITLE_LINES, cells, next_rows};
 use crate::ethereum::fields::Key;
 use crate::ethereum::value::{Problem, Radix, Value};
 use crate::probe::{Probe, Recognition};
+use crate::{Lines, Source};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
@@ -90,26 +91,69 @@ impl Layout {
     }
 }
 
-pub(super) fn chunks(source: &Source, layout: Layout) -> Result<Chunks, ReadError> {
+fn below_headings(source: &Source, layout: &Layout) -> Result<Lines, ReadError> {
     let mut lines = source.lines()?;
     for line in lines.by_ref() {
         if layout.is_headings(&cells(line?.1.trim_ascii_start(), layout.delimiter)) {
-            let (source, layout) = (source.clone(), Arc::new(layout));
-            let mut is_empty_export = layout.columns.are_of_logs();
-            return Ok(Box::new(std::iter::from_fn(move || {
-                let Some(rows) = next_rows(&mut lines, &source).transpose() else {
-                    return std::mem::take(&mut is_empty_export).then(|| Ok(Chunk::empty_list()));
-                };
-                is_empty_export &=
-                    rows.as_ref().is_ok_and(|(_, text)| text.trim_ascii().is_empty());
-                let (source, layout) = (source.clone(), layout.clone());
-                Some(rows.map(|(first, text)| {
-                    Chunk::new(text.len(), move || parse(&text, first, &layout, &source))
-                }))
-            })));
+            return Ok(lines);
         }
     }
     Err(source.error(Place::WholeFile, Cause::Foreign))
+}
+
+pub(super) fn chunks(source: &Source, layout: Layout) -> Result<Chunks, ReadError> {
+    let mut lines = below_headings(source, &layout)?;
+    let (source, layout) = (source.clone(), Arc::new(layout));
+    let mut is_empty_export = layout.columns.are_of_logs();
+    Ok(Box::new(std::iter::from_fn(move || {
+        let Some(rows) = next_rows(&mut lines, &source).transpose() else {
+            return std::mem::take(&mut is_empty_export).then(|| Ok(Chunk::empty_list()));
+        };
+        is_empty_export &= rows.as_ref().is_ok_and(|(_, text)| text.trim_ascii().is_empty());
+        let (source, layout) = (source.clone(), layout.clone());
+        Some(rows.map(|(first, text)| {
+            Chunk::new(text.len(), move || parse(&text, first, &layout, &source))
+        }))
+    })))
+}
+
+/// `None` for a table of headers.
+pub(super) fn export(source: &Source, layout: Layout) -> Result<Option<Table>, ReadError> {
+    if !layout.columns.are_of_logs() {
+        return Ok(None);
+    }
+    let (mut lines, columns) = (below_headings(source, &layout)?, layout.columns.of_export.clone());
+    let (source, layout) = (source.clone(), Arc::new(layout));
+    let stretches = std::iter::from_fn(move || {
+        let rows = next_rows(&mut lines, &source).transpose()?;
+        let (source, layout) = (source.clone(), layout.clone());
+        Some(rows.map(|(first, text)| Stretch {
+            bytes: text.len(),
+            parse: Box::new(move || export_rows(&text, first, &layout, &source)),
+        }))
+    });
+    Ok(Some(Table { columns, stretches: Box::new(stretches) }))
+}
+
+fn export_rows(
+    text: &[u8],
+    first_line: u64,
+    layout: &Layout,
+    source: &Source,
+) -> Result<Vec<Rows>, ReadError> {
+    let (columns, mut rows) = (layout.columns.of_export.clone(), Vec::new());
+    for (line, row) in csv::rows(text, first_line, layout.delimiter) {
+        let fault = |problem| source.error(Place::Line(line), Cause::Malformed(problem));
+        let cells = of_arguments(&columns).map(|at| row.get(at).unwrap_or_default().into());
+        let piece = layout.piece(&row).map_err(fault)?;
+        rows.extend(export::Row::of(
+            piece,
+            layout.columns.fields(),
+            Place::Line(line),
+            cells.collect(),
+        ));
+    }
+    Ok(vec![Rows { columns, rows }])
 }
 
 fn parse(text: &[u8], first_line: u64, layout: &Layout, source: &Source) -> Parsed {

@@ -201,7 +201,7 @@ fn mark_reply(block: &mut Block, ordinal: u64) {
 
 /// What an object that is itself no block, receipt or log holds under the names that tools wrap
 /// them in: HyperSync's `data`, Foundry's `receipts`, Dune's `rows`.
-fn wrapped_in(item: Item<'_>) -> Vec<Item<'_>> {
+pub(super) fn wrapped_in(item: Item<'_>) -> Vec<Item<'_>> {
     let fields = item.fields().unwrap_or_default();
     let members = ["data", "result", "rows", "items", "blocks", "receipts", "logs"];
     let members = members.into_iter().filter_map(|name| fields.get(name).copied());
@@ -230,7 +230,7 @@ fn read_item(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), Re
 
 /// A list's elements. Erigon's `erigon_getLogsByHash` has a list of logs for each transaction, and
 /// `null` for one that has none. That gives the logs, as `eth_getLogs` would list them.
-fn elements_of(item: Item<'_>) -> Option<Vec<Item<'_>>> {
+pub(super) fn elements_of(item: Item<'_>) -> Option<Vec<Item<'_>>> {
     let elements = item.elements()?;
     let lists = elements.iter().filter(|element| !element.is_null());
     let logs =
@@ -245,7 +245,7 @@ fn check_density(item: Item, pieces: &[Piece]) -> Result<(), ReadError> {
 }
 
 /// The list inside the `{"value": [...], "Count": n}` that Windows PowerShell makes of it.
-fn unwrapped(item: Item<'_>) -> Item<'_> {
+pub(super) fn unwrapped(item: Item<'_>) -> Item<'_> {
     let inside = item.text().strip_prefix('{').unwrap_or_default().trim_ascii_start();
     // Looking at the first key spares every other object a second parse.
     let may_be = inside.starts_with("\"value\"") || inside.starts_with("\"Count\"");
@@ -287,7 +287,7 @@ fn receipt_piece(json: &mut Scanner) -> Result<Option<Block>, Problem> {
 }
 
 /// A row of an export, which may have left fields out.
-fn log_piece(json: &mut Scanner) -> Result<Option<Block>, Problem> {
+pub(super) fn log_piece(json: &mut Scanner) -> Result<Option<Block>, Problem> {
     let mut draft = objects::any_log(json)?;
     draft.require(if draft.has_topics { Detail::Whole } else { draft.detail() })?;
     draft.piece()
@@ -329,7 +329,7 @@ fn string_in(item: Item<'_>) -> Option<&str> {
     item.text().strip_prefix('"')?.strip_suffix('"')
 }
 
-fn kind_of(item: Item) -> Option<Kind> {
+pub(super) fn kind_of(item: Item) -> Option<Kind> {
     let mut keys = Vec::new();
     let read = |json: &mut Scanner| json.object(|json, key| json.skip().map(|()| keys.push(key)));
     Scanner::whole(item.text(), Radix::Decimal, read).ok()?;

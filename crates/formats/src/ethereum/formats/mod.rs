@@ -5,7 +5,9 @@ mod draft;
 mod e2store;
 mod era1;
 mod ere;
+mod export;
 mod exported;
+mod headings;
 mod json;
 mod objects;
 mod parquet;
@@ -14,8 +16,9 @@ mod rows;
 mod scanner;
 mod text;
 
+pub use export::ExportIndex;
+pub use headings::parse_renames;
 pub use json::{parse_line, parse_logs, parse_receipts};
-pub use rows::parse_rename;
 
 use super::value::Radix;
 use crate::Source;

@@ -1,8 +1,13 @@
 //! Tables of headers or of logs, whatever file they come in.
 
+use std::sync::Arc;
+
+use filterlab_chain::ExportColumn;
 use filterlab_chain::ethereum::{Block, Detail};
 
 use super::draft::{LogDraft, set_in_header};
+use super::export::of_arguments;
+use super::headings::{columns_of, keep_those_of_a_log, keys_of};
 use super::{Piece, RECEIPTS_WITHOUT_LOGS};
 use crate::Rename;
 use crate::ethereum::fields::{Key, Kind};
@@ -11,37 +16,8 @@ use crate::ethereum::value::{Problem, Value};
 /// Headings of those of our own tables that would otherwise pass for headers or logs.
 const OF_RESULTS: [&str; 2] = ["receipt_blooms", "missing_from"];
 
-/// Reads `ours=theirs`.
-pub fn parse_rename(text: &str) -> Result<Rename, String> {
-    let (ours, theirs) =
-        text.split_once('=').ok_or("write it as ours=theirs, such as address=token")?;
-    Key::of(ours.trim()).ok_or(format!(
-        "`{ours}` is no field that filterlab reads; ours comes first, such as block_number, \
-             log_index, transaction_hash, address, topic0 or data"
-    ))?;
-    Ok(Rename {
-        field: ours.trim().into(),
-        heading: theirs.trim().into(),
-        is_found: Default::default(),
-    })
-}
-
-/// A renamed field is read from its column alone, in the tables that have that column.
-fn keys_of(headings: &[&str], renames: &[Rename]) -> Vec<Option<Key>> {
-    let names = |rename: &Rename, heading: &str| heading.eq_ignore_ascii_case(&rename.heading);
-    let applies =
-        |one: &&Rename| one.heading.is_empty() || headings.iter().any(|name| names(one, name));
-    let renames: Vec<&Rename> = renames.iter().filter(applies).collect();
-    renames.iter().for_each(|rename| _ = rename.is_found.set(()));
-    let key = |heading: &&str| {
-        let own =
-            Key::of(heading).map(|key| if key == Key::Block { Key::BlockNumber } else { key });
-        let renamed = renames.iter().find(|rename| !heading.is_empty() && names(rename, heading));
-        let is_free = |own: &Key| renames.iter().all(|one| Key::of(&one.field) != Some(*own));
-        renamed.and_then(|rename| Key::of(&rename.field)).or(own.filter(is_free))
-    };
-    headings.iter().map(key).collect()
-}
+const WITHOUT_LOG_INDEX: &str = "a table of decoded events needs the block number and the log index \
+    of each row: name their columns as in --column log_index=HEADING";
 
 /// What a table's headings say of its rows.
 #[derive(Clone, Debug)]
@@ -50,6 +26,8 @@ pub(super) struct Columns {
     logs: Option<Detail>,
     /// The position, key and heading of each column that we read.
     pub(super) read: Vec<(usize, Key, String)>,
+    /// What each column holds, if it is a table of logs.
+    pub(super) of_export: Arc<[ExportColumn]>,
 }
 
 /// Why a table is not read, and what to supply instead.
@@ -81,11 +59,22 @@ impl Columns {
             let advice = "a table that filterlab wrote, which holds results and not blocks";
             return Some(Err(Advice::Companion(advice)));
         }
-        let keyed = |(at, key): (usize, Option<Key>)| Some((at, key?, headings[at].into()));
-        let read: Vec<(usize, Key, String)> =
-            keys_of(&headings, renames).into_iter().enumerate().filter_map(keyed).collect();
-        let keys: Vec<Key> = read.iter().map(|(_, key, _)| *key).collect();
-        let logs = match Kind::of(&keys).filter(|_| keys.len() > 1)? {
+        let all_keys = keys_of(&headings, renames);
+        let mut of_a_log = all_keys.clone();
+        keep_those_of_a_log(&mut of_a_log);
+        let of_export = columns_of(&headings, &of_a_log, renames);
+        let keys = Vec::from_iter(all_keys.iter().copied().flatten());
+        let Some(kind) = Kind::of(&keys).filter(|_| keys.len() > 1) else {
+            let arguments = of_arguments(&of_export).count();
+            return match arguments {
+                _ if of_a_log.iter().all(Option::is_none) => None,
+                0 => None,
+                // A table of transactions has a `value` too.
+                1 => Some(Err(Advice::Companion(WITHOUT_LOG_INDEX))),
+                _ => Some(Err(Advice::Unusable(WITHOUT_LOG_INDEX.into()))),
+            };
+        };
+        let logs = match kind {
             Kind::Log => match detail_of(&keys) {
                 Ok(detail) => Some(detail),
                 Err(advice) => return Some(Err(Advice::Unusable(advice))),
@@ -96,14 +85,26 @@ impl Columns {
             }
             Kind::ReceiptWithoutLogs => return Some(Err(Advice::Companion(RECEIPTS_WITHOUT_LOGS))),
         };
+        let keyed = |at: usize| {
+            let is_read =
+                |key: &Key| logs.is_none() || of_a_log[at].is_some() || *key == Key::BlockTimestamp;
+            Some((at, all_keys[at].filter(is_read)?, headings[at].into()))
+        };
+        let read: Vec<(usize, Key, String)> = (0..headings.len()).filter_map(keyed).collect();
+        let keys = Vec::from_iter(read.iter().map(|(_, key, _)| *key));
         let repeated = (0..keys.len()).find(|&at| keys[..at].contains(&keys[at]));
         Some(match repeated {
             Some(at) => Err(Advice::Unusable(format!(
                 "two columns hold {}: remove one, or choose with --column",
                 read[at].2
             ))),
-            None => Ok(Self { logs, read }),
+            None => Ok(Self { logs, read, of_export: of_export.into() }),
         })
+    }
+
+    /// The key and heading of each column that we read.
+    pub(super) fn fields(&self) -> impl Iterator<Item = (Key, &str)> {
+        self.read.iter().map(|(_, key, heading)| (*key, &**heading))
     }
 
     pub(super) fn are_of_logs(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Parquet tables of logs or headers, as cryo, DuckDB, Spark and pyarrow write them.
 
 mod column;
+mod export;
 mod guard;
 mod heights;
 #[cfg(test)]
@@ -14,7 +15,9 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 
 use self::column::{Cell, Column};
+pub(super) use self::export::export;
 use self::guard::{GuardedFile, general};
+use super::headings::ARGUMENT_OBJECTS;
 use super::rows::{Advice, Columns};
 use super::{Chunk, Chunks, Format, Holds, Parsed, join};
 use crate::ethereum::fields::Key;
@@ -62,7 +65,7 @@ fn open(source: &Source) -> Result<(SerializedFileReader<GuardedFile>, u64)> {
     Ok((SerializedFileReader::new(file)?, size))
 }
 
-/// Of nested columns only a plain list is read, and only as topics.
+/// Of nested columns only a plain list is read, as topics or an argument, and a struct of arguments.
 fn columns_of(
     file: &impl FileReader,
     source: &Source,
@@ -70,11 +73,13 @@ fn columns_of(
     let leaves = file.metadata().file_metadata().schema_descr().columns();
     let headings = leaves.iter().map(|leaf| match (leaf.path().parts(), leaf.max_rep_level()) {
         // Spark's timestamps, which no check needs.
-        _ if leaf.physical_type() == Type::INT96 => "",
-        ([name], _) | ([name, _] | [name, _, _], 1) => name,
-        _ => "",
+        _ if leaf.physical_type() == Type::INT96 => String::new(),
+        ([name], _) | ([name, _] | [name, _, _], 1) => name.clone(),
+        ([outer, _], 0) if ARGUMENT_OBJECTS.contains(&&**outer) => leaf.path().string(),
+        _ => String::new(),
     });
-    let mut columns = Columns::of(headings, source.renames())?;
+    let headings = Vec::from_iter(headings);
+    let mut columns = Columns::of(headings.iter().map(String::as_str), source.renames())?;
     if let Ok(columns) = &mut columns {
         columns.read.retain(|(at, key, _)| *key == Key::Topics || leaves[*at].max_rep_level() == 0);
     }
@@ -88,18 +93,8 @@ pub(super) fn chunks(
     let opened = contained(|| {
         let (file, size) = open(source)?;
         let columns = columns_of(&file, source).and_then(|columns| columns.ok());
-        let columns = Arc::new(columns.ok_or_else(|| general("no columns of logs or blocks"))?);
-        let most_rows = size.saturating_mul(ROWS_PER_BYTE);
-        Ok(Table {
-            file,
-            columns,
-            wanted,
-            next_group: 0,
-            readers: Vec::new(),
-            left: 0,
-            done: 0,
-            most_rows,
-        })
+        let columns = columns.ok_or_else(|| general("no columns of logs or blocks"))?;
+        Ok(Table { wanted, ..Table::new(file, size, columns) })
     });
     let mut table = opened.map_err(|cause| source.error(Place::WholeFile, cause))?;
     if table.columns.are_of_logs() && table.is_empty() {
@@ -148,6 +143,8 @@ struct Table {
     file: SerializedFileReader<GuardedFile>,
     columns: Arc<Columns>,
     wanted: Option<BlockRange>,
+    /// The positions of columns that hold arguments, which a batch has after the others.
+    arguments: Vec<usize>,
     next_group: usize,
     readers: Vec<Column>,
     /// Rows left in the open row group.
@@ -157,6 +154,20 @@ struct Table {
 }
 
 impl Table {
+    fn new(file: SerializedFileReader<GuardedFile>, size: u64, columns: Columns) -> Self {
+        Self {
+            file,
+            columns: Arc::new(columns),
+            wanted: None,
+            arguments: Vec::new(),
+            next_group: 0,
+            readers: Vec::new(),
+            left: 0,
+            done: 0,
+            most_rows: size.saturating_mul(ROWS_PER_BYTE),
+        }
+    }
+
     fn is_empty(&self) -> bool {
         let metadata = self.file.metadata();
         let mut chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
@@ -203,7 +214,7 @@ impl Table {
         let group = self.file.get_row_group(self.next_group)?;
         self.next_group += 1;
         self.left = group.metadata().num_rows().try_into()?;
-        let open = |(at, _, name): &(usize, _, String)| {
+        let open = |at: &usize, name: &str| {
             let chunk = group
                 .metadata()
                 .columns()
@@ -216,7 +227,9 @@ impl Table {
             }
             Ok(Column::new(leaf, group.get_column_page_reader(*at)?))
         };
-        self.readers = self.columns.read.iter().map(open).collect::<Result<_>>()?;
+        let fields = self.columns.read.iter().map(|(at, _, name)| open(at, name));
+        let argument = |at| open(at, &self.columns.of_export[*at].heading).map(Column::of_argument);
+        self.readers = fields.chain(self.arguments.iter().map(argument)).collect::<Result<_>>()?;
         Ok(())
     }
 }
