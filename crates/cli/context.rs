@@ -111,6 +111,11 @@ impl Context {
         self.console.note(message);
     }
 
+    /// Whether no gap has been reported so far.
+    pub fn is_complete(&self) -> bool {
+        self.console.gaps().is_none_or(|gaps| gaps.is_empty())
+    }
+
     pub fn destination(&self) -> &Destination {
         &self.destination
     }

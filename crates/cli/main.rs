@@ -6,6 +6,7 @@ mod context;
 #[cfg(test)]
 mod examples;
 mod inputs;
+mod login;
 mod node;
 mod numbers;
 mod output;

@@ -55,5 +55,5 @@ fn a_scan_says_what_rests_on_a_derivation() {
     assert_eq!(scan(&real, &served, 0).json()["matches"][0]["relevant"], json!(null));
     assert_eq!(scan(&seeming, "", 0).json()["matches"][0]["derived"], true);
     let denied = scan(&seeming, &served, 2).json();
-    assert_eq!((&denied["missed"], &denied["disputed"][0]["height"]), (&json!([]), &json!(1)));
+    assert_eq!((&denied["missed"], &denied["disputed"][0]["height"]), (&json!([]), &json!(2)));
 }

@@ -6,7 +6,7 @@ use bitcoin::hashes::Hash;
 use bitcoin::{Amount, Block, Network, OutPoint, ScriptBuf, Transaction, TxIn, TxOut, Txid};
 use serde_json::{Value, json};
 
-/// Block 1 of regtest, with one spend that pays `scripts`.
+/// A block of regtest, with one spend that pays `scripts`.
 pub fn block(script_sig: ScriptBuf, scripts: &[ScriptBuf]) -> Block {
     let mut block = bitcoin::constants::genesis_block(Network::Regtest);
     let previous_output = OutPoint::new(Txid::from_byte_array([1; 32]), 0);
@@ -21,10 +21,10 @@ pub fn block(script_sig: ScriptBuf, scripts: &[ScriptBuf]) -> Block {
     block
 }
 
-/// Its line of a recording.
+/// Its line of a recording, at a height before which the coin could have been made.
 pub fn line(block: &Block, spent: Option<&ScriptBuf>) -> String {
     let spent = spent.map_or(Value::Null, |script| script.to_hex_string().into());
-    json!({"height": 1, "block": serialize_hex(block), "prevouts": [spent]}).to_string()
+    json!({"height": 2, "block": serialize_hex(block), "prevouts": [spent]}).to_string()
 }
 
 pub fn filter(block: &Block, spent: &ScriptBuf) -> Vec<u8> {

@@ -227,12 +227,18 @@ fn a_restore_counts_what_its_gap_limit_fetches_and_misses() {
     );
     assert_eq!((&cost["passes"], &whole["scripts"]), (&json!(2), &json!(1_201 + 2 * 15)));
 
-    // Index 15 is the first beyond 14 unused addresses.
+    // Index 15 is the first beyond 14 unused addresses, and the one block fetched pays it too.
     let short = restore("--gap-limit 14").exits(1).json();
     assert_eq!(
         (number(&short["counted"]["right"]["blocks"]), &short["blocks_missed"]),
-        (1.0, &json!(5))
+        (1.0, &json!(6))
     );
+    assert_eq!(
+        (&short["gap_limit_needed"], &whole["gap_limit_needed"]),
+        (&json!(15), &json!(null))
+    );
+    let missed = list(&short["missed_blocks"]).iter().map(|row| &row["hash"]);
+    assert!(missed.eq(list(&built["blocks"]).iter().map(|row| &row["hash"])));
     let late = restore("--birthday 116").exits(1).json();
     assert_eq!((&late["counted"]["filters"], &late["blocks_missed"]), (&json!(4), &json!(4)));
     restore("--tip 116").refuses(&["--tip"]);

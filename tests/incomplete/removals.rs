@@ -1,8 +1,8 @@
 //! Takes each command's good input and spoils each part of it in turn. The status may then be 0
 //! only if the answer is the same.
 //!
-//! `verify-provider`, `verify --rpc-url` and `conform` read replies and not files, so their tests do
-//! this to those, and to the state.
+//! `verify-provider`, `conform` and the commands with `--rpc-url` read replies and not files, so their
+//! tests do this to those, and to the state.
 
 use std::collections::BTreeSet;
 
@@ -46,10 +46,12 @@ fn spoilings(name: &str, content: &[u8], names_heights: bool) -> Vec<(String, Op
     all
 }
 
-/// The `keys` of each row of the result's `list`, which may be a single row, in any order.
+/// The `keys` of each row of the result's `list`, which may be a single row, in any order. With
+/// no name, the result itself is the row.
 fn answer(result: &Value, list: &str, keys: &[&str]) -> BTreeSet<String> {
     let pick = |row: &Value| json!(Vec::from_iter(keys.iter().map(|key| row.get(key).unwrap())));
-    let rows = result[list].as_array().map_or(std::slice::from_ref(&result[list]), Vec::as_slice);
+    let list = if list.is_empty() { result } else { &result[list] };
+    let rows = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
     rows.iter().map(|row| pick(row).to_string()).collect()
 }
 
@@ -78,6 +80,8 @@ fn never_passes_with_less(files: &Files, words: &str, list: &str, keys: &[&str])
         };
         let (run, trial) = (spoiled.run(&words), format!("{words}, with {name} {how}"));
         match run.code {
+            // A scan that withholds its balance gives no other one.
+            Some(0) if list.is_empty() && run.json()["no_balance"].is_string() => {}
             Some(0) => assert_eq!(answer(&run.json(), list, keys), expected, "{trial}"),
             Some(1) => {}
             Some(2) if run.stdout.is_empty() => assert!(run.stderr.contains("error: "), "{trial}"),
@@ -148,6 +152,17 @@ fn bip158_scan() {
     for input in BITCOIN_LAYOUTS {
         let words = format!("bip158 scan --wallet wallet.txt {input}");
         never_passes_with_less(&files, &words, "matches", &["hash"]);
+    }
+}
+
+#[test]
+fn bip158_scan_for_coins() {
+    let files = inputs::bitcoin();
+    for input in ["recording.jsonl", "blocks --filter-file index"] {
+        let words = format!("bip158 scan --wallet wallet.txt {input} --headers headers.jsonl");
+        let words = words + " --birthday 102 --gap-limit 20";
+        assert!(files.run(&words).exits(0).stdout.starts_with("The balance at block 106"));
+        never_passes_with_less(&files, &words, "", &["balance_sats", "immature_sats"]);
     }
 }
 

@@ -7,6 +7,8 @@ mod support;
 mod rig;
 
 mod bitcoin_faults;
+mod coins;
+mod coins_faults;
 mod connection;
 mod ethereum_nodes;
 mod exports;

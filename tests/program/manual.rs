@@ -3,7 +3,7 @@
 
 use std::os::unix::fs::symlink;
 
-use filterlab_testkit::nodes::EthereumNode;
+use filterlab_testkit::nodes::{EthereumNode, Knots};
 use filterlab_testkit::{read_text, repository};
 
 use crate::support::{Run, Scratch};
@@ -49,9 +49,22 @@ impl Shell {
         run.stdout
     }
 
+    /// Starts the node that a page asks its reader to, and gives the page that node's address.
+    fn start_knots(&self, page: &mut String) -> Knots {
+        let node = Knots::start();
+        node.call("unloadwallet", serde_json::json!(["test"]));
+        self.0.write("bitcoin-cli", node.cli_script());
+        self.run("chmod +x bitcoin-cli");
+        let cookie = node.cookie_file().display().to_string();
+        *page = page.replace("http://127.0.0.1:18443", &node.url());
+        *page = page.replace("~/.bitcoin/regtest/.cookie", &cookie);
+        node
+    }
+
     /// Saves each fenced block that names a file, and runs those marked `console`.
     fn follow(&self, page: &str) {
-        let (text, mut commands) = (read_text(&repository(page)), 0);
+        let (mut text, mut commands) = (read_text(&repository(page)), 0);
+        let _knots = text.contains("$ bitcoin-cli -regtest").then(|| self.start_knots(&mut text));
         let _anvil =
             text.contains("export ETH_RPC_URL=http://127.0.0.1").then(|| self.start_anvil());
         for block in text.split("```").skip(1).step_by(2) {
@@ -123,7 +136,7 @@ fn the_audits_of_real_clients_quote_the_program() {
 }
 
 #[test]
-#[ignore = "needs Python; scripts/check-install runs it on an installed program"]
+#[ignore = "needs Python and scripts/install-nodes; scripts/check-install runs it on an installed program"]
 fn each_walkthrough_works_outside_the_checkout() {
     for page in repository("docs/walkthroughs").read_dir().unwrap() {
         Shell::new().follow(page.unwrap().path().to_str().unwrap());

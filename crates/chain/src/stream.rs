@@ -35,6 +35,8 @@ pub enum Origin {
     /// The user's files.
     #[default]
     Supplied,
+    /// The user's node.
+    Node,
     /// A generated chain.
     Simulated,
 }

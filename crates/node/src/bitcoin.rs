@@ -17,9 +17,13 @@ use crate::rpc::Client;
 use crate::{RecordError, Tag};
 
 pub(crate) struct Bitcoin {
-    client: Client,
-    network: Network,
+    pub(crate) client: Client,
+    pub(crate) network: Network,
     tip: u64,
+    /// The height of the best header that the node knows, with its block or without.
+    pub(crate) best_header: u64,
+    /// Whether the node says that it is in its initial block download.
+    pub(crate) is_catching_up: bool,
     /// The lowest block that a pruning node still has.
     prune_height: Option<u64>,
 }
@@ -30,6 +34,8 @@ impl Bitcoin {
         struct Info {
             chain: String,
             blocks: u64,
+            headers: Option<u64>,
+            initialblockdownload: Option<bool>,
             pruneheight: Option<u64>,
         }
         let method = "getblockchaininfo";
@@ -43,7 +49,14 @@ impl Bitcoin {
                 format!("the node's chain, `{chain}`, is not one of Bitcoin's"),
             )
         })?;
-        Ok(Self { client, network, tip: info.blocks, prune_height: info.pruneheight })
+        Ok(Self {
+            client,
+            network,
+            tip: info.blocks,
+            best_header: info.headers.unwrap_or(info.blocks),
+            is_catching_up: info.initialblockdownload == Some(true),
+            prune_height: info.pruneheight,
+        })
     }
 
     fn getblock(&self, height: u64) -> Result<(String, Box<RawValue>), Fault> {

@@ -1,4 +1,4 @@
-//! Records blocks from a node over JSON-RPC, and questions its `eth_getLogs`.
+//! Records blocks from a node over JSON-RPC, serves a scan from it, and questions its `eth_getLogs`.
 //!
 //! This crate is internal to the `filterlab` program and has no stable interface.
 #![doc(hidden)]
@@ -10,6 +10,7 @@ mod error;
 mod ethereum;
 mod evidence;
 mod fault;
+mod full_node;
 mod output;
 mod provider;
 mod record;
@@ -24,6 +25,7 @@ mod workers;
 pub use endpoint::Endpoint;
 pub use error::RecordError;
 pub use evidence::{Evidence, FetchedBlocks};
+pub use full_node::{BitcoinNode, LocalFilters};
 pub use provider::Inquiry;
 pub use record::{Content, Job, Outcome};
 pub use rpc::Limits;

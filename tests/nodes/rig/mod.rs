@@ -5,6 +5,7 @@ pub mod peer;
 pub mod regtest_chain;
 mod replay;
 pub mod wallet_chain;
+pub mod watched_wallet;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

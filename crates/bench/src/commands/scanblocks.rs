@@ -86,7 +86,7 @@ pub fn report(binary: &Path) -> Result<()> {
         ],
         &rows,
     );
-    Ok(())
+    super::finding_coins::report(binary, &node, &wallet, &descriptor)
 }
 
 /// Each block spends the last one's change, and one in a hundred pays the wallet.

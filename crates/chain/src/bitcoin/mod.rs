@@ -4,6 +4,7 @@ mod block;
 mod claims;
 mod derive;
 mod elements;
+mod full_node;
 mod prevouts;
 mod saved;
 mod wallet;
@@ -15,6 +16,7 @@ pub use block::{
 pub use claims::{CHECKPOINT_INTERVAL, Claim, Claims};
 pub use derive::{Spendable, is_derivable, supply_from_spends};
 pub use elements::{bits_per_element, false_match_chance, known_elements, known_filter};
+pub use full_node::{Fetched, FullNode, NodeError, Replies, Stretch};
 pub use prevouts::{PrevoutCounts, PrevoutSource, Prevouts};
 pub use saved::{HeaderList, SavedFilter, SavedFilters};
 pub use wallet::{Wallet, WatchedScript};

@@ -5,7 +5,7 @@ use std::fmt;
 use bitcoin::BlockHash;
 use filterlab_bip158::BuildError;
 use filterlab_chain::ReadError;
-use filterlab_chain::bitcoin::MAX_SCRIPTS;
+use filterlab_chain::bitcoin::{MAX_SCRIPTS, NodeError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,6 +13,8 @@ pub enum Error {
     Read(#[from] ReadError),
     #[error(transparent)]
     Build(#[from] BuildError),
+    #[error(transparent)]
+    Node(#[from] NodeError),
     #[error("the input holds no Bitcoin blocks")]
     NoBlocks,
     #[error(transparent)]

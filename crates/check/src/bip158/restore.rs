@@ -43,8 +43,12 @@ pub struct Restore {
     pub counted: Cost,
     /// For a shape, or from the birthday to a tip.
     pub projected: Option<Cost>,
-    /// Blocks of the wallet's that this client never fetches.
+    /// Blocks of the wallet's that this client never fetches, or in which it overlooks an address.
     pub blocks_missed: u64,
+    /// Those that it misses for its gap limit, by height. `scan.missed` has what wrong filters hide.
+    pub missed_blocks: Vec<Match>,
+    /// The least gap limit with which it would find them all.
+    pub gap_limit_needed: Option<u32>,
     /// The scan that the counts come from, which watches more than the client does.
     pub scan: Scanned,
 }
@@ -100,11 +104,16 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
         }
     };
     matches = Vec::new();
-    let scan = scan::search(wallet, Reach { derive, gap_limit }, chain, &mut matches)?;
+    let reach = Reach::new(derive, Some(gap_limit), birthday);
+    let scan = scan::find_matches(wallet, reach, chain, &mut matches)?;
     let unconfirmed_filters = scan.filters - scan.blocks_at_hand;
     let trusts_filters = !chance_fills_gap(gap_limit, unconfirmed_filters);
-    let mut client =
-        Client { windows: vec![gap_limit; scan.watched.len()], gap_limit, trusts_filters };
+    let client_with = |gap_limit| Client {
+        windows: vec![gap_limit; scan.watched.len()],
+        gap_limit,
+        trusts_filters,
+    };
+    let mut client = client_with(gap_limit);
     let (fetched, passes) = client.play(&matches);
     let rows = |was_fetched| {
         matches.iter().zip(&fetched).filter(move |row| *row.1 == was_fetched).map(|row| row.0)
@@ -137,8 +146,8 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
     };
     let projected = (span.is_some() || !is_real)
         .then(|| project(&counted, &scan, span.unwrap_or(scan.filters), scripts, stated_blocks));
-    let blocks_missed =
-        rows(false).filter(|row| row.relevant == Some(true)).count() + scan.missed.len();
+    let missed_blocks = Vec::from_iter(client.missed(&matches, &fetched).cloned());
+    let gap_limit_needed = (!missed_blocks.is_empty()).then(|| least_gap(&matches, client_with));
     // A shape is projected from whichever blocks there are, and nothing of it can be missed.
     let is_sample = !is_real && tip.is_some() && birthday.is_some();
     let mut gaps = Vec::from_iter(match is_real {
@@ -165,9 +174,28 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
         scripts,
         counted,
         projected,
-        blocks_missed: blocks_missed as u64,
+        blocks_missed: (missed_blocks.len() + scan.missed.len()) as u64,
+        missed_blocks,
+        gap_limit_needed,
         scan,
     })
+}
+
+/// The least gap limit with which the client misses nothing. A wider one never finds less, so
+/// bisection gives it.
+fn least_gap(matches: &[Match], client_with: impl Fn(u32) -> Client) -> u32 {
+    let (mut low, mut high) = (0, MAX_SCRIPTS as u32);
+    while low < high {
+        let middle = low.midpoint(high);
+        let mut client = client_with(middle);
+        let (fetched, _) = client.play(matches);
+        if client.missed(matches, &fetched).next().is_some() {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    low
 }
 
 /// Takes every block to be like the input's mean, and the wallet to have no others than those
@@ -244,11 +272,22 @@ impl Client {
         }
     }
 
+    /// The wallet's blocks that it did not fetch, or that hold an address which it does not watch.
+    fn missed<'a>(&self, rows: &'a [Match], fetched: &[bool]) -> impl Iterator<Item = &'a Match> {
+        let sees_all = |row: &Match| row.held.iter().all(|&slot| self.watches(slot));
+        let real = rows.iter().zip(fetched).filter(|(row, _)| row.relevant == Some(true));
+        real.filter(move |&(row, &fetched)| !fetched || !sees_all(row)).map(|(row, _)| row)
+    }
+
     fn watches_any(&self, slots: &[Slot]) -> bool {
-        slots.iter().any(|slot| match *slot {
-            Slot::Listed => true,
+        slots.iter().any(|&slot| self.watches(slot))
+    }
+
+    fn watches(&self, slot: Slot) -> bool {
+        match slot {
+            Slot::Listed(_) => true,
             Slot::Derived { branch, index } => index < self.windows[branch],
-        })
+        }
     }
 
     /// The slots of a branch come by index, so each may bring the next into the window.

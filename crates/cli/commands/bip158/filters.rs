@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use bitcoin::BlockHash;
-use filterlab_chain::bitcoin::SavedFilters;
-use filterlab_chain::{BlockRange, Blocks, Observer};
+use filterlab_chain::{BlockRange, Blocks, Gap, Observer, Unit};
 use filterlab_check::bip158::Chain;
 use filterlab_formats::bitcoin::{Heights, NodeFilters, UnpairedFilters, index_files};
 use filterlab_formats::folder;
+use filterlab_node::LocalFilters;
 
 use crate::context::Context;
 
@@ -32,7 +32,7 @@ pub struct FilterArgs {
 
 /// Saved filters, and the headers that were given with them.
 pub struct Opened {
-    saved: Box<dyn SavedFilters>,
+    saved: LocalFilters,
     pub heights: Option<Heights>,
     observer: Arc<dyn Observer>,
 }
@@ -48,29 +48,66 @@ impl Opened {
     }
 }
 
+/// Hears of faults in filter files that lose nothing, as a node supplies what they lack.
+struct MendedByNode(Arc<dyn Observer>);
+
+impl Observer for MendedByNode {
+    fn note(&self, message: &str) {
+        self.0.note(message);
+    }
+
+    fn gap(&self, gap: Gap) {
+        self.0.note(&format!("{} The node supplies what is missing.", gap.what));
+    }
+
+    fn begin(&self, label: &str, total: u64, unit: Unit) {
+        self.0.begin(label, total, unit);
+    }
+
+    fn advance(&self, done: u64) {
+        self.0.advance(done);
+    }
+}
+
 impl FilterArgs {
     pub fn is_given(&self) -> bool {
         !self.filter.is_empty() || !self.filter_file.is_empty()
     }
 
     pub fn open(&self, blocks: Option<&dyn Blocks>, context: &Context) -> anyhow::Result<Opened> {
+        self.open_for(context.observer(), blocks, context)
+    }
+
+    /// The filters, if any were named, for a scan that asks a node for the rest.
+    pub fn open_beside_node(&self, context: &Context) -> anyhow::Result<Option<LocalFilters>> {
+        let observer = Arc::new(MendedByNode(context.observer()));
+        self.is_given().then(|| Ok(self.open_for(observer, None, context)?.saved)).transpose()
+    }
+
+    fn open_for(
+        &self,
+        observer: Arc<dyn Observer>,
+        blocks: Option<&dyn Blocks>,
+        context: &Context,
+    ) -> anyhow::Result<Opened> {
         let read = |path: &PathBuf| anyhow::Ok(Heights::read(&context.open_source(path)?)?);
         let heights = self.headers.as_ref().map(read).transpose()?;
-        let saved = self.saved(blocks, heights.as_ref(), context)?;
-        Ok(Opened { saved, heights, observer: context.observer() })
+        let saved = self.saved(blocks, heights.as_ref(), &observer, context)?;
+        Ok(Opened { saved, heights, observer })
     }
 
     fn saved(
         &self,
         blocks: Option<&dyn Blocks>,
         heights: Option<&Heights>,
+        observer: &Arc<dyn Observer>,
         context: &Context,
-    ) -> anyhow::Result<Box<dyn SavedFilters>> {
+    ) -> anyhow::Result<LocalFilters> {
         let indexes: Vec<_> = self.filter_file.iter().map(|path| index_files(path)).collect();
         if indexes.iter().all(Vec::is_empty) {
             let (filters, heights) =
-                (self.unpaired(context)?, heights.cloned().unwrap_or_default());
-            return Ok(Box::new(filters.pair(&self.block_hash, blocks, heights)?));
+                (self.unpaired_for(&**observer, context)?, heights.cloned().unwrap_or_default());
+            return Ok(Arc::new(filters.pair(&self.block_hash, blocks, heights)?));
         }
         let alone = self.filter.is_empty() && self.block_hash.is_empty();
         ensure!(
@@ -79,7 +116,7 @@ impl FilterArgs {
         );
         let files = indexes.concat();
         files.iter().try_for_each(|file| context.protect(file))?;
-        Ok(Box::new(NodeFilters::open(files, heights, context.observer())?))
+        Ok(Arc::new(NodeFilters::open(files, heights, observer.clone())?))
     }
 
     pub fn block_hash(&self) -> Option<BlockHash> {
@@ -88,25 +125,37 @@ impl FilterArgs {
 
     /// Those typed, then those in files.
     pub fn unpaired(&self, context: &Context) -> anyhow::Result<UnpairedFilters> {
+        self.unpaired_for(&*context.observer(), context)
+    }
+
+    fn unpaired_for(
+        &self,
+        observer: &dyn Observer,
+        context: &Context,
+    ) -> anyhow::Result<UnpairedFilters> {
         let mut filters = UnpairedFilters::default();
         for value in &self.filter {
             match filters.add_hex("--filter", value) {
                 // A file's name under the wrong flag can mean only one thing.
                 Err(_) if value == "-" || Path::new(value).exists() => {
-                    read(value.as_ref(), context, &mut filters)?
+                    read(value.as_ref(), observer, context, &mut filters)?
                 }
                 added => added?,
             }
         }
-        self.filter_file.iter().try_for_each(|path| read(path, context, &mut filters))?;
+        self.filter_file.iter().try_for_each(|path| read(path, observer, context, &mut filters))?;
         Ok(filters)
     }
 }
 
-fn read(path: &Path, context: &Context, filters: &mut UnpairedFilters) -> anyhow::Result<()> {
-    let observer = context.observer();
+fn read(
+    path: &Path,
+    observer: &dyn Observer,
+    context: &Context,
+    filters: &mut UnpairedFilters,
+) -> anyhow::Result<()> {
     if !path.is_dir() {
-        return Ok(filters.add_file(&context.open_source(path)?, &*observer)?);
+        return Ok(filters.add_file(&context.open_source(path)?, observer)?);
     }
     let mut files = folder::files_in(path)?;
     // Shorter names first, so that 9.json comes before 10.json.
@@ -114,7 +163,7 @@ fn read(path: &Path, context: &Context, filters: &mut UnpairedFilters) -> anyhow
     let mut has_filters = false;
     for file in files {
         let source = context.open_source(&file)?;
-        match filters.add_file(&source, &*observer) {
+        match filters.add_file(&source, observer) {
             Ok(()) => has_filters = true,
             Err(error) => observer.gap(folder::failed_download(&source).ok_or(error)?),
         }

@@ -1,7 +1,7 @@
 //! The arguments of `record`. No URL or password has a parser here, as `clap` would quote it.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context as _;
 use filterlab_chain::FetchedBlock;
@@ -11,6 +11,7 @@ use filterlab_node::{Content, Endpoint, HeightList, Job, Selection, Span, Wanted
 
 use crate::commands::ethereum::RulesArgs;
 use crate::context::Context;
+use crate::login::LoginArgs;
 use crate::node::{PaceArgs, positive, span, up_to};
 
 #[derive(clap::Subcommand)]
@@ -55,16 +56,8 @@ pub struct BitcoinArgs {
     /// The node, by HTTP or HTTPS
     #[arg(long, value_name = "URL", env = "BITCOIN_RPC_URL", hide_env_values = true)]
     rpc_url: String,
-    /// Log in with the node's .cookie file
-    #[arg(long, value_name = "FILE", conflicts_with = "rpc_user")]
-    cookie_file: Option<PathBuf>,
-    /// Log in as this user
-    #[arg(long, value_name = "USER", requires = "rpc_password")]
-    rpc_user: Option<String>,
-    /// The user's password; the variable keeps it out of the process list
-    #[arg(long, value_name = "PASSWORD", allow_hyphen_values = true)]
-    #[arg(env = "BITCOIN_RPC_PASSWORD", hide_env_values = true)]
-    rpc_password: Option<String>,
+    #[command(flatten)]
+    login: LoginArgs,
     #[command(flatten)]
     blocks: BlockArgs,
     #[command(flatten)]
@@ -125,36 +118,16 @@ impl Chain {
             }
             Self::Bitcoin(args) => {
                 let limits = args.pace.limits(NonZeroUsize::MIN);
-                (args.endpoint(context)?, Content::Bitcoin, args.blocks, limits, Rules::default())
+                (
+                    args.login.endpoint(&args.rpc_url, context)?,
+                    Content::Bitcoin,
+                    args.blocks,
+                    limits,
+                    Rules::default(),
+                )
             }
         };
         let wanted = blocks.wanted(context)?;
         Ok(Job { endpoint, limits, content, wanted, rules, observer: context.observer() })
     }
-}
-
-impl BitcoinArgs {
-    fn endpoint(&self, context: &Context) -> anyhow::Result<Endpoint> {
-        let endpoint = Endpoint::parse(&self.rpc_url)?;
-        Ok(match (&self.cookie_file, self.rpc_user.as_ref().zip(self.rpc_password.as_ref())) {
-            (Some(path), _) => {
-                let (user, password) = read_cookie(path, context)?;
-                endpoint.with_login(&user, &password)
-            }
-            (None, Some((user, password))) => endpoint.with_login(user, password),
-            (None, None) => endpoint,
-        })
-    }
-}
-
-/// A cookie is one line. Any other file is refused, so that none of it is sent.
-fn read_cookie(path: &Path, context: &Context) -> anyhow::Result<(String, String)> {
-    let mut lines = context.open_source(path)?.lines()?;
-    let mut next = || lines.find(|line| !matches!(line, Ok((_, text)) if text.is_empty()));
-    let line = next().transpose()?.filter(|_| next().is_none());
-    let line = line.and_then(|(_, line)| String::from_utf8(line).ok()).unwrap_or_default();
-    let login = line.trim().split_once(':').map(|(user, password)| (user.into(), password.into()));
-    login.with_context(|| {
-        format!("{}: not a cookie file, which is one line, user:password", path.display())
-    })
 }

@@ -1,7 +1,7 @@
 //! Bitcoin Knots on regtest.
 
 use std::net::{SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -10,6 +10,8 @@ use tempfile::TempDir;
 use super::process::{Process, installed};
 use super::rpc;
 
+/// Knots comes with its own, as it is built for a later Debian.
+const LIBRARIES: &str = "knots/usr/lib/x86_64-linux-gnu";
 const NO_DISCOVERY: &str = "-connect=0 -dns=0 -dnsseed=0 -fixedseeds=0 -discover=0 \
     -listenonion=0 -upnp=0 -natpmp=0";
 const LOOPBACK: &str = "-listen=1 -rpcbind=127.0.0.1 -rpcallowip=127.0.0.1";
@@ -81,6 +83,17 @@ impl Knots {
     /// The file that holds `user:password` while the node runs.
     pub fn cookie_file(&self) -> PathBuf {
         self.data_folder().join(".cookie")
+    }
+
+    /// A shell script that runs `bitcoin-cli` against this node.
+    pub fn cli_script(&self) -> String {
+        let (cli, libraries) = (installed("knots/usr/bin/bitcoin-cli"), installed(LIBRARIES));
+        let [cli, libraries, folder] = [&cli, &libraries, self.folder.path()].map(Path::display);
+        format!(
+            "#!/bin/sh\nexec '{libraries}/ld-linux-x86-64.so.2' --library-path '{libraries}' \
+             '{cli}' -datadir='{folder}' -rpcport={} \"$@\"\n",
+            self.rpc.port()
+        )
     }
 
     /// The result of a call that must succeed. `params` is an array, or an object of named ones.

@@ -4,6 +4,7 @@ mod addresses;
 mod build;
 mod chains;
 mod decode;
+mod holdings;
 mod phrases;
 mod restore;
 mod scan;

@@ -2,7 +2,7 @@
 
 use filterlab_check::bip158::restore::{Cost, Fetches, Restore};
 
-use super::{scan, watched};
+use super::{phrases, scan, watched};
 use crate::document::{Cell, Document, Present, Table};
 use crate::words;
 
@@ -10,6 +10,9 @@ impl Present for Restore {
     fn document(&self) -> Document {
         let mut document = Document::default();
         let (filters, gap) = (words::counted(self.scan.filters, "filter"), self.gap_limit);
+        if let Some(answer) = missed(self) {
+            document.paragraph(answer);
+        }
         document.paragraph(format!(
             "{} With a gap limit of {gap}, the client ends up watching {}{}.",
             words::origin(self.scan.origin, &filters),
@@ -19,11 +22,12 @@ impl Present for Restore {
         let mut rows = vec![("counted", &self.counted)];
         rows.extend(self.projected.as_ref().map(|cost| ("projected", cost)));
         document.table(table(&rows));
+        let title = "Blocks in which this client misses something of the wallet's";
+        document.table(scan::table("missed_blocks", title, &self.missed_blocks));
         let points = [
             scan::heights(&self.scan),
             uncovered(self),
             projection(self),
-            missed(self),
             scan::wrong_filters(&self.scan),
             unconfirmed(self),
         ];
@@ -32,7 +36,7 @@ impl Present for Restore {
         document.list(points.into_iter().flatten().chain([model.into()]));
         if !self.simulated {
             document.paragraph("To find what the client misses, more than its window was scanned.");
-            watched::describe(&self.scan, &mut document);
+            watched::describe(&self.scan, self.birthday, &mut document);
         }
         document
     }
@@ -91,12 +95,17 @@ fn projection(restore: &Restore) -> Option<String> {
 }
 
 fn missed(restore: &Restore) -> Option<String> {
-    (restore.blocks_missed > 0).then(|| {
-        format!(
-            "This client misses coins: it never fetches {} of the wallet's. Raise its gap limit.",
-            words::counted(restore.blocks_missed, "block")
-        )
-    })
+    let first = restore.missed_blocks.first().or(restore.scan.missed.first())?;
+    let first = phrases::block_name(first.height, first.hash);
+    let blocks = match restore.blocks_missed {
+        1 => format!("block {first}"),
+        count => format!("{}, starting with block {first}", words::counted(count, "block")),
+    };
+    let remedy = match restore.gap_limit_needed {
+        Some(needed) => format!("It needs a gap limit of {needed}, and has {}.", restore.gap_limit),
+        None => "A wrong filter is the cause, so no gap limit would help.".into(),
+    };
+    Some(format!("This client misses transactions of the wallet's in {blocks}. {remedy}"))
 }
 
 fn unconfirmed(restore: &Restore) -> Option<String> {

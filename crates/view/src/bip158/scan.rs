@@ -1,11 +1,12 @@
 //! The sentences and tables of a scan.
 
 use super::phrases::{self, size};
-use super::watched;
+use super::{holdings, watched};
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
-use filterlab_check::bip158::scan::{Heights, Match, Scanned};
+use filterlab_chain::Origin;
+use filterlab_check::bip158::scan::{Found, Heights, Match, Scanned};
 
 impl Listed for Match {
     const KEY: &str = "matches";
@@ -15,43 +16,65 @@ impl Listed for Match {
     }
 }
 
-impl PresentRows for Scanned {
+impl PresentRows for Found {
     type Row = Match;
 
     fn document(&self, rows: &Listing<Match>) -> Document {
-        let mut document = Document::default();
-        let alone = self.filters - self.blocks_at_hand;
-        let blocks = words::counted(self.blocks_at_hand, "Bitcoin block");
-        let mut opening = match (self.blocks_at_hand, words::counted(alone, "saved filter")) {
-            (0, filters) => words::origin(self.origin, &filters),
-            _ if alone == 0 => words::origin(self.origin, &blocks),
-            (_, filters) => format!("{} And {filters} alone.", words::origin(self.origin, &blocks)),
-        };
-        opening += &format!(" The wallet has {}.", words::counted(self.wallet_scripts, "script"));
-        document.paragraph(opening).table(rows.table(0));
-        let wrong = "Blocks of the wallet's that their saved filters, being wrong, do not match";
-        document.table(table("missed", wrong, &self.missed));
+        let (mut document, scan) = (Document::default(), &self.scan);
+        let scripts = words::counted(scan.wallet_scripts, "script");
+        document.paragraph(holdings::answer(self));
+        document.paragraph(format!("{} The wallet has {scripts}.", input(scan)));
+        // Beside a balance the matches are only the way there, and over mainnet nearly all false.
+        let balanced_at = self.holdings.balance_sats.and(self.holdings.last_block);
+        let matches = rows.table(0);
+        document.table(if balanced_at.is_some() {
+            Table { rows_shown: 0, ..matches }
+        } else {
+            matches
+        });
+        for table in holdings::tables(self) {
+            document.table(table);
+        }
+        let wrong = "Blocks of the wallet's that their filters, being wrong, hide";
+        document.table(table("missed", wrong, &scan.missed));
         let disputed = "Blocks that seem to spend from the wallet, which their saved filters deny";
-        document.table(table("disputed", disputed, &self.disputed));
-        watched::describe(self, &mut document);
+        document.table(table("disputed", disputed, &scan.disputed));
+        watched::describe(scan, self.holdings.birthday, &mut document);
         let points = [
-            Some(found(self)),
-            heights(self),
-            stale(self),
-            Some(download(self)),
-            Some(false_matches(self)),
-            phrases::prevouts(self.prevouts),
-            wrong_filters(self),
+            Some(
+                found(scan)
+                    + if balanced_at.is_some() { " `--table matches` lists them." } else { "" },
+            ),
+            heights(scan),
+            balanced_at.map(|last| format!("Its last block is {}.", last.hash)),
+            stale(scan),
+            Some(download(scan)),
+            Some(false_matches(scan)),
+            phrases::prevouts(scan.prevouts),
+            wrong_filters(scan),
         ];
         document.list(points.into_iter().flatten());
         document
     }
 }
 
-fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
+fn input(scan: &Scanned) -> String {
+    let alone = words::counted(scan.filters - scan.blocks_at_hand, "saved filter");
+    let blocks = words::counted(scan.blocks_at_hand, "Bitcoin block");
+    match scan.blocks_at_hand {
+        _ if scan.origin == Origin::Node => {
+            format!("From the node: {} and {blocks}.", words::counted(scan.filters, "filter"))
+        }
+        0 => words::origin(scan.origin, &alone),
+        at_hand if at_hand == scan.filters => words::origin(scan.origin, &blocks),
+        _ => format!("{} And {alone} alone.", words::origin(scan.origin, &blocks)),
+    }
+}
+
+pub(super) fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
     Table::of(name, title, rows)
-        .column("hash", "", |row| row.hash.to_string())
-        .column("height", "Block", |row| phrases::block_cell(row.height, row.hash))
+        .column("hash", "Hash", |row| row.hash.to_string())
+        .column("height", "Block", |row| row.height.map(Cell::Id))
         .column("relevant", "Match", |row| {
             let word = row.relevant.map_or("unknown", |real| if real { "real" } else { "false" });
             Cell::from(row.relevant).worded(if row.derived {
@@ -157,11 +180,18 @@ pub(super) fn heights(scan: &Scanned) -> Option<String> {
 }
 
 pub fn wrong_filters(scan: &Scanned) -> Option<String> {
-    let first = scan.wrong_filters.first()?;
+    let Some(first) = scan.wrong_filters.first() else {
+        let hidden = scan.missed.first()?;
+        let block = phrases::block_name(hidden.height, hidden.hash);
+        return Some(format!(
+            "The filter of block {block} is wrong: it lacks a script of the wallet's that the block \
+             spends."
+        ));
+    };
     Some(format!(
         "Wrong, or another block's: {}. That of block {} lacks {} among the block's own outputs; \
          `bip158 verify` tells more.",
-        words::counted(scan.wrong_filters.len() as u64, "saved filter"),
+        words::counted(scan.wrong_filters.len() as u64, "filter"),
         phrases::block_name(first.height, first.hash),
         words::counted(first.missing_count, "script")
     ))

@@ -9,7 +9,7 @@ use crate::words;
 
 const SHOWN: usize = 16;
 
-pub(super) fn describe(scan: &Scanned, document: &mut Document) {
+pub(super) fn describe(scan: &Scanned, birthday: Option<u64>, document: &mut Document) {
     let ranges: Vec<(u64, &WatchedRange)> = (1..).zip(&scan.watched).collect();
     let index = |index: u32| Cell::Id(index.into());
     document.table(
@@ -50,7 +50,8 @@ pub(super) fn describe(scan: &Scanned, document: &mut Document) {
     let gap = (!ranges.is_empty() && scan.gap_limit > 0).then(|| {
         let addresses = words::counted(scan.gap_limit.into(), "address");
         let passes = words::counted(scan.passes, "pass");
-        let late = match scan.heights.as_ref().is_some_and(|heights| heights.first > 0) {
+        let start = birthday.unwrap_or(0).max(1);
+        let late = match scan.heights.as_ref().is_some_and(|heights| heights.first > start) {
             true => " Use before these blocks is not seen, so --derive must cover it.",
             false => "",
         };

@@ -6,18 +6,18 @@ use bitcoin::{BlockHash, Network, Script};
 use filterlab_bip158::{Filter, Key, Params, Query};
 use filterlab_chain::ReadError;
 use filterlab_chain::bitcoin::{
-    Block, HeaderList, PrevoutCounts, SavedFilter, SavedFilters, Spendable, known_filter,
+    Block, HeaderList, PrevoutCounts, SavedFilter, Spendable, known_filter,
 };
 
 use super::coverage::WrongFilter;
+use super::ledger::Activity;
 use super::ranges::Slot;
 use super::result::Match;
 use crate::bip158::input::height_filled;
-use crate::bip158::{Chain, Error, NamedScript};
+use crate::bip158::{Error, NamedScript};
 
 pub(super) struct Client<'a> {
-    pub(super) saved: &'a dyn SavedFilters,
-    headers: Option<&'a dyn HeaderList>,
+    placing: Placing<'a>,
     scripts: Vec<(&'a Script, Slot)>,
     positions: HashMap<&'a Script, usize>,
     query: Query,
@@ -25,23 +25,46 @@ pub(super) struct Client<'a> {
     spendable: Spendable,
 }
 
+/// What shows that a block is on the chain.
+#[derive(Clone, Copy)]
+pub(super) enum Placing<'a> {
+    Headers(&'a dyn HeaderList),
+    /// Each block names its parent, which a filter alone does not.
+    Parents,
+    /// A node serves only blocks of the chain.
+    Node,
+}
+
+/// Whether a block is on the chain.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placement {
+    OnChain,
+    /// The headers have another block at its height.
+    Stale,
+    Unknown,
+}
+
+#[derive(Clone)]
 pub(super) struct Tested {
     pub(super) row: Match,
     pub(super) height_filled: Option<u64>,
+    pub(super) placement: Placement,
     /// `None` if the block is not at hand.
     pub(super) parent: Option<BlockHash>,
     pub(super) filter_bytes: u64,
     pub(super) prevouts: PrevoutCounts,
     pub(super) network: Option<Network>,
     pub(super) wrong: Option<WrongFilter>,
-    /// The numbers of the block's saved filters.
-    pub(super) saved: Vec<usize>,
+    /// Whether the filter was given, and not built from the block.
+    pub(super) is_served: bool,
+    /// Whether the block spends a coin of the wallet's whose script the filter lacks.
+    pub(super) hides_a_spend: bool,
 }
 
 impl<'a> Client<'a> {
     pub(super) fn new(
         watched: impl Iterator<Item = (&'a Script, Slot)>,
-        Chain { saved, headers, .. }: Chain<'a>,
+        placing: Placing<'a>,
         network: Option<Network>,
     ) -> Self {
         let (mut scripts, mut positions) = (Vec::new(), HashMap::new());
@@ -52,7 +75,7 @@ impl<'a> Client<'a> {
         }
         let query = Query::new(scripts.iter().map(|&(script, _)| script));
         let spendable = Spendable::of(scripts.iter().map(|&(script, _)| script));
-        Self { saved, headers, scripts, positions, query, network, spendable }
+        Self { placing, scripts, positions, query, network, spendable }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -60,7 +83,7 @@ impl<'a> Client<'a> {
     }
 
     pub(super) fn test_saved(&self, served: &SavedFilter) -> Result<Tested, ReadError> {
-        Ok(self.test_filter(served.block, served.height, &decoded(served)?, None))
+        Ok(self.test_filter(served.block, served.height, &decoded(served)?, Some(served), None))
     }
 
     fn test_filter(
@@ -68,8 +91,10 @@ impl<'a> Client<'a> {
         hash: BlockHash,
         height: Option<u64>,
         filter: &Filter,
-        network: Option<Network>,
+        served: Option<&SavedFilter>,
+        block: Option<&Block>,
     ) -> Tested {
+        let network = block.and_then(|block| block.network);
         let (scripts, hits) =
             self.describe(filter.matching(&Key::from_block_hash(hash), &self.query), network);
         let row = Match {
@@ -83,19 +108,46 @@ impl<'a> Client<'a> {
             hits,
             held: Vec::new(),
             may_hold_more: true,
+            saved_as: served.map(|served| served.number),
         };
-        let (filter_bytes, prevouts) = (filter.as_bytes().len() as u64, PrevoutCounts::default());
-        let height_filled = height_filled(self.headers, hash, height);
+        let (height_filled, placement) = self.place(hash, height, block.is_some());
         Tested {
             row,
             height_filled,
-            parent: None,
-            filter_bytes,
-            prevouts,
+            placement,
+            parent: block.map(|block| block.block.header.prev_blockhash),
+            filter_bytes: filter.as_bytes().len() as u64,
+            prevouts: block.map(|block| block.prevouts.counts()).unwrap_or_default(),
             network,
-            wrong: None,
-            saved: Vec::new(),
+            wrong: block.zip(served).and_then(|(block, _)| WrongFilter::find(block, filter)),
+            is_served: served.is_some(),
+            hides_a_spend: false,
         }
+    }
+
+    /// The height that a block fills, and how sure that is.
+    fn place(
+        &self,
+        hash: BlockHash,
+        stated: Option<u64>,
+        at_hand: bool,
+    ) -> (Option<u64>, Placement) {
+        let known_if = |is_known| if is_known { Placement::OnChain } else { Placement::Unknown };
+        match self.placing {
+            Placing::Node => (stated, Placement::OnChain),
+            Placing::Parents => (stated, known_if(at_hand && stated.is_some())),
+            Placing::Headers(headers) => match height_filled(Some(headers), hash, stated) {
+                None if stated.is_some() => (None, Placement::Stale),
+                filled => (filled, known_if(headers.height_of(hash).is_some())),
+            },
+        }
+    }
+
+    pub(super) fn activity(&self, block: &Block) -> Activity {
+        Activity::of(block, |script| {
+            let (script, slot) = self.scripts[*self.positions.get(script)?];
+            Some((slot, NamedScript::on(script, block.network.or(self.network))))
+        })
     }
 
     pub(super) fn test_block(
@@ -108,8 +160,8 @@ impl<'a> Client<'a> {
             None => known_filter(block)?,
         };
         let height = block.height.or(served.and_then(|served| served.height));
-        let Tested { mut row, height_filled, filter_bytes, network, .. } =
-            self.test_filter(block.hash, height, &filter, block.network);
+        let mut tested = self.test_filter(block.hash, height, &filter, served, Some(block));
+        let row = &mut tested.row;
         let position = |script| self.positions.get(script).copied();
         let created = block.output_scripts().filter(|script| !script.is_op_return());
         let mut held: BTreeSet<usize> =
@@ -125,20 +177,9 @@ impl<'a> Client<'a> {
         row.relevant = (!row.may_hold_more || !held.is_empty()).then_some(!held.is_empty());
         row.derived = row.relevant.is_some() && !is_certain && prevouts.derived > 0;
         if !held.is_empty() {
-            (row.scripts, row.held) = self.describe(held, network);
+            (row.scripts, row.held) = self.describe(held, block.network);
         }
-        let wrong = served.and_then(|_| WrongFilter::find(block, &filter));
-        let parent = Some(block.block.header.prev_blockhash);
-        Ok(Tested {
-            row,
-            height_filled,
-            parent,
-            filter_bytes,
-            prevouts,
-            network,
-            wrong,
-            saved: Vec::new(),
-        })
+        Ok(tested)
     }
 
     fn describe(

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, Script};
 use filterlab_bip158::{Filter, Key, Query};
-use filterlab_chain::BlockSet;
 use filterlab_chain::bitcoin::Block;
+use filterlab_chain::{BlockSet, Blocks, Delivery, Halt, Needs, Visitor};
 use serde::Serialize;
 
 /// The heights that were scanned.
@@ -28,7 +28,7 @@ impl Heights {
 }
 
 /// A saved filter that lacks some of its block's own outputs.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct WrongFilter {
     pub hash: BlockHash,
     pub height: Option<u64>,
@@ -48,6 +48,22 @@ impl WrongFilter {
             missing_count,
         })
     }
+}
+
+/// Whether `blocks` holds one above `height`, or something unreadable that may be one.
+pub fn goes_past(blocks: &dyn Blocks, height: u64) -> bool {
+    struct StopsAbove(u64);
+
+    impl Visitor<Block> for StopsAbove {
+        fn visit(&self, block: &Block) -> Delivery<'_> {
+            let is_above = block.height > Some(self.0);
+            Box::new(move || if is_above { Err(Halt::Stopped) } else { Ok(()) })
+        }
+
+        fn restart(&self) {}
+    }
+
+    blocks.bitcoin(Needs::Nothing, &StopsAbove(height)).is_err()
 }
 
 /// Proof of work puts zeros at the front of a displayed hash, and six at its end are rarely chance.

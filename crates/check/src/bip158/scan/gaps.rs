@@ -97,8 +97,8 @@ impl Scanned {
                 Ending::Undecided => (
                     "Addresses near there match, but no more often than chance gives over so many \
                      filters.",
-                    "Save the matching blocks with `bitcoin-cli getblock HASH 3`, and scan again \
-                     with them beside the filters.",
+                    "Run `bip158 scan` with --rpc-url, which fetches the matching blocks, or give \
+                     them beside the filters.",
                 ),
                 Ending::Limit => (
                     "It is in use near there, and stopped at the limit on a wallet's scripts.",

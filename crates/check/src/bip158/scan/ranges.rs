@@ -12,19 +12,46 @@ const RARE: f64 = 0.1;
 /// Standard deviations by which matches must outnumber chance to show use.
 const CLEAR: f64 = 4.0;
 
+/// Bitcoin Core watches this many addresses past the last that was used, as its `-keypool` sets.
+const CORE_LOOKAHEAD: u32 = 1_000;
+
+/// How far a scan looks for a wallet.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
     /// Addresses of each branch to begin with.
     pub derive: u32,
     /// Unused addresses that end a branch. With 0 a range never grows.
     pub gap_limit: u32,
+    /// The same for a scan that sees the wallet's whole life, and so can give a balance.
+    pub gap_limit_for_balance: u32,
+    /// The height before which, by the user's word, the wallet was never paid.
+    pub birthday: Option<u64>,
 }
 
-/// A script's place in the wallet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Reach {
+    /// Without a `gap_limit`, a balance looks as far as Bitcoin Core would, so as to equal its own.
+    /// Other scans keep to the usual limit, since each address draws false matches.
+    pub fn new(derive: u32, gap_limit: Option<u32>, birthday: Option<u64>) -> Self {
+        Self {
+            derive,
+            gap_limit: gap_limit.unwrap_or(Watchlist::USUAL_GAP_LIMIT),
+            gap_limit_for_balance: gap_limit.unwrap_or(CORE_LOOKAHEAD),
+            birthday,
+        }
+    }
+
+    /// Begins a tenth past the gap, so that a wallet which has used few addresses takes one pass.
+    pub(super) fn with_room_to_spare(self) -> Self {
+        let gap = self.gap_limit_for_balance;
+        Self { derive: self.derive.max(gap.saturating_add(gap / 10)), ..self }
+    }
+}
+
+/// A script's place in the wallet. They are ordered as a scan watches them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
-    Listed,
     Derived { branch: usize, index: u32 },
+    Listed(usize),
 }
 
 /// One branch, and where its scan ended.
@@ -93,6 +120,8 @@ pub(in crate::bip158) fn chance_fills_gap(gap_limit: u32, filters: u64) -> bool 
 
 pub(super) struct Ranges<'a> {
     wallet: &'a Watchlist,
+    reach: Reach,
+    /// The one by which the last pass was judged.
     gap_limit: u32,
     ranges: Vec<Range<'a>>,
 }
@@ -127,6 +156,7 @@ impl<'a> Ranges<'a> {
         };
         Ok(Self {
             wallet,
+            reach,
             gap_limit,
             ranges: wallet.branches().map(range).collect::<Result<_, _>>()?,
         })
@@ -137,18 +167,32 @@ impl<'a> Ranges<'a> {
         let derived = self.ranges.iter().enumerate().flat_map(|(branch, range)| {
             (0..).zip(&range.scripts).map(move |(index, s)| (&**s, Slot::Derived { branch, index }))
         });
-        derived.chain(self.wallet.scripts().map(|listed| (&*listed.script, Slot::Listed)))
+        let listed = self.wallet.scripts().enumerate();
+        derived.chain(listed.map(|(at, listed)| (&*listed.script, Slot::Listed(at))))
+    }
+
+    pub(super) fn gap_limit(&self) -> u32 {
+        self.gap_limit
     }
 
     /// Extends each branch that is in use near its end, and says whether any was. A range at least
     /// doubles, which keeps the passes few.
-    pub(super) fn follow(&mut self, uses: &Uses) -> Result<bool, Error> {
+    ///
+    /// A pass that `saw_whole_life` has seen every payment, so a match that its block does not
+    /// confirm is no use of a new address.
+    pub(super) fn follow(&mut self, uses: &Uses, saw_whole_life: bool) -> Result<bool, Error> {
+        let Reach { gap_limit, gap_limit_for_balance, .. } = self.reach;
+        let asked = if saw_whole_life { gap_limit_for_balance } else { gap_limit };
+        self.gap_limit = self.wallet.gap_to_follow(asked);
         let (gap_limit, filters) = (self.gap_limit, uses.unconfirmed_filters);
         let before = self.scripts().count();
         let mut total = before;
         for (at, range) in self.ranges.iter_mut().enumerate() {
-            let BranchUses { last_held, unconfirmed } =
+            let BranchUses { last_held, mut unconfirmed } =
                 uses.branches.get(at).cloned().unwrap_or_default();
+            if saw_whole_life {
+                unconfirmed.clear();
+            }
             let length = range.scripts.len() as u32;
             range.last_matched = last_held.max((unconfirmed.len() as u32).checked_sub(1));
             let is_near_end = |index: u32| length - 1 - index < gap_limit;
@@ -157,11 +201,13 @@ impl<'a> Ranges<'a> {
                 let expected = by_chance(last, filters);
                 f64::from(matches) > 1.0 + expected + CLEAR * expected.sqrt()
             };
-            let in_use = last_held.is_some_and(is_near_end)
+            let is_short = length < gap_limit;
+            let in_use = is_short
+                || last_held.is_some_and(is_near_end)
                 || !chance_fills_gap(gap_limit, filters)
                 || [gap_limit.min(length), length / 2].into_iter().any(beats_chance);
             let more = length.max(gap_limit).min((MAX_SCRIPTS - total) as u32);
-            range.ended = match range.last_matched.is_some_and(is_near_end) {
+            range.ended = match is_short || range.last_matched.is_some_and(is_near_end) {
                 _ if gap_limit == 0 => Ending::Fixed,
                 false => Ending::Gap,
                 true if !in_use => Ending::Undecided,
@@ -207,12 +253,12 @@ mod tests {
             Box::new(move |indexes: std::ops::Range<u32>| Ok(indexes.map(script).collect()));
         let branch = Branch { descriptor: String::new(), implied: None, derive };
         let wallet = Watchlist { entries: vec![Watched::Branch(branch)], ..Watchlist::default() };
-        let mut ranges = Ranges::new(&wallet, Reach { derive: 1_000, gap_limit: 20 }).unwrap();
+        let mut ranges = Ranges::new(&wallet, Reach::new(1_000, Some(20), None)).unwrap();
         let mut uses = Uses { unconfirmed_filters: filters, ..Uses::default() };
         for index in 0..1_000 {
             (0..matches(index)).for_each(|_| uses.add(Slot::Derived { branch: 0, index }, false));
         }
-        (ranges.follow(&uses).unwrap(), ranges.describe(None)[0].ended)
+        (ranges.follow(&uses, false).unwrap(), ranges.describe(None)[0].ended)
     }
 
     #[test]

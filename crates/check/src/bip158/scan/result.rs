@@ -9,10 +9,21 @@ use filterlab_experiment::Rate;
 use serde::Serialize;
 
 use super::coverage::{Heights, WrongFilter};
+use super::holdings::Holdings;
 use super::ranges::{Slot, WatchedRange};
 use crate::bip158::NamedScript;
 use crate::links::Links;
 
+/// A wallet's coins, and the scan that found them.
+#[derive(Debug, Serialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub holdings: Holdings,
+    #[serde(flatten)]
+    pub scan: Scanned,
+}
+
+/// What a scan watched, what it covered, and what a client would download for it.
 #[derive(Debug, Default, Serialize)]
 pub struct Scanned {
     pub origin: Origin,
@@ -50,7 +61,7 @@ pub struct Scanned {
     /// How many matches have each value of `relevant`.
     #[serde(skip)]
     pub matched: BTreeMap<Option<bool>, u64>,
-    /// Blocks that hold a script of the wallet and whose saved filter, being wrong, does not match.
+    /// Blocks that hold a script of the wallet and whose saved filter, being wrong, lacks it.
     pub missed: Vec<Match>,
     /// Blocks that seem to spend from the wallet, by a derivation that their saved filter denies.
     pub disputed: Vec<Match>,
@@ -72,6 +83,13 @@ pub struct Scanned {
     pub download_bytes: Option<u64>,
     /// Of every block at hand.
     pub block_bytes: u64,
+}
+
+impl Scanned {
+    /// Whether no filter was shown to be wrong.
+    pub fn is_sound(&self) -> bool {
+        self.missed.is_empty() && self.wrong_filters.is_empty()
+    }
 }
 
 /// A block that a client would fetch.
@@ -97,4 +115,7 @@ pub struct Match {
     /// Whether the block may hold others among the hits, being absent or short of spent scripts.
     #[serde(skip)]
     pub may_hold_more: bool,
+    /// The number of its saved filter.
+    #[serde(skip)]
+    pub(super) saved_as: Option<usize>,
 }

@@ -47,7 +47,24 @@ impl Index {
             let stale = stored.len() - index.chain.len();
             observer.note(&format!("stale blocks left out, as off the best chain: {stale}"));
         }
+        if let Some(gap) = stored.last().and_then(|newest| index.doubt_about(newest)) {
+            observer.gap(gap);
+        }
         Ok(index)
+    }
+
+    /// A node stores the blocks that extend its chain. If the newest is off the chain of most work,
+    /// the node may hold that chain invalid, which only its own index records.
+    fn doubt_about(&self, newest: &Stored) -> Option<Gap> {
+        let (hash, name) = (newest.link.hash, self.files[newest.file].0.source.name());
+        self.chain.iter().all(|block| block.link.hash != hash).then(|| {
+            let what = format!(
+                "The last block in {name}, {hash}, is off the chain of most work, which was read. \
+                 The node may have rejected that chain."
+            );
+            let remedy = "Take the blocks from the running node, or wait for its next block.";
+            Gap::new(GapKind::InDoubt, what, remedy).in_file(name)
+        })
     }
 
     fn add(

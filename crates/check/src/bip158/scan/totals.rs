@@ -1,0 +1,116 @@
+//! What one pass adds up, wherever its filters and blocks come from.
+
+use bitcoin::Network;
+use bitcoin::hashes::Hash;
+use filterlab_chain::BlockSet;
+use filterlab_experiment::{Rate, Tally};
+
+use super::client::{Placement, Tested};
+use super::coverage::looks_reversed;
+use super::holdings::LastBlock;
+use super::ledger::{Activity, Ledger};
+use super::ranges::Uses;
+use super::result::Scanned;
+
+/// An empty filter is its count of zero and nothing more.
+pub(super) const EMPTY_FILTER_BYTES: u64 = 1;
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub(super) scanned: Scanned,
+    pub(super) ledger: Ledger,
+    pub(super) heights: BlockSet,
+    /// The same without blocks that are off the chain of the headers.
+    pub(super) heights_filled: BlockSet,
+    /// Heights that two blocks fill.
+    pub(super) contested: BlockSet,
+    pub(super) last_block: Option<LastBlock>,
+    /// Whether a matching block is not at hand.
+    pub(super) lacks_a_block: bool,
+    /// Whether any block is [`Placement::Unknown`].
+    pub(super) has_unplaced: bool,
+    pub(super) network: Option<Network>,
+    pub(super) uses: Uses,
+    /// Matches among the blocks that hold nothing of the wallet's.
+    idle: Tally,
+}
+
+impl Totals {
+    /// Enters a block in the ledger, and in its row the wallet's coins that it spends. This comes
+    /// before [`Self::add`].
+    pub(super) fn follow_coins(&mut self, tested: &mut Tested, activity: Activity) {
+        if tested.placement == Placement::Stale {
+            return;
+        }
+        let row = &mut tested.row;
+        for coin in self.ledger.add(activity, tested.height_filled) {
+            tested.hides_a_spend |= tested.is_served && !row.hits.contains(&coin.slot);
+            if row.held.is_empty() {
+                row.scripts.clear();
+            }
+            if let Err(at) = row.held.binary_search(&coin.slot) {
+                row.held.insert(at, coin.slot);
+                row.scripts.insert(at, coin.script);
+            }
+            (row.relevant, row.derived) = (Some(true), false);
+        }
+    }
+
+    pub(super) fn add(&mut self, tested: &mut Tested) {
+        self.place(tested);
+        let (scanned, row) = (&mut self.scanned, &tested.row);
+        let (matched, size) = (!row.hits.is_empty(), row.block_bytes.unwrap_or(0));
+        self.network = self.network.or(tested.network);
+        row.held.iter().for_each(|&slot| self.uses.add(slot, true));
+        if row.may_hold_more {
+            self.uses.unconfirmed_filters += 1;
+            row.hits.iter().for_each(|&slot| self.uses.add(slot, false));
+        }
+        scanned.wrong_filters.extend(tested.wrong.take());
+        scanned.reversed_hashes += u64::from(row.block_bytes.is_none() && looks_reversed(row.hash));
+        match tested.parent {
+            Some(parent) => {
+                let (hash, parent) = (row.hash.to_byte_array(), parent.to_byte_array());
+                scanned.links.add(row.height, Some(hash), Some(parent));
+            }
+            None => scanned.empty.add_if(tested.filter_bytes == EMPTY_FILTER_BYTES, row.height),
+        }
+        scanned.filters += 1;
+        scanned.filters_without_height += u64::from(row.height.is_none());
+        scanned.blocks_at_hand += u64::from(row.block_bytes.is_some());
+        scanned.approximate_blocks += u64::from(row.approximate);
+        scanned.approximate.add_if(row.approximate, row.height);
+        scanned.prevouts += tested.prevouts;
+        scanned.filter_bytes += tested.filter_bytes;
+        scanned.block_bytes += size;
+        if row.relevant == Some(false) || !matched && row.block_bytes.is_none() {
+            self.idle += Tally::new(matched.into(), 1);
+            scanned.false_block_bytes += if matched { size } else { 0 };
+        }
+        if matched {
+            *scanned.matched.entry(row.relevant).or_default() += 1;
+            scanned.matched_block_bytes += size;
+            self.lacks_a_block |= row.block_bytes.is_none();
+        }
+        if tested.hides_a_spend || !matched && row.relevant == Some(true) {
+            if row.derived { &mut scanned.disputed } else { &mut scanned.missed }.push(row.clone());
+        }
+    }
+
+    fn place(&mut self, &Tested { ref row, height_filled, placement, .. }: &Tested) {
+        self.heights.add(row.height);
+        self.has_unplaced |= placement == Placement::Unknown;
+        if let Some(height) = height_filled {
+            self.contested.add_if(self.heights_filled.contains(height), Some(height));
+            if self.last_block.is_none_or(|last| last.height < height) {
+                self.last_block = Some(LastBlock { height, hash: row.hash });
+            }
+        }
+        self.heights_filled.add(height_filled);
+    }
+
+    /// `None` while a match lacks its block, since to leave that out would lower the rate.
+    pub(super) fn false_match_rate(&self) -> Option<Rate> {
+        self.idle.rate().filter(|_| !self.lacks_a_block)
+    }
+}
