@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use filterlab_bip158::{Filter, Key, Params};
 use serde_json::{Value, json};
 
 use crate::rig::watched_wallet::{SINGLE_KEY, STRANGER, WatchedWallet};
@@ -84,6 +85,32 @@ fn by_default_a_balance_looks_as_far_as_the_node_does() {
     let result = wallet.agrees_with(wallet.scan_at_node(""));
     assert_eq!(result["watched"][0]["last_matched"], 3_990);
     assert_eq!(column(&result["watched"], "ended"), ["gap", "gap"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-nodes"]
+fn a_false_match_is_settled_by_its_block_which_later_passes_do_not_fetch_again() {
+    let wallet = WatchedWallet::start(SINGLE_KEY, 30, &[]);
+    wallet.mine(2, STRANGER);
+    let idle = wallet.mine(1, STRANGER);
+    wallet.mine(1, &wallet.address(19));
+    let filter = wallet.node.call("getblockfilter", json!([idle]))["filter"].take();
+    let filter = Filter::decode(Params::BASIC, &hex::decode(filter.as_str().unwrap()).unwrap());
+    let (filter, key) =
+        (filter.unwrap(), Key::from_block_hash(idle.as_str().unwrap().parse().unwrap()));
+    let mut scripts = (0..).map(|at: u32| [&[0, 20], &[0; 16][..], &at.to_be_bytes()].concat());
+    let unlucky = hex::encode(scripts.find(|script| filter.matches(&key, script)).unwrap());
+    wallet.scratch.write("wallet.txt", format!("{}\nraw({unlucky})", wallet.branches[0]));
+    for birthday in [0, 2] {
+        let server = faithful(wallet.calls());
+        let words = format!("--derive 1 --gap-limit 20 --birthday {birthday}");
+        let result =
+            wallet.agrees_with(wallet.scan(&format!("{words} --rpc-url {}", server.url())));
+        let row = result["matches"].as_array().unwrap().iter().find(|row| row["hash"] == idle);
+        assert_eq!((&row.unwrap()["relevant"], &result["passes"]), (&json!(false), &json!(2)));
+        let fetches = requests_for(&server, "getblock");
+        assert_eq!(fetches.iter().filter(|one| one.body["params"][0] == idle).count(), 1);
+    }
 }
 
 #[test]

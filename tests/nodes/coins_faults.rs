@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use bitcoin::FilterHeader;
 use bitcoin::bip158::BlockFilter;
 use bitcoin::block::Header;
 use bitcoin::consensus::encode::{deserialize_hex, serialize_hex};
+use bitcoin::{Block, FilterHeader, ScriptBuf};
 use filterlab_testkit::nodes::Reply;
 use serde_json::{Value, json};
 
@@ -193,32 +193,45 @@ fn the_node_makes_up_for_whatever_a_filter_file_lacks_or_has_wrong() {
     assert!(asked.iter().all(|request| request.calls().len() == 1), "{asked:?}");
 }
 
+/// The node with another filter for one block, and filter headers that fit it.
+fn with_forged_filter(wallet: &WatchedWallet, block: &Value, forged: &[u8]) -> Node {
+    let mut header: FilterHeader = "00".repeat(32).parse().unwrap();
+    let mut replies = Vec::new();
+    for height in 0..=wallet.node.call("getblockcount", json!([])).as_u64().unwrap() {
+        let hash = wallet.node.call("getblockhash", json!([height]));
+        let own = wallet.node.call("getblockfilter", json!([hash]))["filter"].take();
+        let own = hex::decode(own.as_str().unwrap()).unwrap();
+        let filter = if hash == *block { forged } else { &own };
+        header = BlockFilter::new(filter).filter_header(&header);
+        replies.push((hash, json!({"filter": hex::encode(filter), "header": header})));
+    }
+    let real = wallet.calls();
+    Arc::new(move |method, params| match replies.iter().find(|(hash, _)| *hash == params[0]) {
+        Some((_, reply)) if method == "getblockfilter" => Ok(reply.clone()),
+        _ => real(method, params),
+    })
+}
+
 #[test]
 #[ignore = "needs scripts/install-nodes"]
-fn a_filter_that_hides_a_payment_fails_the_scan_though_its_header_fits() {
+fn a_filter_that_hides_a_payment_or_a_spend_fails_the_scan_though_its_header_fits() {
     let wallet = paid_twice(&[]);
-    let real = wallet.calls();
-    let hashes =
-        Vec::from_iter((0..=4).map(|height| real("getblockhash", &json!([height])).unwrap()));
-    let serving = |hiding: &str| -> Node {
-        let mut header: FilterHeader = "00".repeat(32).parse().unwrap();
-        let mut replies = Vec::new();
-        for (height, hash) in hashes.iter().enumerate() {
-            let own = real("getblockfilter", &json!([hash])).unwrap();
-            let filter = if height == 3 { hiding } else { own["filter"].as_str().unwrap() };
-            header = BlockFilter::new(&hex::decode(filter).unwrap()).filter_header(&header);
-            replies.push((hash.clone(), json!({"filter": filter, "header": header})));
-        }
-        let real = real.clone();
-        Arc::new(move |method, params| match replies.iter().find(|(hash, _)| *hash == params[0]) {
-            Some((_, reply)) if method == "getblockfilter" => Ok(reply.clone()),
-            _ => real(method, params),
-        })
-    };
-    // An empty filter is suspect in itself, and any other where the user's file differs.
-    for (filter, words) in [("00", ""), ("01000000", "--filter-file NODE")] {
-        let result = scan_through(&wallet, serving(filter), words).exits(1).json();
+    let paying = wallet.node.call("getblockhash", json!([3]));
+    wallet.mine(97, STRANGER);
+    let spending = wallet.pay(&[STRANGER.into()]);
+    let block = wallet.node.call("getblock", json!([spending, 0]));
+    let block: Block = deserialize_hex(block.as_str().unwrap()).unwrap();
+    let outputs_only = BlockFilter::new_script_filter(&block, |_| Ok(ScriptBuf::new())).unwrap();
+    // An empty filter is suspect in itself, and any other where the user's file differs. The last
+    // matches for the change, and lacks the script that is spent.
+    for (block, filter, words) in [
+        (&paying, &[0][..], ""),
+        (&paying, &[1, 0, 0, 0], "--filter-file NODE"),
+        (&spending, &outputs_only.content, ""),
+    ] {
+        let node = with_forged_filter(&wallet, block, filter);
+        let result = scan_through(&wallet, node, words).exits(1).json();
         assert_eq!(result["no_balance"], "wrong_filter");
-        assert_eq!(result["missed"][0]["height"], 3);
+        assert_eq!(column(&result["missed"], "hash"), [block]);
     }
 }
