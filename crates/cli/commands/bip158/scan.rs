@@ -31,7 +31,7 @@ const BATCH_SIZE: NonZeroUsize = NonZeroUsize::new(1_000).expect("not zero");
     Example:\n  filterlab bip158 scan tests/node-output/knots/getblock-3.json \\\n    \
     --wallet tests/node-output/knots/descriptor.txt")]
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
-#[command(mut_arg("cookie_file", only_at_a_node), mut_arg("rpc_user", only_at_a_node))]
+#[command(mut_args(login_only_at_a_node))]
 pub struct Args {
     /// Blocks in any supported format: files, folders, or - for stdin
     #[arg(value_name = "PATH")]
@@ -137,8 +137,13 @@ impl Args {
 }
 
 /// `clap` waives a required flag that conflicts with a given one, so the conflicts are repeated.
-fn only_at_a_node(login: clap::Arg) -> clap::Arg {
-    login.requires("rpc_url").conflicts_with_all(["paths", "builtin"])
+fn login_only_at_a_node(arg: clap::Arg) -> clap::Arg {
+    match arg.get_id().as_str() {
+        "cookie_file" | "rpc_user" => {
+            arg.requires("rpc_url").conflicts_with_all(["paths", "builtin"])
+        }
+        _ => arg,
+    }
 }
 
 fn is_nodes_fault(error: &anyhow::Error) -> bool {
