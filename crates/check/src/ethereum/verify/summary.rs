@@ -105,7 +105,7 @@ impl<'a> Counted<'a> {
                 GapKind::InDoubt,
                 &in_doubt,
                 |blocks| format!("Receipts or logs may be missing or mislabelled in {blocks}."),
-                "The findings say why. Supply the whole of each block's receipts to settle it.",
+                "The findings say why. Where a block lacks receipts, supply all of them.",
             ),
             Gap::of_blocks(
                 GapKind::MissingBlocks,
