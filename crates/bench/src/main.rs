@@ -18,7 +18,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 /// Benchmarks filterlab on the corpus that FILTERLAB_CORPUS names.
 #[derive(Parser)]
 struct Arguments {
-    /// One part, in place of all
+    /// One part, in place of all that the manual shows
     #[command(subcommand)]
     part: Option<Part>,
 }
@@ -33,6 +33,10 @@ enum Part {
     },
     /// Whole commands beside their peers and floors, and their serial share
     Jobs,
+    /// What `--blocks` costs, for a hundredth of a recording and for ten shards
+    Ranges,
+    /// How the time of `logs-bloom audit` grows with its headers
+    Audit,
     /// How the release binary scales with threads and with long recordings
     Commands,
     /// Its peak memory on them
@@ -58,13 +62,11 @@ fn main() -> Result<()> {
         ensure!(env::var_os("FILTERLAB_CORPUS").is_some(), "set FILTERLAB_CORPUS to the corpus");
     }
     match arguments.part {
-        None => kernels::report("")
-            .and_then(|()| commands::report_jobs())
-            .and_then(|()| commands::report())
-            .and_then(|()| commands::report_memory())
-            .and_then(|()| commands::report_sliders()),
+        None => kernels::report("").and_then(|()| commands::report_all()),
         Some(Part::Kernels { filter }) => kernels::report(&filter),
         Some(Part::Jobs) => commands::report_jobs(),
+        Some(Part::Ranges) => commands::report_ranges(),
+        Some(Part::Audit) => commands::report_audit(),
         Some(Part::Peer(peer)) => peer.run(),
         Some(Part::Commands) => commands::report(),
         Some(Part::Memory) => commands::report_memory(),

@@ -30,6 +30,11 @@ pub enum Peer {
     },
     Verify {
         recording: PathBuf,
+        /// Passes over so many lines unparsed, which a recording without gaps allows
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
+        #[arg(long, default_value_t = usize::MAX)]
+        take: usize,
     },
     Saturation {
         recording: PathBuf,
@@ -49,13 +54,16 @@ impl Peer {
             Self::Decompress { recording } => {
                 Ok(io::copy(&mut text(&recording)?, &mut io::sink()).map(drop)?)
             }
-            Self::Verify { recording } => {
-                print(&recording, "number,bloom,receipt_blooms,receipts_root,header_hash", verify)
+            Self::Verify { recording, skip, take } => {
+                let mut text = text(&recording)?;
+                (0..skip).try_for_each(|_| text.skip_until(b'\n').map(drop))?;
+                let columns = "number,bloom,receipt_blooms,receipts_root,header_hash";
+                print(text.lines().take(take), columns, verify)
             }
             Self::Saturation { recording } => {
                 let probes: Vec<_> = random_hashes().take(PROBES).map(|one| mask(&one)).collect();
                 let columns = "number,bits_set,fp_measured_trials,fp_measured_hits";
-                print(&recording, columns, |line| saturation(line, &probes))
+                print(text(&recording)?.lines(), columns, |line| saturation(line, &probes))
             }
             Self::Query { recording, addresses } => {
                 let hashed = |line: &str| Ok(mask(line.parse::<Address>()?.as_slice()));
@@ -63,9 +71,11 @@ impl Peer {
                     .lines()
                     .map(hashed)
                     .collect::<Result<Vec<_>>>()?;
-                print(&recording, "number,answer,header_hash", |line| query(line, &masks))
+                print(text(&recording)?.lines(), "number,answer,header_hash", |line| {
+                    query(line, &masks)
+                })
             }
-            Self::Build { recording } => print(&recording, "hash,filter", build),
+            Self::Build { recording } => print(text(&recording)?.lines(), "hash,filter", build),
         }
     }
 }
@@ -74,10 +84,14 @@ fn text(recording: &Path) -> Result<impl BufRead> {
     Ok(BufReader::with_capacity(128 << 10, zstd::Decoder::new(File::open(recording)?)?))
 }
 
-fn print(recording: &Path, columns: &str, row: impl Fn(&str) -> Result<String>) -> Result<()> {
+fn print(
+    lines: impl Iterator<Item = io::Result<String>>,
+    columns: &str,
+    row: impl Fn(&str) -> Result<String>,
+) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     writeln!(out, "{columns}")?;
-    for line in text(recording)?.lines() {
+    for line in lines {
         writeln!(out, "{}", row(&line?)?)?;
     }
     Ok(out.flush()?)

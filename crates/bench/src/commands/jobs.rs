@@ -2,27 +2,24 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cpu_time::ThreadTime;
 use filterlab_formats::Source;
 use filterlab_formats::json::FramedRecords;
 use filterlab_testkit::{corpus, read_json_lines, read_text};
 use serde_json::{Value, json};
 
-use super::recordings::{HEADERS_IN_A_FRAME, ethereum_line, write_frames};
-use super::run_once;
+use super::recordings::{FIRST_HEIGHT, HEADERS_IN_A_FRAME, ethereum_line, write_frames};
+use super::runner::{Runner, best_of, ensure_equal, milliseconds};
 use crate::markdown::print_table;
-use crate::{output_of, processor, random_hashes, this_program};
+use crate::{processor, random_hashes};
 
-const RUNS: usize = 9;
+const RUNS: usize = 7;
 const HEADERS: usize = 20_000;
 const ADDRESSES: usize = 10_000;
-/// The two sides draw their own random probes, so this column need agree only in its total.
-const SAMPLED: &str = "fp_measured_hits";
 
-/// Commands are words, to run in the folder of inputs. A first word of `peer` means this program.
+/// Commands as a [`Runner`] takes them.
 struct Job {
     name: &'static str,
     ours: &'static str,
@@ -30,12 +27,18 @@ struct Job {
     floor: &'static str,
 }
 
-const JOBS: [Job; 5] = [
+const JOBS: [Job; 7] = [
     Job {
         name: "`verify`, 309 blocks",
         ours: "verify ethereum.zst",
         peer: "peer verify ethereum.zst",
         floor: "peer decompress ethereum.zst",
+    },
+    Job {
+        name: "The same, as `record` writes them",
+        ours: "verify ethereum-framed.zst",
+        peer: "peer verify ethereum-framed.zst",
+        floor: "peer decompress ethereum-framed.zst",
     },
     Job {
         name: "`saturation`, 20,000 headers",
@@ -61,24 +64,22 @@ const JOBS: [Job; 5] = [
         peer: "peer build bitcoin.zst",
         floor: "peer decompress bitcoin.zst",
     },
+    Job {
+        name: "The same, as `record` writes them",
+        ours: "bip158 build bitcoin-framed.zst",
+        peer: "peer build bitcoin-framed.zst",
+        floor: "peer decompress bitcoin-framed.zst",
+    },
 ];
 
-pub fn report(binary: &Path, folder: &Path) -> Result<()> {
+pub fn report(runner: Runner) -> Result<()> {
+    let (folder, seconds) = (runner.folder, |words: &str| runner.seconds(words));
     write_inputs(folder)?;
-    let command = |words: &str| -> Result<Command> {
-        let is_peer = words.starts_with("peer ");
-        let mut process = if is_peer { this_program()? } else { Command::new(binary) };
-        process.current_dir(folder).args(words.split(' '));
-        process.args(["--threads=1", "--format=csv"].iter().filter(|_| !is_peer));
-        Ok(process)
-    };
-    let seconds = |words: &str| anyhow::Ok(run_once(&mut command(words)?)?.processor_seconds);
     let mut rows = Vec::new();
     for Job { name, ours, peer, floor } in JOBS {
-        ensure_equal(&output_of(&mut command(ours)?)?, &output_of(&mut command(peer)?)?)
-            .context(name)?;
+        ensure_equal(&runner.output(ours)?, &runner.output(peer)?).context(name)?;
         let [ours, peer, floor] =
-            best_of_each(|| Ok([seconds(ours)?, seconds(peer)?, seconds(floor)?]))?;
+            best_of(RUNS, || Ok([seconds(ours)?, seconds(peer)?, seconds(floor)?]))?;
         let ratios = [peer / ours, ours / floor].map(|ratio| format!("{ratio:.1}x"));
         rows.push(
             [&[name.to_owned()][..], &[ours, peer, floor].map(milliseconds), &ratios].concat(),
@@ -101,7 +102,7 @@ pub fn report(binary: &Path, folder: &Path) -> Result<()> {
             let run = || {
                 Ok([serial_reading(&folder.join(&input))?, seconds(&format!("{name} {input}"))?])
             };
-            let [serial, all] = best_of_each(run)?;
+            let [serial, all] = best_of(RUNS, run)?;
             row.push(format!("{:.1}% of {}", 100.0 * serial / all, milliseconds(all)));
         }
         rows.push(row);
@@ -136,7 +137,7 @@ fn write_inputs(folder: &Path) -> Result<()> {
         let mut whole = json!({"block": blocks[0]["block"]});
         whole["block"].as_object_mut().context("no header")?.remove("transactions");
         let mut parent = whole["block"]["parentHash"].clone();
-        let lines = (30_000_000..).zip(blooms.iter().cycle().take(HEADERS));
+        let lines = (FIRST_HEIGHT..).zip(blooms.iter().cycle().take(HEADERS));
         let lines = lines.map(|(number, &bloom)| {
             whole["block"]["logsBloom"] = bloom.clone();
             ethereum_line(&mut whole, number, &mut parent)
@@ -146,33 +147,6 @@ fn write_inputs(folder: &Path) -> Result<()> {
 
     let addresses = random_hashes().take(ADDRESSES).map(|one| format!("0x{}\n", hex::encode(one)));
     Ok(fs::write(folder.join("addresses"), addresses.collect::<String>())?)
-}
-
-/// In every column that the peer prints.
-fn ensure_equal(ours: &str, peers: &str) -> Result<()> {
-    for heading in peers.lines().next().context("the peer printed nothing")?.split(',') {
-        let (ours, peers) = (column(ours, heading)?, column(peers, heading)?);
-        ensure!(!ours.is_empty(), "no rows");
-        if heading == SAMPLED {
-            let total = |cells: &[&str]| {
-                cells.iter().map(|cell| cell.parse::<f64>()).sum::<Result<f64, _>>()
-            };
-            ensure!(
-                (total(&ours)? / total(&peers)? - 1.0).abs() < 0.03,
-                "the totals of {heading} differ"
-            );
-        } else {
-            ensure!(ours == peers, "the outputs differ in {heading}");
-        }
-    }
-    Ok(())
-}
-
-fn column<'a>(csv: &'a str, heading: &str) -> Result<Vec<&'a str>> {
-    let mut rows = csv.lines().map(|line| line.split(','));
-    let at = rows.next().and_then(|mut headings| headings.position(|one| one == heading));
-    let at = at.with_context(|| format!("no column {heading}"))?;
-    rows.map(|mut cells| cells.nth(at).context("a short row")).collect()
 }
 
 /// This thread is none of the pool's, so its own time is what the reader could not hand over.
@@ -187,13 +161,4 @@ fn serial_reading(recording: &Path) -> Result<f64> {
             return Ok(seconds);
         }
     }
-}
-
-fn best_of_each<const N: usize>(run: impl Fn() -> Result<[f64; N]>) -> Result<[f64; N]> {
-    let runs = (0..RUNS).map(|_| run()).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|at| runs.iter().map(|run| run[at]).fold(f64::INFINITY, f64::min)))
-}
-
-fn milliseconds(seconds: f64) -> String {
-    format!("{:.0} ms", 1e3 * seconds)
 }

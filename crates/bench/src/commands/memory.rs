@@ -1,4 +1,4 @@
-//! Peak memory on ten times the blocks, for each command that lists them and each output format.
+//! Peak memory on ten times the blocks, for each command that lists them.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,8 +9,8 @@ use super::recordings::{BITCOIN, EARLY_BITCOIN, ETHEREUM, HEADERS};
 use super::run_once;
 use crate::markdown::print_table;
 
-const FORMATS: [&str; 5] =
-    ["--format=table", "--format=markdown", "--format=csv", "--format=json", "--table=LIST"];
+/// The two ways in which every row is kept. CSV shares the second's spool, and the rest keep a page.
+const FORMATS: [&str; 2] = ["--format=json", "--table=LIST"];
 const WALLET: &str = "1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa";
 
 pub fn report(binary: &Path, folder: &Path) -> Result<()> {
@@ -53,7 +53,7 @@ pub fn report(binary: &Path, folder: &Path) -> Result<()> {
             ]);
         }
     }
-    println!("Peak memory on 2 threads, in the worst output format:\n");
+    println!("Peak memory on 2 threads, the higher of JSON and a whole table:\n");
     print_table(&["Command", "Blocks", "Peak memory", "Growth"], &rows);
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! The release binary, end to end: beside its peers, and how it scales with threads and with its input.
 
 mod finding_coins;
+mod audit;
 mod jobs;
 mod memory;
+mod ranges;
 mod recordings;
+mod runner;
 mod scanblocks;
 mod sliders;
 
@@ -20,6 +23,7 @@ use wait4::Wait4;
 
 pub use self::recordings::write_recordings;
 use self::recordings::{BITCOIN, ETHEREUM};
+use self::runner::Runner;
 use crate::markdown::print_table;
 use crate::timing::median;
 use crate::{output_of, this_program};
@@ -51,9 +55,33 @@ struct Cost {
     megabytes: f64,
 }
 
+/// Prints every table of commands in the manual. Memory comes first, while this process is small.
+pub fn report_all() -> Result<()> {
+    let (binary, folder) = prepare()?;
+    let runner = Runner { binary: &binary, folder: folder.path() };
+    memory::report(&binary, folder.path())?;
+    jobs::report(runner)?;
+    ranges::report(runner)?;
+    audit::report(runner)?;
+    sliders::report(&binary)?;
+    scanblocks::report(&binary)
+}
+
 /// Prints the tables of commands beside their peers.
 pub fn report_jobs() -> Result<()> {
-    jobs::report(&release_binary()?, tempfile::tempdir()?.path())
+    jobs::report(Runner { binary: &release_binary()?, folder: tempfile::tempdir()?.path() })
+}
+
+/// Prints the table of what a range of blocks costs.
+pub fn report_ranges() -> Result<()> {
+    let (binary, folder) = prepare()?;
+    ranges::report(Runner { binary: &binary, folder: folder.path() })
+}
+
+/// Prints the table of how an audit's time grows.
+pub fn report_audit() -> Result<()> {
+    let (binary, folder) = prepare()?;
+    audit::report(Runner { binary: &binary, folder: folder.path() })
 }
 
 /// Prints the table of peak memory.

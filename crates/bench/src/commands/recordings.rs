@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use bitcoin::block::Header;
 use bitcoin::consensus::encode::{deserialize_hex, serialize_hex};
+use filterlab_formats::recording::{Family, Mark, Marks};
 use filterlab_testkit::{corpus, read_json_lines};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -25,10 +26,12 @@ pub struct Recordings {
 /// `record` writes a frame for each request: a block, or a batch of headers.
 pub const HEADERS_IN_A_FRAME: usize = 50;
 
+/// The height of the first block in each recording of Ethereum.
+pub const FIRST_HEIGHT: u64 = 30_000_000;
+
 pub const ETHEREUM: Recordings =
-    Recordings { chain: "ethereum", blocks: 4 * 109, blocks_in_a_frame: 1 };
-pub const BITCOIN: Recordings =
-    Recordings { chain: "bitcoin", blocks: 2 * 50, blocks_in_a_frame: 1 };
+    Recordings { chain: "ethereum", blocks: 2 * 109, blocks_in_a_frame: 1 };
+pub const BITCOIN: Recordings = Recordings { chain: "bitcoin", blocks: 50, blocks_in_a_frame: 1 };
 
 /// So many small blocks that a few bytes kept for each would show.
 pub const HEADERS: Recordings =
@@ -42,7 +45,11 @@ impl Recordings {
     }
 
     pub fn paths(&self, folder: &Path) -> [PathBuf; 2] {
-        self.lengths().map(|blocks| folder.join(format!("{}-{blocks}.jsonl.zst", self.chain)))
+        self.names().map(|name| folder.join(name))
+    }
+
+    pub fn names(&self) -> [String; 2] {
+        self.lengths().map(|blocks| format!("{}-{blocks}.jsonl.zst", self.chain))
     }
 
     fn write(&self, folder: &Path, mut line: impl FnMut(u64) -> Result<String>) -> Result<()> {
@@ -57,7 +64,7 @@ pub fn write_recordings(folder: &Path) -> Result<()> {
     let mut lines = read_json_lines(&corpus("ethereum/mainnet-receipts.jsonl.zst"));
     let mut parent = lines[0]["block"]["parentHash"].clone();
     ETHEREUM.write(folder, |index| {
-        ethereum_line(nth(&mut lines, index), 30_000_000 + index, &mut parent)
+        ethereum_line(nth(&mut lines, index), FIRST_HEIGHT + index, &mut parent)
     })?;
 
     // The sampled headers lack fields that their hash needs, so their blooms go into a whole one.
@@ -66,7 +73,7 @@ pub fn write_recordings(folder: &Path) -> Result<()> {
         read_json_lines(&corpus("ethereum/mainnet-headers-sampled-2023-2025.jsonl.zst"));
     HEADERS.write(folder, |index| {
         whole["block"]["logsBloom"] = nth(&mut lines, index)["block"]["logsBloom"].clone();
-        ethereum_line(&mut whole, 30_000_000 + index, &mut parent)
+        ethereum_line(&mut whole, FIRST_HEIGHT + index, &mut parent)
     })?;
 
     let mut lines = read_json_lines(&corpus("bitcoin/mainnet-blocks.jsonl.zst"));
@@ -78,7 +85,7 @@ pub fn write_recordings(folder: &Path) -> Result<()> {
     EARLY_BITCOIN.write(folder, |index| bitcoin_line(nth(&mut lines, index), index, &mut previous))
 }
 
-/// Compresses lines as `record` does.
+/// Compresses and indexes lines as `record` does.
 pub fn write_frames(
     path: &Path,
     lines_in_a_frame: usize,
@@ -87,12 +94,31 @@ pub fn write_frames(
     let mut file = File::create(path).with_context(|| path.display().to_string())?;
     let mut compressor = zstd::bulk::Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL)?;
     compressor.include_checksum(true)?;
-    let mut lines = lines.map(|line| Ok(line? + "\n")).peekable();
-    while lines.peek().is_some() {
-        let text = lines.by_ref().take(lines_in_a_frame).collect::<Result<String>>()?;
-        file.write_all(&compressor.compress(text.as_bytes())?)?;
+    let (mut lines, mut marks, mut end, mut first) =
+        (lines, Marks::default(), Mark::default(), None);
+    loop {
+        let some = lines.by_ref().take(lines_in_a_frame).collect::<Result<Vec<_>>>()?;
+        let Some(last) = some.last() else { break };
+        if first.is_none() {
+            first = Some(place_of(&some[0])?);
+        }
+        let frame = compressor.compress((some.join("\n") + "\n").as_bytes())?;
+        file.write_all(&frame)?;
+        let (offset, lines) = (end.offset + frame.len() as u64, end.lines + some.len() as u64);
+        end = Mark { offset, lines, height: place_of(last)?.1 };
+        marks.add(end);
     }
-    Ok(())
+    let (family, first_height) = first.context("no lines")?;
+    Ok(file.write_all(&marks.into_frame(family, first_height))?)
+}
+
+/// A line's chain and height. The first `number` of an Ethereum line is its block's.
+fn place_of(line: &str) -> Result<(Family, u64)> {
+    let digits_after = |key: &str| line.split_once(key)?.1.split(['"', ',', '}']).next();
+    Ok(match (digits_after(r#""number":"0x"#), digits_after(r#""height":"#)) {
+        (Some(hex), _) => (Family::Ethereum, u64::from_str_radix(hex, 16)?),
+        (None, decimal) => (Family::Bitcoin, decimal.context("a line without a height")?.parse()?),
+    })
 }
 
 fn nth(lines: &mut [Value], index: u64) -> &mut Value {
