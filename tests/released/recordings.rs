@@ -3,7 +3,7 @@
 use filterlab_testkit::{read_json, repository};
 use serde_json::Value;
 
-use crate::support::json;
+use crate::support::{Scratch, json};
 
 fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a Value> {
     rows.as_array().unwrap().iter().map(|row| &row[key]).collect()
@@ -23,6 +23,16 @@ fn version_1_of_ethereum_headers_opens_whole() {
     let verdicts = json("verify tests/nodes/recordings/v1-hardhat-headers.jsonl", &[]);
     assert_eq!(column(&verdicts["blocks"], "number"), [0, 2, 4, 6]);
     assert_eq!(column(&verdicts["blocks"], "header_hash"), ["match"; 4]);
+}
+
+#[test]
+fn the_first_index_still_spares_what_a_range_leaves_out() {
+    let path = repository("tests/nodes/recordings/v1-anvil-indexed.jsonl.zst");
+    assert_eq!(column(&json("verify --strict", &[&path])["blocks"], "number"), [0, 1, 2, 3, 4]);
+    let mut spoiled = std::fs::read(path).unwrap();
+    spoiled[10..50].fill(0xff);
+    let verdicts = json("verify --blocks 3:4", &[&Scratch::new().write("spoiled.zst", spoiled)]);
+    assert_eq!(column(&verdicts["blocks"], "number"), [3, 4]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rayon::ScopeFifo;
 /// The weight of a full batch, which takes about a millisecond to parse.
 const BATCH_BYTES: usize = 256 << 10;
 /// What the smallest item weighs, since its work and its result may be far larger than it is.
-const LEAST_BYTES: usize = 16 << 10;
+pub(crate) const LEAST_BYTES: usize = 16 << 10;
 /// For each thread, reading runs this far ahead of delivery.
 const AHEAD_BYTES: usize = 4 << 20;
 /// Or two batches ahead for each thread, if those weigh less than this.

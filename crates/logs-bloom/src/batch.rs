@@ -95,6 +95,9 @@ impl<'a> Hasher<'a> {
     }
 
     fn hash_waiting(&mut self) {
+        if self.waiting.is_empty() {
+            return;
+        }
         let places = remove_repeats(&mut self.waiting);
         let hashes = keccak::prefixes(Backend::selected(), &self.waiting);
         let bits = |at: usize| ItemBits::from_hash(&hashes[at]);

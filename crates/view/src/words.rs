@@ -144,11 +144,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let hidden =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     // Nearly all of a long table is hex, and this runs on the one thread that writes rows.
-    let mut rest = text.as_bytes();
-    while let [b' '..=b'~', tail @ ..] = rest {
-        rest = tail;
-    }
-    if rest.is_empty() || !text.contains(hidden) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(hidden) {
         return text.into();
     }
     text.chars()

@@ -1,12 +1,11 @@
 //! What the input holds of one block.
 
 use alloy_primitives::B256;
-use alloy_rlp::Encodable;
 use borsh::{BorshDeserialize, BorshSerialize};
 use filterlab_logs_bloom::{Address, Bloom};
 use serde::Serialize;
 
-use super::receipt::list_length;
+use super::rlp::{list_length, string_length};
 use super::{Field, Hash, Header, Log, Receipt, StatusOrRoot, agree};
 
 /// A block, or a piece of one. `None` is "not given", which is not the same as an empty list.
@@ -171,9 +170,9 @@ impl Block {
         let receipts = self.receipts.iter().flatten().map(|receipt| {
             buffer.clear();
             receipt.encode(Bloom::EMPTY.as_bytes(), StatusOrRoot::StateRoot, &mut buffer);
-            buffer.len() - Bloom::EMPTY.as_bytes().length()
+            buffer.len() - string_length(Bloom::EMPTY.as_bytes())
         });
-        let loose = self.loose_logs.iter().flatten().map(Encodable::length);
+        let loose = self.loose_logs.iter().flatten().map(|log| log.download_bytes() as usize);
         self.has_logs().then(|| list_length(receipts.chain(loose).sum()) as u64)
     }
 }

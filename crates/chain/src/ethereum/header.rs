@@ -1,11 +1,13 @@
 //! A block header of any fork, any of whose fields may be missing.
 
+use std::ops::Range;
+
 use alloy_primitives::keccak256;
-use alloy_rlp::Encodable;
 use borsh::{BorshDeserialize, BorshSerialize};
+use filterlab_lanes::{Backend, keccak};
 use filterlab_logs_bloom::Bloom;
 
-use super::Hash;
+use super::{Hash, rlp};
 
 /// The fields, in the order in which they are hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,17 +83,44 @@ const LAYOUTS: [(Field, u64); 6] = [
 const LONDON_NUMBER: u64 = 12_965_000;
 const LONDON_TIME: u64 = 1_628_166_822;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+/// Mainnet's headers have 500 to 650 bytes as RLP.
+const USUAL_BYTES: usize = 704;
+
+/// The fields of a header that the input gave.
+#[derive(Clone, Debug, Default, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Header {
-    /// Each as the payload of its RLP string.
-    fields: [Option<Vec<u8>>; Field::ALL.len()],
+    /// The payload of each field's RLP string, in the order in which they were set.
+    payloads: Vec<u8>,
+    /// Where each field lies in `payloads`.
+    places: [Option<Place>; Field::ALL.len()],
+    /// What [`Self::hash`] gives, if that was worked out beforehand.
+    known_hash: Option<Hash>,
     /// The hash of the bytes that the header was read from, if it came as RLP.
     pub raw_hash: Option<Hash>,
     /// Whether the header has fields that Ethereum's lacks.
     pub other_layout: bool,
 }
 
+/// A stretch of a header's payloads, which come from one record and so fit these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+struct Place {
+    start: u32,
+    end: u32,
+}
+
+impl PartialEq for Header {
+    fn eq(&self, other: &Self) -> bool {
+        Field::ALL.into_iter().all(|field| self.get(field) == other.get(field))
+            && (self.raw_hash, self.other_layout) == (other.raw_hash, other.other_layout)
+    }
+}
+
 impl Header {
+    /// A header without fields, and with room for all of them.
+    pub fn with_room() -> Self {
+        Self { payloads: Vec::with_capacity(USUAL_BYTES), ..Self::default() }
+    }
+
     pub fn bloom(&self) -> Option<Bloom> {
         self.get(Field::LogsBloom)?.try_into().ok()
     }
@@ -119,10 +148,13 @@ impl Header {
         self.get(Field::MixHash) == Some(&[0; 32]) && self.number_in(Field::Difficulty) == Some(0)
     }
 
+    #[inline]
     pub fn get(&self, field: Field) -> Option<&[u8]> {
-        self.fields[field as usize].as_deref()
+        let Place { start, end } = self.places[field as usize]?;
+        self.payloads.get(start as usize..end as usize)
     }
 
+    #[inline]
     pub fn number_in(&self, field: Field) -> Option<u64> {
         self.get(field)?
             .iter()
@@ -130,15 +162,23 @@ impl Header {
     }
 
     /// `payload` is the content of the field's RLP string.
-    pub fn set(&mut self, field: Field, payload: Option<Vec<u8>>) {
-        self.fields[field as usize] = payload;
+    #[inline]
+    pub fn set(&mut self, field: Field, payload: Option<&[u8]>) {
+        self.known_hash = None;
+        self.places[field as usize] = payload.map(|payload| {
+            let start = self.payloads.len() as u32;
+            self.payloads.extend_from_slice(payload);
+            Place { start, end: self.payloads.len() as u32 }
+        });
     }
 
     /// Takes the fields that only `other` has. Fails with the name of one on which they differ.
     pub fn absorb(&mut self, other: Self) -> Result<(), String> {
-        for ((field, ours), theirs) in Field::ALL.iter().zip(&mut self.fields).zip(other.fields) {
-            if !super::receipt::fill(ours, theirs) {
-                return Err(field.name());
+        for field in Field::ALL {
+            match (self.get(field), other.get(field)) {
+                (Some(ours), Some(theirs)) if ours != theirs => return Err(field.name()),
+                (None, theirs @ Some(_)) => self.set(field, theirs),
+                _ => {}
             }
         }
         self.raw_hash = self.raw_hash.or(other.raw_hash);
@@ -148,12 +188,34 @@ impl Header {
 
     /// The hash of the fields up to the first that is missing, if those make a header at all.
     pub fn hash(&self) -> Option<Hash> {
-        let present: Vec<&[u8]> = self.fields.iter().map_while(Option::as_deref).collect();
-        (present.len() > Field::Nonce as usize).then(|| {
-            let mut rlp = Vec::with_capacity(present.length());
-            present.encode(&mut rlp);
-            keccak256(rlp).0
+        self.known_hash.or_else(|| {
+            let mut rlp = Vec::new();
+            self.encode(&mut rlp).map(|_| keccak256(rlp).0)
         })
+    }
+
+    /// Works out the hashes of several headers in vector lanes, for [`Self::hash`] to give.
+    pub fn hash_together<'a>(headers: impl Iterator<Item = &'a mut Self>) {
+        let mut rlp = Vec::with_capacity(headers.size_hint().1.unwrap_or(0) * USUAL_BYTES);
+        let whole = headers.filter_map(|header| Some((header.encode(&mut rlp)?, header)));
+        let whole = Vec::from_iter(whole);
+        let messages = Vec::from_iter(whole.iter().map(|(bytes, _)| &rlp[bytes.clone()]));
+        for ((_, header), hash) in
+            whole.into_iter().zip(keccak::hashes(Backend::selected(), &messages))
+        {
+            header.known_hash = Some(hash);
+        }
+    }
+
+    /// Appends what is hashed, and says where it lies.
+    fn encode(&self, out: &mut Vec<u8>) -> Option<Range<usize>> {
+        let present = || Field::ALL.into_iter().map_while(|field| self.get(field));
+        present().nth(Field::Nonce as usize)?;
+        let (start, payload_length) = (out.len(), present().map(rlp::string_length).sum());
+        out.reserve(rlp::list_length(payload_length));
+        rlp::open_list(payload_length, out);
+        present().for_each(|payload| rlp::put_string(payload, out));
+        Some(start..out.len())
     }
 
     /// The first field that is missing although a later one, or the date on mainnet, calls for it.
@@ -176,5 +238,34 @@ impl Header {
             ..=blocks.saturating_add(300).saturating_mul(14);
         let fits = pace.contains(&time.checked_sub(LONDON_TIME)?);
         chain_id.map_or(fits, |id| id == 1).then_some(time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn header(fields: usize, filler: u8) -> Header {
+        let mut header = Header::default();
+        // In another order than they are hashed in.
+        for (length, &field) in Field::ALL[..fields].iter().enumerate().rev() {
+            header.set(field, Some(&vec![filler; length * length / 2]));
+        }
+        header
+    }
+
+    #[test]
+    fn headers_hashed_together_have_the_hashes_of_alloys_rlp() {
+        let mut headers = Vec::from_iter((10..=Field::ALL.len()).map(|n| header(n, n as u8 * 7)));
+        Header::hash_together(headers.iter_mut());
+        // A hash must not outlive a change.
+        headers[8].set(Field::Number, Some(&[1]));
+        headers[9].set(Field::Nonce, None);
+        for header in headers {
+            let fields =
+                Vec::from_iter(Field::ALL.into_iter().map_while(|field| header.get(field)));
+            let expected = (fields.len() >= 15).then(|| keccak256(alloy_rlp::encode(&fields)).0);
+            assert_eq!(header.hash(), expected);
+        }
     }
 }

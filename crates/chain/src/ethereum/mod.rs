@@ -5,6 +5,7 @@ mod hashed;
 mod header;
 mod receipt;
 mod reconcile;
+mod rlp;
 mod rules;
 mod trie;
 

@@ -2,11 +2,11 @@
 
 use std::ops::Deref;
 
-use alloy_rlp::{BufMut, Encodable};
 use borsh::{BorshDeserialize, BorshSerialize};
 use filterlab_logs_bloom::{Address, Bloom, Topic};
 
 use super::Hash;
+use super::rlp::{list_length, open_list, put_string, string_length, trimmed};
 
 /// The zero to four topics of a log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
@@ -105,7 +105,7 @@ impl Log {
 
     /// Its length as RLP.
     pub fn download_bytes(&self) -> u64 {
-        self.length() as u64
+        list_length(self.payload_length()) as u64
     }
 
     fn topics_length(&self) -> usize {
@@ -113,30 +113,21 @@ impl Log {
     }
 
     fn payload_length(&self) -> usize {
-        self.address.length() + list_length(self.topics_length()) + self.data().length()
+        string_length(&self.address)
+            + list_length(self.topics_length())
+            + string_length(self.data())
     }
 
     fn data(&self) -> &[u8] {
         self.data.as_deref().unwrap_or_default()
     }
-}
 
-impl Encodable for Log {
-    fn encode(&self, out: &mut dyn BufMut) {
+    fn encode(&self, out: &mut Vec<u8>) {
         open_list(self.payload_length(), out);
-        self.address.encode(out);
+        put_string(&self.address, out);
         open_list(self.topics_length(), out);
-        // Written at once, as each write through `dyn BufMut` costs more than its copy.
-        let mut topics = [[alloy_rlp::EMPTY_STRING_CODE + 32; 33]; 4];
-        for (string, topic) in topics.iter_mut().zip(self.topics.iter()) {
-            string[1..].copy_from_slice(topic);
-        }
-        out.put_slice(topics[..self.topics.len()].as_flattened());
-        self.data().encode(out);
-    }
-
-    fn length(&self) -> usize {
-        list_length(self.payload_length())
+        self.topics.iter().for_each(|topic| put_string(topic, out));
+        put_string(self.data(), out);
     }
 }
 
@@ -200,15 +191,27 @@ impl Receipt {
             (_, Some(true)) => &[1],
             _ => &[],
         };
-        let gas = self.cumulative_gas_used.unwrap_or_default();
+        let gas = self.cumulative_gas_used.unwrap_or_default().to_be_bytes();
         // Before Canyon a deposit's nonce was served but not hashed.
         let deposit = self.deposit_nonce.zip(self.deposit_receipt_version);
         let deposit = deposit.filter(|_| self.is_deposit());
-        let (nonce, version) = deposit.unwrap_or_default();
-        let parts: [&dyn Encodable; 6] = [&outcome, &gas, &bloom, &self.logs, &nonce, &version];
-        let parts = if deposit.is_some() { &parts[..] } else { &parts[..4] };
+        let deposit = deposit.map(|(nonce, version)| [nonce, version].map(u64::to_be_bytes));
+        let before_logs = [outcome, trimmed(&gas), bloom];
+        let after_logs = deposit.iter().flatten().map(trimmed);
+        let strings: usize =
+            before_logs.into_iter().chain(after_logs.clone()).map(string_length).sum();
+        let logs = self.logs_length();
         out.extend(self.kind.filter(|&kind| kind != 0 && kind != Self::ARBITRUM_LEGACY));
-        alloy_rlp::encode_list::<_, dyn Encodable>(parts, out);
+        open_list(strings + list_length(logs), out);
+        before_logs.into_iter().for_each(|string| put_string(string, out));
+        open_list(logs, out);
+        self.logs.iter().for_each(|log| log.encode(out));
+        after_logs.for_each(|string| put_string(string, out));
+    }
+
+    /// The bytes of its logs as RLP.
+    pub(super) fn logs_length(&self) -> usize {
+        self.logs.iter().map(|log| list_length(log.payload_length())).sum()
     }
 }
 
@@ -224,12 +227,4 @@ pub fn fill<T: PartialEq>(ours: &mut Option<T>, theirs: Option<T>) -> bool {
         *ours = theirs;
     }
     agreed
-}
-
-fn open_list(payload_length: usize, out: &mut dyn BufMut) {
-    alloy_rlp::Header { list: true, payload_length }.encode(out);
-}
-
-pub fn list_length(payload_length: usize) -> usize {
-    alloy_rlp::length_of_length(payload_length) + payload_length
 }

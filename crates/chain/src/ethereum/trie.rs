@@ -12,6 +12,9 @@ use filterlab_logs_bloom::{Bloom, ItemBits};
 
 use super::{Hash, Log, Receipt, StatusOrRoot};
 
+/// A leaf's bytes beside its receipt's logs: the bloom, a state root, the gas, a key and prefixes.
+const LEAF_BYTES: usize = Bloom::BYTES + 72;
+
 /// The bloom of each receipt's logs. Most items recur, so all are hashed together.
 pub fn blooms_of(receipts: &[&Receipt]) -> Vec<Bloom> {
     let logs = receipts.iter().flat_map(|receipt| &receipt.logs);
@@ -23,15 +26,20 @@ pub fn blooms_of(receipts: &[&Receipt]) -> Vec<Bloom> {
 /// The root of receipts whose logs make these `blooms`. With none, as EIP-7668 encodes them.
 pub fn receipts_root(receipts: &[&Receipt], blooms: &[Bloom], hashed: StatusOrRoot) -> Hash {
     let bloom = |index: usize| blooms.get(index).map_or(&[][..], |bloom| bloom.as_bytes());
-    ordered_root(receipts.len(), |index, out| receipts[index].encode(bloom(index), hashed, out))
+    let room = receipts.iter().map(|receipt| LEAF_BYTES + receipt.logs_length()).sum();
+    ordered_root(receipts.len(), room, |index, out| {
+        receipts[index].encode(bloom(index), hashed, out)
+    })
 }
 
-/// The root of `count` items, which `encode` appends by index.
-fn ordered_root(count: usize, mut encode: impl FnMut(usize, &mut Vec<u8>)) -> Hash {
+/// The root of `count` items, which `encode` appends by index. Their leaves are given `room` bytes
+/// at the start.
+fn ordered_root(count: usize, room: usize, mut encode: impl FnMut(usize, &mut Vec<u8>)) -> Hash {
     let indices = (0..count).map(|rank| adjust_index_for_rlp(rank, count));
     let key_of = |index: usize| Nibbles::unpack(alloy_rlp::encode_fixed_size(&index));
     let keys: Vec<Nibbles> = indices.clone().map(key_of).collect();
-    let (mut item, mut encoded, mut leaves) = (Vec::new(), Vec::new(), Vec::with_capacity(count));
+    let (mut item, mut encoded, mut leaves) =
+        (Vec::new(), Vec::with_capacity(room), Vec::with_capacity(count));
     for (rank, index) in indices.enumerate() {
         item.clear();
         encode(index, &mut item);
@@ -79,7 +87,7 @@ mod tests {
             // The keys change their shape at 1, 16, 128 and 256 items, and in the same way later.
             for count in (0..35).chain(125..147).chain(254..260).chain([272, 273, 513, 530]) {
                 let expected = ordered_trie_root_with_encoder(&items[..count], |item, out| out.extend(item));
-                prop_assert_eq!(ordered_root(count, |at, out| out.extend(&items[at])), expected.0, "{}", count);
+                prop_assert_eq!(ordered_root(count, 0, |at, out| out.extend(&items[at])), expected.0, "{}", count);
             }
         }
     }

@@ -259,8 +259,10 @@ fn is_mainnet_before_byzantium(block: &Block) -> bool {
 fn check_hash(block: &Block) -> Checked {
     let header = &block.header;
     let computed = header.raw_hash.filter(|_| header.other_layout).or_else(|| header.hash());
+    if computed.is_some() && computed == block.stated_hash {
+        return Checked::Match;
+    }
     match (block.stated_hash, header.first_missing(block.chain_id)) {
-        (Some(stated), _) if computed == Some(stated) => Checked::Match,
         _ if header.other_layout && header.raw_hash.is_none() => {
             Checked::Unchecked(Unchecked::OtherHashing)
         }

@@ -38,9 +38,13 @@ impl Question {
         let of_topics = |any: &[Topic]| Query::new(&[], &[any.to_vec()]);
         let lists =
             topics.iter().map(Vec::as_slice).chain([anywhere]).filter(|any| !any.is_empty());
-        let of_addresses = (!addresses.is_empty()).then(|| Query::new(addresses, &[]));
+        let positional = Query::new(addresses, topics)?;
+        let of_addresses = (!addresses.is_empty()).then(|| match topics {
+            [] => Ok(positional.clone()),
+            _ => Query::new(addresses, &[]),
+        });
         Ok(Self {
-            positional: Query::new(addresses, topics)?,
+            positional,
             anywhere: anywhere.into(),
             anywhere_in_bloom: of_topics(anywhere)?,
             conditions: lists.map(of_topics).chain(of_addresses).collect::<Result<_, _>>()?,

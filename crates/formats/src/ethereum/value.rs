@@ -24,6 +24,7 @@ pub(super) type Problem = String;
 
 impl Value<'_> {
     /// Exactly `N` bytes.
+    #[inline]
     pub(super) fn array<const N: usize>(self) -> Result<[u8; N], Problem> {
         let array = match self {
             Self::Text(text, _) => const_hex::decode_to_array(digits(text)).ok(),
@@ -77,6 +78,7 @@ impl Value<'_> {
     }
 
     /// Whether it holds no digits, which is how some tools write an absent field.
+    #[inline]
     pub(super) fn is_blank(self) -> bool {
         match self {
             Self::Text(text, _) => digits(text).is_empty(),
@@ -91,13 +93,14 @@ impl Value<'_> {
     }
 
     /// One of a list of topics. Hedera's relay writes `0x` for 32 zero bytes.
+    #[inline]
     pub(super) fn topic(self) -> Result<[u8; 32], Problem> {
         self.array().or_else(|problem| self.is_word("0x").then_some([0; 32]).ok_or(problem))
     }
 
     /// A position, for whose zero explorers write `0x`.
     pub(super) fn index(self) -> Result<u64, Problem> {
-        if self.is_word("0x") { Ok(0) } else { self.number() }
+        self.number().or_else(|problem| self.is_word("0x").then_some(0).ok_or(problem))
     }
 
     pub(super) fn unless_blank<T>(
@@ -107,6 +110,7 @@ impl Value<'_> {
         if self.is_blank() { Ok(None) } else { read(self).map(Some) }
     }
 
+    #[cold]
     pub(super) fn is_not(self, wanted: &str) -> Problem {
         let text = match self {
             Self::Text(text, _) => text.into(),
@@ -120,32 +124,36 @@ impl Value<'_> {
 pub(super) fn set_field(header: &mut Header, field: Field, value: Value) -> Result<(), Problem> {
     // RLP writes zero as no bytes, so only text can be blank.
     if field == Field::LogsBloom && value.is_no_bytes() {
-        header.set(field, Some(Vec::new()));
+        header.set(field, Some(&[]));
     } else if field == Field::ExtraData || !(matches!(value, Value::Text(..)) && value.is_blank()) {
-        header.set(field, Some(payload(field, value)?));
+        with_payload(field, value, |payload| header.set(field, Some(payload)))?;
     }
     Ok(())
 }
 
-/// The bytes that RLP gives the value.
-fn payload(field: Field, value: Value) -> Result<Vec<u8>, Problem> {
-    let trimmed = |number: u128| number.to_be_bytes()[number.leading_zeros() as usize / 8..].into();
-    Ok(match field {
-        Field::Miner => value.array::<20>()?.into(),
-        Field::LogsBloom => value.array::<256>()?.into(),
-        Field::ExtraData => value.bytes()?,
-        // Eight bytes, which some tools shorten as if they were a number.
-        Field::Nonce => value.array().or_else(|_| value.number().map(u64::to_be_bytes))?.into(),
-        Field::Difficulty | Field::BaseFeePerGas => trimmed(value.number()?),
+/// Hands over the bytes that RLP gives the value.
+fn with_payload(field: Field, value: Value, take: impl FnOnce(&[u8])) -> Result<(), Problem> {
+    let number = match field {
+        Field::Difficulty | Field::BaseFeePerGas => value.number()?,
         Field::Number
         | Field::GasLimit
         | Field::GasUsed
         | Field::Timestamp
         | Field::BlobGasUsed
         | Field::ExcessBlobGas
-        | Field::SlotNumber => trimmed(value.number::<u64>()?.into()),
-        _ => value.array::<32>()?.into(),
-    })
+        | Field::SlotNumber => u128::from(value.number::<u64>()?),
+        Field::Miner => return value.array::<20>().map(|bytes| take(&bytes)),
+        Field::LogsBloom => return value.array::<256>().map(|bytes| take(&bytes)),
+        Field::ExtraData => return value.bytes().map(|bytes| take(&bytes)),
+        // Eight bytes, which some tools shorten as if they were a number.
+        Field::Nonce => {
+            let bytes = value.array().or_else(|_| value.number().map(u64::to_be_bytes));
+            return bytes.map(|bytes| take(&bytes));
+        }
+        _ => return value.array::<32>().map(|bytes| take(&bytes)),
+    };
+    take(&number.to_be_bytes()[number.leading_zeros() as usize / 8..]);
+    Ok(())
 }
 
 /// Hex without its prefix: `0x`, the `\x` of PostgreSQL, or the `xdc` of an address on XDC.
@@ -161,7 +169,9 @@ pub(crate) fn digits(text: &str) -> &[u8] {
 
 fn parse_number(text: &str, radix: Radix) -> Option<u128> {
     if let Some(digits) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
-        return u128::from_str_radix(digits, 16).ok();
+        // Nearly every number fits the narrower type, which parses in a fraction of the time.
+        let narrow = u64::from_str_radix(digits, 16).map(u128::from);
+        return narrow.or_else(|_| u128::from_str_radix(digits, 16)).ok();
     }
     if radix == Radix::Hex {
         return u128::from_str_radix(text, 16).ok();

@@ -165,8 +165,11 @@ fn read<K: Kind>(source: &Source, kind: &K) -> Result<Vec<K::Entry>, ReadError> 
 fn lines(
     source: &Source,
 ) -> Result<impl Iterator<Item = Result<(u64, String), ReadError>>, ReadError> {
-    let decoded = |line: &[u8]| String::from_utf8_lossy(line).replace(['\u{feff}', '\u{200b}'], "");
-    Ok(source.lines()?.map(move |line| line.map(|(number, line)| (number, decoded(&line)))))
+    let decoded = |line: Vec<u8>| match line.is_ascii() {
+        true => String::from_utf8(line).unwrap_or_default(),
+        false => String::from_utf8_lossy(&line).replace(['\u{feff}', '\u{200b}'], ""),
+    };
+    Ok(source.lines()?.map(move |line| line.map(|(number, line)| (number, decoded(line)))))
 }
 
 fn non_empty<T>(entries: Vec<T>, source: &Source, fault: &str) -> Result<Vec<T>, ReadError> {

@@ -4,6 +4,7 @@
 mod excerpt;
 pub(crate) mod index;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -73,7 +74,11 @@ impl<'de> Visitor<'de> for &mut Peek<'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<&RawValue>()? {
-            match &*<String as Deserialize>::deserialize(key).map_err(de::Error::custom)? {
+            let name = match key.get().trim_matches('"') {
+                plain if !plain.contains('\\') => Cow::Borrowed(plain),
+                _ => <String as Deserialize>::deserialize(key).map_err(de::Error::custom)?.into(),
+            };
+            match &*name {
                 "block" => {
                     self.block_key = Some(key.get());
                     break;

@@ -10,7 +10,7 @@ mod query;
 pub(crate) mod saturation;
 mod verify;
 
-use filterlab_chain::ethereum::BlockId;
+use filterlab_chain::ethereum::{BlockId, hex};
 
 use crate::document::{Cell, TableBuilder};
 
@@ -21,7 +21,7 @@ fn by_block<'a, Row>(
 ) -> TableBuilder<'a, Row> {
     table
         .column("number", "Block", |row| id(row).number.map(Cell::Id))
-        .column("hash", "", |row| id(row).hash.map(|hash| hash.to_string()))
+        .column("hash", "", |row| id(row).hash.map(hex))
 }
 
 fn percent(share: Option<f64>) -> Option<Cell> {

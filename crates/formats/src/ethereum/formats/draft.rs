@@ -212,7 +212,7 @@ pub(super) fn set_in_header(block: &mut Block, key: Key, value: Value) -> Result
         // cryo's `process_block` joins the uncles' own hashes. Other tools give the header's field
         // under this name, and the two can be told apart only in a block without uncles.
         Key::Uncles if value.is_no_bytes() || value.array() == Ok(NO_UNCLES) => {
-            block.header.set(Field::Sha3Uncles, Some(NO_UNCLES.into()));
+            block.header.set(Field::Sha3Uncles, Some(&NO_UNCLES));
         }
         _ => {}
     }

@@ -7,6 +7,7 @@ mod era1;
 mod ere;
 mod export;
 mod exported;
+mod groups;
 mod headings;
 mod json;
 mod objects;
@@ -151,8 +152,10 @@ impl Format {
         wanted: Option<BlockRange>,
     ) -> Result<Chunks, ReadError> {
         match self {
-            Self::Indexed => json::indexed_chunks(source, wanted),
-            Self::Recording(radix) => json::chunks(source, *radix, true),
+            Self::Indexed => json::indexed_chunks(source, wanted).map(groups::of_short_lines),
+            Self::Recording(radix) => {
+                json::chunks(source, *radix, true).map(groups::of_short_lines)
+            }
             Self::Json(radix) => json::chunks(source, *radix, false),
             Self::EmptyList => Ok(Box::new([Ok(Chunk::empty_list())].into_iter())),
             Self::HexLines => text::chunks(source),

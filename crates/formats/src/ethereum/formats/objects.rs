@@ -5,7 +5,7 @@ use super::scanner::Scanner;
 use crate::ethereum::fields::Key;
 use crate::ethereum::value::{Problem, Value};
 use crate::{limits, recording};
-use filterlab_chain::ethereum::{Block, Detail, Field, Hash, Payment, Receipt};
+use filterlab_chain::ethereum::{Block, Detail, Field, Hash, Header, Payment, Receipt};
 use filterlab_logs_bloom::Address;
 
 pub(super) const FLATTENED: &str = "text stands where objects should, as PowerShell leaves what is \
@@ -18,8 +18,14 @@ fn refuse_text(json: &mut Scanner) -> Result<(), Problem> {
 /// A log with whatever fields it has.
 #[inline]
 pub(super) fn any_log(json: &mut Scanner) -> Result<LogDraft, Problem> {
-    refuse_text(json)?;
     let mut draft = LogDraft::default();
+    fill_log(json, &mut draft).map(|()| draft)
+}
+
+/// The same in a draft that the caller keeps, as it is too large to move about cheaply.
+#[inline]
+fn fill_log(json: &mut Scanner, draft: &mut LogDraft) -> Result<(), Problem> {
+    refuse_text(json)?;
     let mut numbered = None;
     json.object(|json, key| match key {
         Key::Topics if json.peek() != Some(b'"') => {
@@ -33,8 +39,7 @@ pub(super) fn any_log(json: &mut Scanner) -> Result<LogDraft, Problem> {
         }
         _ => json.scalar(|value| draft.set(key, value)),
     })?;
-    numbered.map(|slots| draft.set_numbered_topics(slots)).transpose()?;
-    Ok(draft)
+    numbered.map_or(Ok(()), |slots| draft.set_numbered_topics(slots))
 }
 
 #[inline]
@@ -52,15 +57,22 @@ pub(super) fn receipt(json: &mut Scanner, receipts: &mut Vec<Receipt>) -> Result
     }
     // It is filled where it will stay, as it is too large to move about cheaply.
     receipts.push(Receipt::default());
-    let (receipt, mut homes) = (&mut receipts[at], Vec::new());
+    // The blocks that its logs name. All but always there is one, which then needs no list.
+    let (receipt, mut named, mut others) = (&mut receipts[at], None, Vec::new());
     json.object(|json, key| match key {
         Key::Logs => {
             has_logs = true;
             refuse_text(json)?;
             let take = |json: &mut Scanner| {
-                let draft = log(json)?;
-                homes.extend((homes.last() != Some(&draft.home)).then_some(draft.home));
-                receipt.logs.extend((!draft.is_removed()).then_some(draft.log));
+                let mut draft = LogDraft::default();
+                fill_log(json, &mut draft)?;
+                draft.require(Detail::Whole)?;
+                if named != Some(draft.home) {
+                    others.extend(named.replace(draft.home));
+                }
+                if !draft.is_removed() {
+                    receipt.logs.push(draft.log);
+                }
                 Ok(())
             };
             json.list(take).map(drop)
@@ -74,12 +86,13 @@ pub(super) fn receipt(json: &mut Scanner, receipts: &mut Vec<Receipt>) -> Result
         log.transaction_index = log.transaction_index.or(receipt.transaction_index);
         log.transaction_hash = log.transaction_hash.or(receipt.transaction_hash);
     }
-    homes.iter().for_each(|of_log| home.hear(of_log));
+    named.iter().chain(&others).for_each(|of_log| home.hear(of_log));
     if has_logs { Ok(home) } else { Err("a receipt has no logs field".into()) }
 }
 
 pub(super) fn header(json: &mut Scanner) -> Result<Block, Problem> {
-    let (mut block, mut step, mut signature) = (Block::default(), None, None);
+    let mut block = Block { header: Header::with_room(), ..Block::default() };
+    let (mut step, mut signature) = (None, None);
     json.object(|json, key| match key {
         Key::AuraStep => json.scalar(|value| {
             step = value.number::<u64>().ok();
@@ -94,8 +107,8 @@ pub(super) fn header(json: &mut Scanner) -> Result<Block, Problem> {
     })?;
     if let Some((step, signature)) = step.zip(signature) {
         let step = &step.to_be_bytes()[step.leading_zeros() as usize / 8..];
-        block.header.set(Field::MixHash, Some(step.into()));
-        block.header.set(Field::Nonce, Some(signature));
+        block.header.set(Field::MixHash, Some(step));
+        block.header.set(Field::Nonce, Some(&signature));
     }
     Ok(block)
 }

@@ -181,6 +181,9 @@ impl<'a> Assembler<'a> {
 
     fn flush(&mut self) -> Result<(), Stop> {
         self.weight = 0;
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
         let visit = self.visit;
         let work = |mut parts: Parts| {
             parts.sort_by_key(|(_, part)| part.has_logs());
