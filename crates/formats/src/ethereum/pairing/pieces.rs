@@ -93,6 +93,7 @@ impl<T> ParsedPiece<T> {
 }
 
 /// What a worker makes of a piece.
+#[expect(clippy::large_enum_variant, reason = "nearly all are the large one")]
 enum Found<T> {
     Piece(ParsedPiece<T>),
     Skipped(Skipped),
