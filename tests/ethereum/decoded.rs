@@ -162,6 +162,9 @@ fn json_and_parquet_are_compared_too() {
     };
     let list = format!("[\n{}\n]", Vec::from_iter(transfers().iter().map(object)).join(",\n"));
     check("--strict", &list).exits(0);
+    let words = format!("{BLOCKS} --address {TOKEN} --format json");
+    let undeclared = verify("Transfer(address,address,uint256)", &words, &list).exits(0).json();
+    assert_eq!(uncompared(&undeclared), ["args._from", "args.to", "args.value"]);
     let list = list.replacen(r#","value":7"#, "", 1).replacen("2000000000000000000007", "2e21", 1);
     assert_eq!(wrong(check("", list), &["line", "cause"]), json!([[2, "empty"], [5, "rounded"]]));
 

@@ -1,7 +1,7 @@
 //! The release binary, end to end: beside its peers, and how it scales with threads and with its input.
 
-mod finding_coins;
 mod audit;
+mod finding_coins;
 mod jobs;
 mod memory;
 mod ranges;

@@ -59,25 +59,27 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
         // A recording may hold lines of both chains; each reader skips the other's.
         return Recognition::Reads(Format::Recording(radix()));
     }
+    let json =
+        || Format::Json { radix: radix(), opens_with_logs: probe.items().any(opens_with_log) };
     let mut useless_receipts = false;
     for item in probe.items().map(unwrapped) {
         let first = match elements_of(item) {
             Some(elements) if elements.is_empty() => {
-                return Recognition::Reads(Format::Json(radix()));
+                return Recognition::Reads(json());
             }
             Some(elements) => elements[0],
             None => item,
         };
         match kind_of(first) {
             Some(Kind::ReceiptWithoutLogs) => useless_receipts = true,
-            Some(_) => return Recognition::Reads(Format::Json(radix())),
+            Some(_) => return Recognition::Reads(json()),
             None if string_in(first).is_some_and(rlp::is_ethereum) => {
-                return Recognition::Reads(Format::Json(radix()));
+                return Recognition::Reads(json());
             }
             None if string_in(first).is_some_and(is_flattened) => {
                 return Recognition::Explains(objects::FLATTENED.into());
             }
-            None if wraps_data(first) => return Recognition::Reads(Format::Json(radix())),
+            None if wraps_data(first) => return Recognition::Reads(json()),
             None => {}
         }
     }
@@ -85,6 +87,18 @@ pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
         Recognition::Companion(RECEIPTS_WITHOUT_LOGS.into())
     } else {
         Recognition::Foreign
+    }
+}
+
+/// A list is judged by its first element, as the lists of other things may be long.
+fn opens_with_log(item: Item) -> bool {
+    let item = unwrapped(item);
+    match elements_of(item) {
+        Some(elements) => elements.first().copied().is_some_and(opens_with_log),
+        None => match kind_of(item) {
+            Some(kind) => kind == Kind::Log,
+            None => wrapped_in(item).into_iter().any(opens_with_log),
+        },
     }
 }
 

@@ -32,7 +32,11 @@ pub(crate) enum Format {
     Recording(Radix),
     /// A recording that ends in an index.
     Indexed,
-    Json(Radix),
+    Json {
+        radix: Radix,
+        /// Whether its first records have logs apart from receipts.
+        opens_with_logs: bool,
+    },
     /// A file of nothing but `[]`.
     EmptyList,
     HexLines,
@@ -140,7 +144,7 @@ impl Format {
             Self::Recording(_) | Self::Indexed | Self::Era1 | Self::Ere | Self::Exported => {
                 Holds::Blocks
             }
-            Self::Json(_) | Self::EmptyList | Self::HexLines | Self::Csv(_) => Holds::Anything,
+            Self::Json { .. } | Self::EmptyList | Self::HexLines | Self::Csv(_) => Holds::Anything,
             Self::Parquet(holds) => *holds,
         }
     }
@@ -156,7 +160,7 @@ impl Format {
             Self::Recording(radix) => {
                 json::chunks(source, *radix, true).map(groups::of_short_lines)
             }
-            Self::Json(radix) => json::chunks(source, *radix, false),
+            Self::Json { radix, .. } => json::chunks(source, *radix, false),
             Self::EmptyList => Ok(Box::new([Ok(Chunk::empty_list())].into_iter())),
             Self::HexLines => text::chunks(source),
             Self::Csv(layout) => csv::chunks(source, layout.clone()),

@@ -11,21 +11,31 @@ use crate::ethereum::value::{Radix, Value};
 use crate::json::{FramedRecords, Item, Record};
 use crate::{Source, recording};
 
-pub(super) fn stretches(source: &Source, radix: Radix) -> Result<Stretches, ReadError> {
+/// Looks at no more than `most` records, and as many elements of each list.
+pub(super) fn stretches(
+    source: &Source,
+    radix: Radix,
+    most: usize,
+) -> Result<Stretches, ReadError> {
     let (records, source) = (FramedRecords::new(source)?, source.clone());
-    Ok(Box::new(records.map(move |record| {
+    Ok(Box::new(records.take(most).map(move |record| {
         let (record, source) = (record?, source.clone());
         let bytes = record.bytes().len();
-        Ok(Stretch { bytes, parse: Box::new(move || read(&record, radix, &source)) })
+        Ok(Stretch { bytes, parse: Box::new(move || read(&record, radix, most, &source)) })
     })))
 }
 
-fn read(record: &Record, radix: Radix, source: &Source) -> Result<Vec<Rows>, ReadError> {
+fn read(
+    record: &Record,
+    radix: Radix,
+    most: usize,
+    source: &Source,
+) -> Result<Vec<Rows>, ReadError> {
     // What cannot be read is reported by the pass over the blocks.
     let is_recorded = !matches!(recording::family_of(record.bytes()), Ok(None));
     let Some(Ok(item)) = (!is_recorded).then(|| record.item()) else { return Ok(Vec::new()) };
     let (mut logs, mut all) = (Vec::new(), Vec::<Rows>::new());
-    find_logs(item, &mut logs);
+    find_logs(item, most, &mut logs);
     let lines = record.lines_of(&logs);
     let (mut last_headings, mut keys) = (Vec::new(), Vec::new());
     for (log, line) in logs.into_iter().zip(lines) {
@@ -49,16 +59,17 @@ fn read(record: &Record, radix: Radix, source: &Source) -> Result<Vec<Rows>, Rea
     Ok(all)
 }
 
-fn find_logs<'a>(item: Item<'a>, logs: &mut Vec<Item<'a>>) {
+fn find_logs<'a>(item: Item<'a>, most: usize, logs: &mut Vec<Item<'a>>) {
     let item = unwrapped(item);
-    let inner = elements_of(item).unwrap_or_else(|| match kind_of(item) {
+    let elements = elements_of(item).map(|all| all.into_iter().take(most).collect());
+    let inner: Vec<Item> = elements.unwrap_or_else(|| match kind_of(item) {
         None => wrapped_in(item),
         Some(kind) => {
             logs.extend((kind == Kind::Log).then_some(item));
             Vec::new()
         }
     });
-    inner.into_iter().for_each(|one| find_logs(one, logs));
+    inner.into_iter().for_each(|one| find_logs(one, most, logs));
 }
 
 /// With the members of an object of arguments in place of that object, as in `args.from`.

@@ -23,8 +23,9 @@ use crate::rename::Role;
 use crate::sources::Sources;
 use crate::spool::{Spool, pack, unpack};
 
-/// JSON has no headings. Unless its rows are needed, the keys of this many records stand for them.
-const JSON_RECORDS_FOR_KEYS: usize = 1_000;
+/// JSON has no headings. Unless its rows are needed, the keys of the first logs stand for them: this
+/// many of a list, in this many records.
+const JSON_LOGS_FOR_KEYS: usize = 30;
 
 /// Consecutive rows that have the same columns.
 pub(super) struct Rows {
@@ -160,16 +161,15 @@ impl ExportIndex {
         self.has_empty_list |= matches!(format, Format::EmptyList);
         let needs_rows =
             needs_heights || source.renames().iter().any(|one| one.role == Role::Declared);
-        let of_json = |radix, most_records| {
-            let stretches = Box::new(json::stretches(source, radix)?.take(most_records));
+        let of_json = |radix, most| {
+            let stretches = json::stretches(source, radix, most)?;
             Ok::<_, ReadError>(Some(Table { columns: Arc::new([]), stretches }))
         };
         let table = match format {
             Format::Csv(layout) => csv::export(source, layout.clone())?,
             Format::Parquet(Holds::Logs | Holds::Anything) => parquet::export(source)?,
-            Format::Json(radix) => {
-                of_json(*radix, if needs_rows { usize::MAX } else { JSON_RECORDS_FOR_KEYS })?
-            }
+            Format::Json { radix, .. } if needs_rows => of_json(*radix, usize::MAX)?,
+            Format::Json { radix, opens_with_logs: true } => of_json(*radix, JSON_LOGS_FOR_KEYS)?,
             // Rows may follow the lines of a recording, as after `cat`.
             Format::Recording(radix) if needs_rows => of_json(*radix, usize::MAX)?,
             _ => None,
