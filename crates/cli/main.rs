@@ -13,6 +13,7 @@ mod output;
 mod secrets;
 mod trials;
 mod universe;
+mod user;
 mod wallet;
 
 use std::process::ExitCode;

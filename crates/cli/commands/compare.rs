@@ -9,6 +9,7 @@ use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::trials::TrialsArgs;
 use crate::universe::UniverseArgs;
+use crate::user::UserArgs;
 use crate::wallet::WalletArgs;
 
 /// Put logsBloom, BIP37 and BIP158 side by side: how full each is, what it costs and what the server learns
@@ -28,6 +29,8 @@ pub struct Args {
     /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
     #[arg(long, requires = "wallet")]
     assume_paid: bool,
+    #[command(flatten)]
+    user: UserArgs,
     #[command(flatten)]
     trials: TrialsArgs,
     #[command(flatten)]
@@ -50,6 +53,8 @@ impl Args {
         let settings = Settings {
             wallet: self.wallet.open(context)?.map(Arc::new),
             assume_paid: self.assume_paid,
+            transactions_a_week: self.user.transactions,
+            habits: self.user.habits(),
             universe: self.universe.open(context)?,
             trials: self.trials.trials,
             exposure,

@@ -24,6 +24,10 @@ pub enum Error {
     NoBlooms,
     #[error("the input holds no Ethereum block with its receipts or logs")]
     NoLogs,
+    #[error(
+        "no item could be tested, as the input holds no log; give blocks with their receipts, or --candidates"
+    )]
+    NoItems,
     #[error("--bits must be a power of two from 64 to 1048576, not {0}")]
     BloomBits(u64),
     #[error("--one-in must be a power of two from 2 to 2^30, as a fuse filter's rate is, not {0}")]

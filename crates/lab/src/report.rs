@@ -13,7 +13,8 @@ use crate::ethereum::saturation::curve::{self, Curve};
 use crate::leak::study::bip37;
 use crate::leak::study::bip37::pollution::{self, Pollution};
 use crate::leak::study::bip37::sweep::{Axis, LeakSweep};
-use crate::leak::world::{BitcoinWorld, RecordedChain};
+use crate::leak::study::bip158::{GridSettings, UserGrid};
+use crate::leak::world::{BitcoinWorld, GeneratedChain, RecordedChain};
 use crate::measure::sweep::{self as bloom_sweep, BloomSweep};
 use crate::size::{self, Memory};
 use crate::successors::bitcoin::{self, CompareFilters};
@@ -37,6 +38,7 @@ pub struct Bitcoin {
     pub by_rate: Option<LeakSweep>,
     pub pollution: Pollution,
     pub bip158_costs: ParameterSweep,
+    pub bip158_users: Option<UserGrid>,
     pub successors: Option<bitcoin::Successors>,
 }
 
@@ -54,9 +56,9 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
     let (origin, observer) = (blocks.origin(), blocks.observer());
     let indexes = CompareIndexes::new(Default::default(), origin, seed)?;
     let blooms = RebuildBlooms::new(Default::default(), origin, seed)?;
-    let (comparison, (indexes, blooms), chain) =
+    let (comparison, (indexes, blooms), chain, week) =
         compare::run_beside(blocks, settings, seed, (indexes, blooms))?;
-    let bitcoin = chain.map(|chain| Bitcoin::of(&chain, blocks, settings, seed));
+    let bitcoin = chain.map(|chain| Bitcoin::of(&chain, week, blocks, settings, seed));
     let over = |axis| bloom_sweep::run(&bloom_sweep::Settings::over(axis), seed, observer);
     Ok(Report {
         comparison,
@@ -72,6 +74,7 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
 impl Bitcoin {
     fn of(
         chain: &RecordedChain,
+        week: Option<GeneratedChain>,
         blocks: &dyn Blocks,
         settings: &compare::Settings,
         seed: Seed,
@@ -80,6 +83,14 @@ impl Bitcoin {
         let (universe, trials) = (settings.universe.clone(), settings.trials);
         let base = bip37::Settings { universe, trials, filters: Some(1), ..Default::default() };
         let world = BitcoinWorld { recorded: chain, generated: None };
+        let grid = |week: GeneratedChain| {
+            let (world, cells) = (
+                BitcoinWorld { generated: Some(&week), ..world },
+                GridSettings { trials, ..Default::default() },
+            );
+            UserGrid::of(world, week.model, cells, seed, observer)
+        };
+        let bip158_users = week.map(grid).transpose()?;
         let sweep = |axis| match LeakSweep::of(world, &base, axis, None, seed, observer) {
             Err(Error::TooFewAddresses { .. }) => Ok(None),
             swept => swept.map(Some),
@@ -97,6 +108,7 @@ impl Bitcoin {
             by_rate: sweep(Axis::Rate)?,
             pollution: pollution::unchecked(chain, &polluted, seed)?,
             bip158_costs,
+            bip158_users,
             successors,
         })
     }

@@ -24,6 +24,9 @@ mod size;
 mod successors;
 mod vectors;
 
+/// Every result says which version made it.
+pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
+
 pub use calculator::{fine_percent, memory};
 pub use compare::answer::client_name;
 pub use compare::tables::named_in_the_week;

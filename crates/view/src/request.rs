@@ -6,7 +6,7 @@ use filterlab_chain::Gap;
 use serde::Serialize;
 
 use crate::document::{Document, Present};
-use crate::{Error, incomplete, render};
+use crate::{Error, PROGRAM_VERSION, incomplete, render};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -32,6 +32,7 @@ pub(crate) struct Accounted<'a, T> {
     result: &'a T,
     #[serde(skip_serializing_if = "Option::is_none")]
     incomplete: Option<Vec<Gap>>,
+    program_version: &'static str,
 }
 
 /// Writes a result. Nothing but the writing can fail any more.
@@ -47,19 +48,13 @@ impl Request {
     }
 
     pub fn output<'a>(&self, result: &'a impl Present) -> Result<Output<'a>, Error> {
-        let json: Output = match self.incomplete {
-            // It need not be an object.
-            None => Box::new(|out| render::json(result, out)),
-            Some(_) => {
-                let accounted = self.accounted(result);
-                Box::new(move |out| render::json(&accounted, out))
-            }
-        };
+        let accounted = self.accounted(result);
+        let json: Output = Box::new(move |out| render::json(&accounted, out));
         self.either(json, || result.document())
     }
 
     pub(crate) fn accounted<'a, T>(&self, result: &'a T) -> Accounted<'a, T> {
-        Accounted { result, incomplete: self.incomplete.clone() }
+        Accounted { result, incomplete: self.incomplete.clone(), program_version: PROGRAM_VERSION }
     }
 
     pub(crate) fn either<'a>(

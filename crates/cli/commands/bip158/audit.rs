@@ -46,7 +46,7 @@ impl Args {
         let input = self.blocks.open_named("bip158 audit --fetched FILE", context)?;
         let wallet = self.wallet.open(context)?;
         let Self { peers, decoy_fetches, range_blocks, .. } = self;
-        let defence = Defence { peers, decoy_fetches, range_blocks };
+        let defence = Defence { peers, decoy_fetches, range_blocks, ..Defence::NONE };
         context.emit(&audit::run(&input, &fetched, defence, wallet.as_ref())?)
     }
 }

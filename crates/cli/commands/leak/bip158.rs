@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use filterlab_lab::leak::client::Defence;
-use filterlab_lab::leak::study::bip158::{self, Reuse, Settings};
+use clap::builder::PossibleValuesParser;
+use filterlab_lab::leak::client::{Defence, FetchPolicy};
+use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Settings, UserGrid};
 use filterlab_view::Format;
 
 use super::simulation::SimulationArgs;
@@ -26,7 +27,10 @@ const KINDS: &[(&str, Reuse)] = &[
 /// Needs consecutive blocks. Without a path it simulates a week. Blocks that are not
 /// consecutive, such as the built-in ones, give only bounds unless you add --simulate.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab leak bip158 --decoy-fetches 2 --peers 4 --trials 3")]
+#[command(
+    after_help = "Example:\n  filterlab leak bip158 --decoy-fetches 2 --peers 4 --trials 3\n  \
+    filterlab leak bip158 --client bdk --address-reuse none --coin-selection random --prior-coins 30 --trials 20"
+)]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
@@ -52,15 +56,33 @@ pub struct Args {
     /// Try spreading fetches over N peers (repeat for more); 1 alone tries no defence [default: 2 and 8]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     peers: Vec<u64>,
+    /// Try fetching as this program does (repeat for more) [default: all of them]
+    #[arg(long, value_name = "NAME", value_parser = client_names())]
+    client: Vec<String>,
+    /// Vary the user, on a generated chain: their transactions, their coin selection and their prior coins
+    #[arg(long, value_name = "WHAT")]
+    #[arg(conflicts_with_all = ["WalletArgs", "addresses", "unused_keys", "address_reuse", "decoy_fetches", "range_blocks", "peers", "client", "coin_selection", "prior_coins"])]
+    sweep: Option<Sweep>,
     #[command(flatten)]
     simulation: SimulationArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Sweep {
+    Users,
+}
+
+fn client_names() -> PossibleValuesParser {
+    BTreeSet::from_iter(FetchPolicy::KNOWN.map(|policy| policy.client)).into()
+}
+
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        context
-            .request(Format::Table)
-            .check_table(&["fetches", "attacks", "exposure", "bounds"])?;
+        if let Some(Sweep::Users) = self.sweep {
+            return self.sweep_users(context);
+        }
+        let tables = ["fetches", "clients", "attacks", "exposure", "bounds"];
+        context.request(Format::Table).check_table(&tables)?;
         let simulate = self.simulation.chosen(!self.blocks.is_given())?;
         let chosen = self
             .decoy_fetches
@@ -69,7 +91,11 @@ impl Args {
             .chain(self.range_blocks.into_iter().map(Defence::ranges))
             .chain(self.peers.into_iter().map(Defence::peers));
         let mut defences: Vec<_> = [Defence::NONE].into_iter().chain(chosen).collect();
-        let any_chosen = defences.len() > 1;
+        let any_chosen = defences.len() > 1 || !self.client.is_empty();
+        let is_wanted = |policy: &FetchPolicy| {
+            !any_chosen || self.client.iter().any(|name| name == policy.client)
+        };
+        let clients = FetchPolicy::KNOWN.into_iter().filter(is_wanted).collect();
         defences.sort();
         defences.dedup();
         let settings = Settings {
@@ -77,11 +103,13 @@ impl Args {
             addresses: self.addresses,
             unused: self.unused_keys,
             kinds: BTreeSet::from_iter(self.address_reuse).into_iter().collect(),
-            transactions_a_week: self.simulation.transactions,
+            transactions_a_week: self.simulation.user.transactions,
+            habits: self.simulation.user.habits(),
             trials: self.trials.trials,
             defences: if any_chosen { defences } else { Settings::default().defences },
             ..Settings::default()
-        };
+        }
+        .with_clients(clients);
         let describes_another =
             !settings.kinds.is_empty() || settings.transactions_a_week.is_some();
         if simulate.is_none() && settings.wallet.is_some() && describes_another {
@@ -95,5 +123,16 @@ impl Args {
         }
         let input = self.blocks.open_or_builtin(context)?;
         context.emit(&bip158::run(&input, &settings, simulate, context.seed())?)
+    }
+
+    fn sweep_users(&self, context: &Context) -> anyhow::Result<Status> {
+        context.request(Format::Table).check_table(&["users"])?;
+        let chain = self.simulation.chosen(true)?.unwrap_or_default();
+        let settings = GridSettings {
+            transactions_a_week: self.simulation.user.transactions,
+            trials: self.trials.trials,
+        };
+        let input = self.blocks.open_or_builtin(context)?;
+        context.emit(&UserGrid::run(&input, settings, chain, context.seed())?)
     }
 }

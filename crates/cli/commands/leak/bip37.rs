@@ -9,7 +9,6 @@ use filterlab_lab::leak::client::Between;
 use filterlab_lab::leak::study::bip37::reproduce::{self, Paper};
 use filterlab_lab::leak::study::bip37::sweep::{self, Axis};
 use filterlab_lab::leak::study::bip37::{self, Settings, pollution};
-use filterlab_lab::leak::world::User;
 
 use super::simulation::SimulationArgs;
 use crate::commands::bip37::ProfileArgs;
@@ -129,7 +128,7 @@ impl Args {
         }
         let (settings, simulate) = (self.settings(context)?, self.simulation.chosen(false)?);
         ensure!(
-            simulate.is_some() || self.simulation.transactions.is_none(),
+            simulate.is_some() || self.simulation.user.transactions.is_none(),
             "--transactions describes a wallet of a generated chain; add --simulate"
         );
         ensure!(
@@ -197,10 +196,7 @@ impl Args {
             addresses: knobs
                 .addresses
                 .or((knobs.segwit == Some(false)).then_some(Settings::ADDRESSES)),
-            user: self.simulation.transactions.map_or(User::BUSY, |transactions_a_week| User {
-                transactions_a_week,
-                ..User::BUSY
-            }),
+            user: self.simulation.user.user(),
             padded: knobs.pad,
             filters: knobs.filters,
             between: knobs.between,

@@ -2,32 +2,54 @@
 
 use anyhow::ensure;
 use filterlab_lab::leak::attacker::Universe;
-use filterlab_lab::leak::client::WatchList;
-use filterlab_lab::leak::study::logs_bloom::{self, Settings};
+use filterlab_lab::leak::client::{Query, WatchList};
+use filterlab_lab::leak::study::logs_bloom::{
+    self, ADDRESSES, CANDIDATES, QuerySettings, Settings,
+};
 use filterlab_view::Format;
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
-use crate::numbers;
+use crate::numbers::{self, one_of};
 use crate::trials::TrialsArgs;
+
+/// What a client with one query does with it.
+#[derive(Clone, Copy, PartialEq)]
+enum Asking {
+    TestsHeaders(Query),
+    SendsBloom,
+}
+
+const QUERIES: &[(&str, Asking)] = &[
+    ("contract", Asking::TestsHeaders(Query::Contract)),
+    ("common-event", Asking::TestsHeaders(Query::CommonEvent)),
+    ("rare-event", Asking::TestsHeaders(Query::RareEvent)),
+    ("address", Asking::TestsHeaders(Query::Address)),
+    ("bloom", Asking::SendsBloom),
+];
+const LISTS: [u64; 3] = [1, 5, 20];
 
 /// Measure what a header client's fetches of logs tell the server
 ///
-/// With fewer than 100 blocks, such as the built-in ones, it always simulates a week.
+/// With fewer than 100 blocks, such as the built-in ones, it always simulates a week. It tries
+/// lists of contracts and every kind of query, unless --watch, --pad-to or --query chooses.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab leak logs-bloom --watch 1 --pad-to 10 --trials 3")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Contracts that the client watches (repeat for more)
-    #[arg(long, value_name = "N", default_values = ["1", "5", "20"], value_parser = numbers::count)]
+    /// Contracts that the client watches (repeat for more) [default: 1, 5 and 20]
+    #[arg(long, value_name = "N", value_parser = numbers::count)]
     watch: Vec<u64>,
     /// Try padding the shortest of those lists to N with other contracts (repeat for more); its own length tries none [default: 2, 5 and 20 times its length]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     pad_to: Vec<u64>,
-    /// Contracts that the server considers
-    #[arg(long, value_name = "N", default_value = "10M", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
-    universe: u64,
+    /// Try one query (repeat for more): a contract, alone or with an event; transfers to an address; or a bloom of that, sent to the server
+    #[arg(long, value_name = "KIND", value_parser = one_of(QUERIES))]
+    query: Vec<Asking>,
+    /// Contracts or addresses that the server considers [default: 10M contracts, 300M addresses]
+    #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
+    universe: Option<u64>,
     /// Attack on a week of blooms that is generated to be like the given ones
     #[arg(long)]
     simulate: bool,
@@ -37,8 +59,43 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
-        context.request(Format::Table).check_table(&["lists", "exposure"])?;
-        let watched = self.watch.iter().copied().min().unwrap_or(1);
+        context.request(Format::Table).check_table(&[
+            "lists",
+            "queries",
+            "query_blooms",
+            "exposure",
+        ])?;
+        let chooses_lists = !(self.watch.is_empty() && self.pad_to.is_empty());
+        let is_default = !chooses_lists && self.query.is_empty();
+        let is_wanted = |asking| is_default || self.query.contains(&asking);
+        let (contracts, addresses) =
+            (self.universe.unwrap_or(CANDIDATES), self.universe.unwrap_or(ADDRESSES));
+        let queries =
+            Query::ALL.into_iter().filter(|&query| is_wanted(Asking::TestsHeaders(query)));
+        let among = |query| QuerySettings {
+            query,
+            candidates: if query == Query::Address { addresses } else { contracts },
+        };
+        let settings = Settings {
+            lists: if chooses_lists || is_default { self.lists()? } else { Vec::new() },
+            candidates: contracts,
+            queries: queries.map(among).collect(),
+            query_blooms_among: is_wanted(Asking::SendsBloom).then_some(addresses),
+            trials: self.trials.trials,
+            spans: Settings::SPANS,
+        };
+        let input = self.blocks.open_or_builtin(context)?;
+        let leak = logs_bloom::run(&input, &settings, self.simulate, context.seed())?;
+        ensure!(
+            !(self.query.contains(&Asking::SendsBloom) && leak.query_blooms.is_empty()),
+            "--query bloom needs blocks with the logs of token transfers, and the input holds none"
+        );
+        context.emit(&leak)
+    }
+
+    fn lists(&self) -> anyhow::Result<Vec<WatchList>> {
+        let lengths = if self.watch.is_empty() { &LISTS[..] } else { &self.watch };
+        let watched = lengths.iter().copied().min().unwrap_or(1);
         ensure!(
             self.pad_to.iter().all(|&length| length >= watched),
             "--pad-to must be at least --watch"
@@ -49,14 +106,6 @@ impl Args {
         let padded = usual
             .chain(self.pad_to.iter().copied().filter(|&length| length > watched))
             .map(|padded_to| WatchList { watched, padded_to });
-        let lists = self.watch.iter().copied().map(WatchList::plain).chain(padded).collect();
-        let settings = Settings {
-            lists,
-            candidates: self.universe,
-            trials: self.trials.trials,
-            spans: Settings::SPANS,
-        };
-        let input = self.blocks.open_or_builtin(context)?;
-        context.emit(&logs_bloom::run(&input, &settings, self.simulate, context.seed())?)
+        Ok(lengths.iter().copied().map(WatchList::plain).chain(padded).collect())
     }
 }

@@ -4,15 +4,15 @@ use anyhow::ensure;
 use filterlab_lab::leak::world::Overrides;
 
 use crate::numbers;
+use crate::user::UserArgs;
 
 #[derive(clap::Args)]
 pub struct SimulationArgs {
     /// Attack on a week of blocks that is generated to the shape of the given ones
     #[arg(long)]
     simulate: bool,
-    /// A whole wallet has from N to under 2N transactions a week [default: 10]
-    #[arg(long, value_name = "N", value_parser = numbers::at_most::<1_000>)]
-    pub transactions: Option<u64>,
+    #[command(flatten)]
+    pub user: UserArgs,
     /// Blocks in the generated chain [default: 1008]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     chain_blocks: Option<u64>,
@@ -36,6 +36,10 @@ impl SimulationArgs {
         ensure!(
             is_wanted || overrides == Overrides::default(),
             "--chain-blocks, --block-entries and --reuse describe a generated chain; add --simulate"
+        );
+        ensure!(
+            is_wanted || !self.user.has_habits(),
+            "--coin-selection and --prior-coins describe a wallet of a generated chain; add --simulate"
         );
         Ok(is_wanted.then_some(overrides))
     }

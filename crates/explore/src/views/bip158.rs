@@ -4,8 +4,10 @@ use filterlab_bip158::Params;
 use filterlab_chain::bitcoin::Block;
 use filterlab_lab::bip158::sweep::{self, Cost, ParameterSweep, SweepParameters};
 use filterlab_lab::inside::golomb::{self, Entry};
-use filterlab_lab::leak::study::bip158::{self, Reuse, Row};
+use filterlab_lab::leak::client::FetchPolicy;
+use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Row, UserGrid};
 use filterlab_lab::leak::world::Overrides;
+use filterlab_view::html::document;
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
 use filterlab_view::words::{self, bytes, count, counted, number, percent};
 use filterlab_view::{Present, defence_name};
@@ -81,6 +83,27 @@ pub const VIEW: View = View {
                 ]
             },
             answers: &[fetches],
+        },
+        Panel {
+            id: "users",
+            title: "Which users give most away",
+            introduction: "The same attack on wallets that differ in which coins they spend, and in how many they had \
+                before the server began to watch. With 200 wallets of each kind it takes about half a minute.",
+            wide: false,
+            fields: |_| {
+                let transactions = [(2, "2 to 3"), (5, "5 to 9"), (10, "10 to 19")];
+                vec![
+                    Field::new(
+                        "transactions",
+                        "Transactions a week",
+                        Kind::choice(transactions),
+                        10,
+                    ),
+                    Field::new("wallets", "Wallets of each kind", Kind::counts(&[5, 20, 200]), 200),
+                    Field::new("compare", "Compare them", Kind::Switch, ""),
+                ]
+            },
+            answers: &[users],
         },
     ],
 };
@@ -202,7 +225,8 @@ fn fetches(ask: &Ask) -> Result<Markup, Fault> {
     let chain = Overrides { blocks: Some(blocks), ..Overrides::default() };
     // The other kinds fetch most of the chain under a defence, and attacking that takes twice the memory.
     let kinds = vec![Reuse::None, Reuse::Always];
-    let settings = bip158::Settings { kinds, trials: Some(trials), ..Default::default() };
+    let settings = bip158::Settings { kinds, trials: Some(trials), ..Default::default() }
+        .with_clients(FetchPolicy::KNOWN.into());
     let leak = bip158::run(&ask.blocks(), &settings, Some(chain), ask.lab.seed)?
         .fetches
         .ok_or("nothing was simulated")?;
@@ -216,6 +240,21 @@ fn fetches(ask: &Ask) -> Result<Markup, Fault> {
                 peers do not collude. Naming none is this attacker's limit, not safety."
         }
         (parts::folded(&leak.document(), &ask.invocation().on_blocks(&command)))
+    })
+}
+
+fn users(ask: &Ask) -> Result<Markup, Fault> {
+    if ask.text("compare").is_empty() {
+        return Ok(html! {});
+    }
+    let (transactions, wallets) = (ask.number("transactions"), ask.number("wallets"));
+    let settings = GridSettings { transactions_a_week: Some(transactions), trials: Some(wallets) };
+    let grid = UserGrid::run(&ask.blocks(), settings, Overrides::default(), ask.lab.seed)?;
+    let command =
+        format!("leak bip158 --sweep users --transactions {transactions} --trials {wallets}");
+    Ok(html! {
+        div.document { (document(&grid.document())) }
+        (parts::command(&ask.invocation().on_blocks(&command)))
     })
 }
 

@@ -26,7 +26,7 @@ const NEEDS: [Need; 3] = [
     Need {
         blocks: "Bitcoin blocks",
         is_met: |sample| !sample.bitcoin.blocks.is_empty(),
-        panels: &["attack", "audit", "golomb", "fetches", "filters"],
+        panels: &["attack", "audit", "golomb", "fetches", "users", "filters"],
     },
 ];
 
@@ -38,10 +38,11 @@ struct Slow {
     switch: Option<&'static str>,
 }
 
-const SLOW: [Slow; 5] = [
+const SLOW: [Slow; 6] = [
     Slow { panel: "exposure", answer: 1, switch: None },
     Slow { panel: "attack", answer: 0, switch: None },
     Slow { panel: "fetches", answer: 0, switch: None },
+    Slow { panel: "users", answer: 0, switch: Some("compare") },
     Slow { panel: "filters", answer: 1, switch: Some("attack") },
     Slow { panel: "calculator", answer: 1, switch: Some("build") },
 ];

@@ -5,12 +5,14 @@ use filterlab_bip158::Params;
 use filterlab_chain::Observer;
 use serde::Serialize;
 
-use super::{Client, Comparison, Deployment, ExposureRow, Row, Settings};
+use super::{Bip158User, Client, Comparison, Deployment, ExposureRow, Row, Settings};
 use crate::Error;
-use crate::leak::client::Defence;
+use crate::leak::client::{Defence, FetchPolicy};
 use crate::leak::study::bip37::{self, WalletSummary};
 use crate::leak::study::bip158::{self, Reuse};
-use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, Model, Overrides, RecordedChain, User};
+use crate::leak::world::{
+    BLOCKS_A_DAY, BitcoinWorld, GeneratedChain, Model, Overrides, RecordedChain, User,
+};
 
 /// One program that inserts keys and one that does not. The others are variants of these.
 const PROGRAMS: [(Profile, Deployment); 2] = [
@@ -28,6 +30,8 @@ pub struct BitcoinBasis {
     pub is_long_run: bool,
     /// The generated week.
     pub model: Model,
+    /// The user of each row of the week that does not say otherwise.
+    pub user: User,
     /// The wallet that BIP37 is attacked with on the recorded blocks.
     pub wallet: Option<WalletSummary>,
     /// The addresses that a BIP37 server tries in the week: as many as were asked for, or all of the week's if those are more.
@@ -36,7 +40,8 @@ pub struct BitcoinBasis {
 
 fn sending(settings: &Settings, profile: Profile) -> bip37::Settings {
     let Settings { wallet, assume_paid, universe, trials, .. } = settings.clone();
-    bip37::Settings { profile, wallet, assume_paid, universe, trials, ..Default::default() }
+    let user = settings.user();
+    bip37::Settings { profile, wallet, assume_paid, user, universe, trials, ..Default::default() }
 }
 
 fn fetching(settings: &Settings, user: User) -> bip158::Settings {
@@ -44,6 +49,7 @@ fn fetching(settings: &Settings, user: User) -> bip158::Settings {
         wallet: settings.wallet.clone(),
         kinds: vec![if user.reuses_address { Reuse::Always } else { Reuse::None }],
         transactions_a_week: Some(user.transactions_a_week),
+        habits: user.habits,
         trials: settings.trials,
         defences: vec![Defence::NONE],
         each_attack: false,
@@ -59,16 +65,26 @@ fn profiles(settings: &Settings) -> impl Iterator<Item = Profile> {
 
 pub(super) fn check_limits(settings: &Settings) -> Result<(), Error> {
     profiles(settings).try_for_each(|profile| sending(settings, profile).check_limits())?;
-    fetching(settings, User::BUSY).check_limits()
+    fetching(settings, settings.user()).check_limits()
+}
+
+fn bip158_users(settings: &Settings) -> impl Iterator<Item = Bip158User> {
+    let occasional = settings.transactions_a_week.is_none().then_some(Bip158User::Occasional);
+    // Each program's first policy is its usual one.
+    let mut programs = Vec::from_iter(FetchPolicy::KNOWN.into_iter().filter(|_| settings.variants));
+    programs.dedup_by_key(|program| program.client);
+    let usual = occasional.into_iter().chain([Bip158User::Main, Bip158User::Reusing]);
+    usual.chain(programs.into_iter().map(Bip158User::Running))
 }
 
 impl Comparison {
+    /// Returns the generated week, if privacy is asked for.
     pub(super) fn add_bitcoin(
         &mut self,
         chain: &RecordedChain,
         settings: &Settings,
         observer: &dyn Observer,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<GeneratedChain>, Error> {
         let recorded = BitcoinWorld { recorded: chain, generated: None };
         let on_input = |profile| {
             bip37::Summary::run(recorded, &sending(settings, profile), self.seed, observer)
@@ -78,7 +94,7 @@ impl Comparison {
             let summary = on_input.iter().find(|summary| summary.profile.name == profile.name());
             self.rows.extend(summary.map(|summary| Row::bip37(deployment, summary)));
         }
-        let price = chain.prices.bip158(fetching(settings, User::BUSY).watched_scripts());
+        let price = chain.prices.bip158(fetching(settings, settings.user()).watched_scripts());
         self.rows.push(Row::bip158(&chain.prices.compact_filters(self.seed), price));
 
         let mut basis = BitcoinBasis {
@@ -86,22 +102,29 @@ impl Comparison {
             approximate: chain.is_approximate(),
             is_long_run: chain.is_consecutive() && chain.blocks() >= BLOCKS_A_DAY,
             model: chain.model(Overrides::default()),
+            user: settings.user(),
             wallet: on_input.first().map(|summary| summary.wallet),
             universe_size: settings.universe.size,
         };
-        if settings.exposure {
-            let week =
-                BitcoinWorld { generated: Some(&basis.model.generate(self.seed)?), ..recorded };
+        let generated = settings
+            .exposure
+            .then(|| basis.model.generate(settings.habits, self.seed))
+            .transpose()?;
+        if generated.is_some() {
+            let week = BitcoinWorld { generated: generated.as_ref(), ..recorded };
             basis.universe_size = basis.universe_size.max(week.scripts());
             self.add_bip37(week, &on_input, settings, observer)?;
             self.add_bip158(week, basis.is_long_run.then_some(recorded), settings, observer)?;
+            let electrum = fetching(settings, basis.user).electrum_bytes_a_day(week);
+            self.exposure
+                .push(ExposureRow::baseline(Client::Electrum, Some(electrum)).of_user(basis.user));
             self.exposure.push(ExposureRow::baseline(
                 Client::EveryBitcoinBlock,
                 Some(chain.prices.every_block_a_day()),
             ));
         }
         self.bitcoin = Some(basis);
-        Ok(())
+        Ok(generated)
     }
 
     fn add_bip37(
@@ -119,13 +142,16 @@ impl Comparison {
                 .map(|counted| counted.rate)
                 .or(filter.predicted_fp.map(|derived| derived.mean));
             let client = Client::Bip37 { profile: profile.name() };
-            self.exposure.push(ExposureRow::attacked(
-                client,
-                in_week.bytes_a_day,
-                rate,
-                &in_week.learnt,
-                Some(learnt),
-            ));
+            self.exposure.push(
+                ExposureRow::attacked(
+                    client,
+                    in_week.bytes_a_day,
+                    rate,
+                    &in_week.learnt,
+                    Some(learnt),
+                )
+                .of_user(settings.user()),
+            );
         }
         Ok(())
     }
@@ -137,9 +163,19 @@ impl Comparison {
         settings: &Settings,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        for user in [User::OCCASIONAL, User::BUSY, User::REUSING] {
+        let main = settings.user();
+        for kind in bip158_users(settings) {
+            let (user, defence) = match kind {
+                Bip158User::Main => (main, Defence::NONE),
+                Bip158User::Occasional => {
+                    (User { habits: main.habits, ..User::OCCASIONAL }, Defence::NONE)
+                }
+                Bip158User::Reusing => (User { reuses_address: true, ..main }, Defence::NONE),
+                Bip158User::Running(program) => (main, program.defence),
+            };
             let run = |world, days| {
-                let settings = bip158::Settings { days, ..fetching(settings, user) };
+                let settings =
+                    bip158::Settings { days, defences: vec![defence], ..fetching(settings, user) };
                 Ok(bip158::Row::all(world, &settings, self.seed, observer)?.swap_remove(0))
             };
             let on_input = match long_run.map(|recorded| run(recorded, &[])) {
@@ -151,13 +187,16 @@ impl Comparison {
                 in_week.bytes_a_day.map(|bytes| bytes.mean),
                 Some(Params::BASIC.false_positive_rate()),
             );
-            self.exposure.push(ExposureRow::attacked(
-                Client::Bip158(user),
-                cost,
-                rate,
-                &in_week.learnt,
-                on_input.as_ref(),
-            ));
+            self.exposure.push(
+                ExposureRow::attacked(
+                    Client::Bip158(kind),
+                    cost,
+                    rate,
+                    &in_week.learnt,
+                    on_input.as_ref(),
+                )
+                .of_user(user),
+            );
         }
         Ok(())
     }

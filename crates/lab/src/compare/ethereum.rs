@@ -15,6 +15,8 @@ pub(super) fn watching(settings: &Settings) -> logs_bloom::Settings {
     logs_bloom::Settings {
         lists: lengths.iter().copied().map(WatchList::plain).collect(),
         candidates: settings.contracts,
+        queries: Vec::new(),
+        query_blooms_among: None,
         trials: settings.trials,
         spans: &[ETHEREUM_BLOCKS_A_DAY],
     }

@@ -3,6 +3,7 @@
 use filterlab_experiment::Rate;
 use serde::Serialize;
 
+use crate::leak::client::FetchPolicy;
 use crate::leak::score::{Exposure, ExposureAfter, NullControl};
 use crate::leak::world::{DAYS_SIMULATED, User};
 
@@ -13,8 +14,18 @@ pub enum Client {
     EthGetLogs,
     EveryEthereumBlock,
     Bip37 { profile: &'static str },
-    Bip158(User),
+    Bip158(Bip158User),
+    Electrum,
     EveryBitcoinBlock,
+}
+
+/// How a BIP158 row differs from the main user, who takes a new address for each coin and has one peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bip158User {
+    Main,
+    Occasional,
+    Reusing,
+    Running(FetchPolicy),
 }
 
 impl Client {
@@ -29,9 +40,11 @@ impl Client {
             Self::EthGetLogs => "eth_get_logs".into(),
             Self::EveryEthereumBlock => "ethereum_every_block".into(),
             Self::Bip37 { profile } => format!("bip37_{}", profile.replace(['-', '.'], "_")),
-            Self::Bip158(User::OCCASIONAL) => "bip158_occasional".into(),
-            Self::Bip158(User::REUSING) => "bip158_reuse".into(),
-            Self::Bip158(_) => "bip158".into(),
+            Self::Bip158(Bip158User::Main) => "bip158".into(),
+            Self::Bip158(Bip158User::Occasional) => "bip158_occasional".into(),
+            Self::Bip158(Bip158User::Reusing) => "bip158_reuse".into(),
+            Self::Bip158(Bip158User::Running(program)) => format!("bip158_{}", program.client),
+            Self::Electrum => "electrum".into(),
             Self::EveryBitcoinBlock => "bitcoin_every_block".into(),
         }
     }
@@ -39,7 +52,9 @@ impl Client {
     fn chain(self) -> &'static str {
         match self {
             Self::LogsBloom { .. } | Self::EthGetLogs | Self::EveryEthereumBlock => "ethereum",
-            Self::Bip37 { .. } | Self::Bip158(_) | Self::EveryBitcoinBlock => "bitcoin",
+            Self::Bip37 { .. } | Self::Bip158(_) | Self::Electrum | Self::EveryBitcoinBlock => {
+                "bitcoin"
+            }
         }
     }
 
@@ -48,7 +63,10 @@ impl Client {
             Self::LogsBloom { .. } => Some("contract_watched"),
             Self::Bip37 { .. } => Some("block_element"),
             Self::Bip158(_) => Some("wallet_script"),
-            Self::EthGetLogs | Self::EveryEthereumBlock | Self::EveryBitcoinBlock => None,
+            Self::EthGetLogs
+            | Self::EveryEthereumBlock
+            | Self::Electrum
+            | Self::EveryBitcoinBlock => None,
         }
     }
 }
@@ -62,6 +80,8 @@ pub struct ExposureRow {
     pub chain: &'static str,
     /// On Ethereum, the contracts that the user watches, where that matters.
     pub watched: Option<u64>,
+    /// On Bitcoin, who is simulated in the week.
+    pub user: Option<User>,
     /// How often the filter says "maybe" in vain on the input, and for each what.
     pub fp_rate: Option<f64>,
     pub rate_unit: Option<&'static str>,
@@ -95,12 +115,13 @@ pub struct OnRecorded {
 impl ExposureRow {
     /// A query names all at once, and fetching everything names nothing.
     pub(super) fn baseline(client: Client, bytes_a_day: Option<f64>) -> Self {
-        let names_all = client == Client::EthGetLogs;
+        let names_all = matches!(client, Client::EthGetLogs | Client::Electrum);
         Self {
             deployment: client.deployment(),
             client,
             chain: client.chain(),
             watched: if let Client::LogsBloom { watched } = client { Some(watched) } else { None },
+            user: None,
             fp_rate: None,
             rate_unit: client.rate_unit(),
             bytes_a_day,
@@ -143,6 +164,10 @@ impl ExposureRow {
             null_control: week.null_control.clone(),
             ..Self::baseline(client, bytes_a_day)
         }
+    }
+
+    pub(super) fn of_user(self, user: User) -> Self {
+        Self { user: Some(user), ..self }
     }
 }
 

@@ -17,14 +17,14 @@ use filterlab_experiment::{Experiment, Rationed, Seed};
 use serde::{Serialize, Serializer};
 
 pub use bitcoin::BitcoinBasis;
-pub use exposure::{Client, ExposureRow, OnRecorded};
+pub use exposure::{Bip158User, Client, ExposureRow, OnRecorded};
 pub use saturation::{Deployment, Row};
 
 use crate::Error;
 use crate::ethereum::saturation::{Overview, SurveyBlooms};
 use crate::leak::attacker::Universe;
 use crate::leak::study::logs_bloom::CANDIDATES;
-use crate::leak::world::{ReadBlooms, ReadChain, RecordedChain};
+use crate::leak::world::{GeneratedChain, Habits, ReadBlooms, ReadChain, RecordedChain, User};
 use crate::measure::lsm;
 use crate::schemes::{SameItems, SchemeSummary};
 
@@ -33,6 +33,9 @@ use crate::schemes::{SameItems, SchemeSummary};
 pub struct Settings {
     pub wallet: Option<Arc<Wallet>>,
     pub assume_paid: bool,
+    /// How busy every Bitcoin user is. Without it they are busy, and BIP158 has a row for an occasional one too.
+    pub transactions_a_week: Option<u64>,
+    pub habits: Habits,
     /// The addresses that a BIP37 server tries, and the contracts that an Ethereum one does.
     pub universe: Universe,
     pub contracts: u64,
@@ -51,6 +54,8 @@ impl Default for Settings {
         Self {
             wallet: None,
             assume_paid: false,
+            transactions_a_week: None,
+            habits: Habits::USUAL,
             universe: Universe::default(),
             contracts: CANDIDATES,
             trials: None,
@@ -62,6 +67,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The user of every Bitcoin row that does not say otherwise.
+    fn user(&self) -> User {
+        let transactions_a_week =
+            self.transactions_a_week.unwrap_or(User::BUSY.transactions_a_week);
+        User { transactions_a_week, reuses_address: false, habits: self.habits }
+    }
+
     /// One number of candidates for both chains, if the user gives one.
     pub fn with_universe(mut self, size: Option<u64>) -> Self {
         size.inspect(|&size| (self.universe.size, self.contracts) = (size, size));
@@ -97,13 +109,14 @@ pub fn run(blocks: &dyn Blocks, settings: &Settings, seed: Seed) -> Result<Compa
     Ok(run_beside(blocks, settings, seed, None::<SurveyBlooms>)?.0)
 }
 
-/// Feeds another experiment from the same pass over Ethereum's blocks, and hands back Bitcoin's as read.
+/// Feeds another experiment from the same pass over Ethereum's blocks, and hands back Bitcoin's as read, with
+/// the week that was generated from them.
 pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
     blocks: &dyn Blocks,
     settings: &Settings,
     seed: Seed,
     beside: E,
-) -> Result<(Comparison, E::Summary, Option<RecordedChain>), Error> {
+) -> Result<(Comparison, E::Summary, Option<RecordedChain>, Option<GeneratedChain>), Error> {
     let (origin, observer) = (blocks.origin(), blocks.observer());
     bitcoin::check_limits(settings)?;
     let read_blooms =
@@ -134,8 +147,9 @@ pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
     if let Some((overview, blooms)) = overview.zip(blooms) {
         comparison.add_ethereum(overview, &blooms, settings, observer)?;
     }
+    let mut week = None;
     if let Some(chain) = &chain {
-        comparison.add_bitcoin(chain, settings, observer)?;
+        week = comparison.add_bitcoin(chain, settings, observer)?;
         if settings.structures {
             let same_items =
                 SameItems::<filterlab_chain::bitcoin::Block>::new(Some(chain.blocks()), seed);
@@ -143,5 +157,5 @@ pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
         }
     }
     comparison.rows.push(Row::lsm(&lsm::run(&lsm::Settings::default(), seed, observer)?));
-    Ok((comparison, other, chain))
+    Ok((comparison, other, chain, week))
 }

@@ -1,6 +1,6 @@
 //! The comparison's answer in sentences: which filter is fullest, which leaks soonest and which costs most.
 
-use filterlab_lab::compare::{Client, Comparison, Deployment, ExposureRow, Row};
+use filterlab_lab::compare::{Bip158User, Client, Comparison, Deployment, ExposureRow, Row};
 use filterlab_lab::leak::world::User;
 
 use crate::words::{self, bytes, counted, percent, span};
@@ -16,9 +16,14 @@ pub fn client_name(row: &ExposureRow) -> String {
         Client::EthGetLogs => "No filter: ask eth_getLogs".into(),
         Client::EveryEthereumBlock => "No filter: all Ethereum logs".into(),
         Client::Bip37 { profile } => format!("BIP37 ({})", profile.replace('-', " ")),
-        Client::Bip158(User::OCCASIONAL) => "BIP158 (occasional user)".into(),
-        Client::Bip158(User::REUSING) => "BIP158 (reuses an address)".into(),
-        Client::Bip158(_) => "BIP158 (busy user)".into(),
+        Client::Bip158(Bip158User::Occasional) => "BIP158 (occasional user)".into(),
+        Client::Bip158(Bip158User::Reusing) => "BIP158 (reuses an address)".into(),
+        Client::Bip158(Bip158User::Main) if row.user == Some(User::BUSY) => {
+            "BIP158 (busy user)".into()
+        }
+        Client::Bip158(Bip158User::Main) => "BIP158 (your user)".into(),
+        Client::Bip158(Bip158User::Running(program)) => format!("BIP158 ({})", program.name),
+        Client::Electrum => "No filter: ask Electrum".into(),
         Client::EveryBitcoinBlock => "No filter: all Bitcoin blocks".into(),
     }
 }
@@ -92,8 +97,14 @@ fn soonest(comparison: &Comparison) -> Option<String> {
         let row = comparison.exposure.iter().find(|row| row.client == Client::Bip158(user))?;
         Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
     };
-    let by_user = named(User::OCCASIONAL).zip(named(User::REUSING)).map(|(least, most)| {
-        format!(" With BIP158 it depends on the user: in a week it names {least} for an occasional one, and {most} for one who reuses an address.")
+    let is_described =
+        comparison.bitcoin.as_ref().is_some_and(|bitcoin| bitcoin.user != User::BUSY);
+    let (first_user, who) = match is_described {
+        true => (Bip158User::Main, "the one that you describe"),
+        false => (Bip158User::Occasional, "an occasional one"),
+    };
+    let by_user = named(first_user).zip(named(Bip158User::Reusing)).map(|(least, most)| {
+        format!(" With BIP158 it depends on the user: in a week it names {least} for {who}, and {most} for one who reuses an address.")
     });
     Some(first + &by_user.unwrap_or_default())
 }

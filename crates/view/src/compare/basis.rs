@@ -1,13 +1,14 @@
 //! What the comparison rests on: what was counted, what was simulated, and what is missing.
 
 use filterlab_chain::Origin;
-use filterlab_lab::compare::{BitcoinBasis, Comparison};
+use filterlab_lab::compare::{Bip158User, BitcoinBasis, Client, Comparison};
 use filterlab_lab::leak::study::logs_bloom::FEWEST_BLOCKS;
-use filterlab_lab::leak::world::{BLOCKS_A_DAY, DAYS_SIMULATED, User};
+use filterlab_lab::leak::world::{BLOCKS_A_DAY, User};
 
 use super::answer::client_name;
 use crate::leak::exposure::DEFAULT_SHAPE;
-use crate::words::{self, count, counted, counted_range};
+use crate::leak::user;
+use crate::words::{self, count, counted};
 
 /// The built-in blocks are fuller than most. A test on the corpus holds this to `saturation`.
 const EVEN_SAMPLE: &str = " Across 2023-25, logsBloom errs 1 time in 9.3.";
@@ -98,22 +99,28 @@ pub fn simulated(comparison: &Comparison) -> String {
     format!(
         "Simulated: the users, and a week of blocks like the input's.{}{}",
         ethereum.unwrap_or_default(),
-        comparison.bitcoin.as_ref().map(bitcoin_users).unwrap_or_default(),
+        comparison
+            .bitcoin
+            .as_ref()
+            .map(|bitcoin| bitcoin_users(bitcoin, comparison))
+            .unwrap_or_default(),
     )
 }
 
-fn bitcoin_users(bitcoin: &BitcoinBasis) -> String {
-    let [occasional, busy] =
-        [User::OCCASIONAL, User::BUSY].map(|user| user.transactions(DAYS_SIMULATED * BLOCKS_A_DAY));
+fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
+    let mut rows = comparison.exposure.iter();
+    let occasional = rows
+        .any(|row| row.client == Client::Bip158(Bip158User::Occasional))
+        .then(|| format!(", or {} if occasional", user::transactions_a_week(User::OCCASIONAL)));
     let own = bitcoin
         .wallet
         .filter(|wallet| !wallet.simulated)
         .map(|_| " Your wallet's size sets what they download.");
     format!(
-        " Bitcoin's occasional user has {}; the others have {} to {}, and BIP37's connect once a day.{}{}",
-        counted_range((*occasional.start()).into(), (*occasional.end()).into(), "transaction"),
-        busy.start(),
-        busy.end(),
+        " Bitcoin's have {} transactions{}. Each wallet {}. BIP37's connect once a day, and BIP158's have one peer.{}{}",
+        user::transactions_a_week(bitcoin.user),
+        occasional.unwrap_or_default(),
+        user::habits(bitcoin.user.habits),
         own.unwrap_or_default(),
         if bitcoin.model.fitted { "" } else { DEFAULT_SHAPE },
     )

@@ -1,11 +1,12 @@
 //! The tables that `compare --details` adds.
 
-use filterlab_lab::compare::{Client, Comparison, ExposureRow, Row};
+use filterlab_lab::compare::{Bip158User, Client, Comparison, ExposureRow, Row};
 use filterlab_lab::leak::score::NullControl;
 use filterlab_lab::schemes::SchemeSummary;
 
-use super::tables::{clients, filters};
+use super::tables::{after_a_day, clients, filters};
 use crate::document::{Cell, Table, TableBuilder};
+use crate::leak::user;
 use crate::words::{self, bytes};
 
 pub fn attacks(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
@@ -16,9 +17,7 @@ pub fn attacks(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
     clients("attacks", title, comparison)
         .keeping(|row| row.client.has_filter())
         .column("users", "Users", |row| row.users)
-        .rate("exposure_after_a_day", "Named in a day", |row| {
-            row.points.iter().find(|point| point.days == 1.0)?.exposure
-        })
+        .rate("exposure_after_a_day", "Named in a day", after_a_day)
         .rate("precision", "Names that are right", |row| row.precision)
         .column("controls", "", |row| row.null_control.as_ref().map(|control| control.users))
         .column("controls_named", "Controls named", |row| row.null_control.as_ref().map(fooled))
@@ -31,13 +30,22 @@ pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
         Client::LogsBloom { watched } => {
             Some(format!("leak logs-bloom --watch {watched} --pad-to {watched}"))
         }
-        Client::Bip37 { profile } => Some(format!("leak bip37 --profile {profile}")),
-        Client::Bip158(user) => Some(format!(
-            "leak bip158 --transactions {} --address-reuse {} --peers 1",
-            user.transactions_a_week,
-            if user.reuses_address { "always" } else { "none" },
+        Client::Bip37 { profile } => {
+            Some(format!("leak bip37 --profile {profile}{}", user::flags(row.user?)))
+        }
+        Client::Bip158(kind) => Some(format!(
+            "leak bip158{} --address-reuse {} {}",
+            user::flags(row.user?),
+            if kind == Bip158User::Reusing { "always" } else { "none" },
+            match kind {
+                Bip158User::Running(program) => format!("--client {}", program.client),
+                _ => "--peers 1".into(),
+            },
         )),
-        Client::EthGetLogs | Client::EveryEthereumBlock | Client::EveryBitcoinBlock => None,
+        Client::EthGetLogs
+        | Client::EveryEthereumBlock
+        | Client::Electrum
+        | Client::EveryBitcoinBlock => None,
     };
     clients("commands", title, comparison)
         .keeping(|row| row.client.has_filter())

@@ -68,7 +68,7 @@ fn share_named(row: &ExposureRow, measured: Option<Rate>, control: Option<&NullC
             format!("{}, check failed", words::rate(&named))
         }
         (Some(named), _) => words::rate_with_interval(&named),
-        (None, Client::EthGetLogs) => "all".into(),
+        (None, Client::EthGetLogs | Client::Electrum) => "all".into(),
         (None, Client::EveryEthereumBlock | Client::EveryBitcoinBlock) => "none".into(),
         (None, _) => "too few to tell".into(),
     }
@@ -76,6 +76,10 @@ fn share_named(row: &ExposureRow, measured: Option<Rate>, control: Option<&NullC
 
 pub fn named_in_the_week(row: &ExposureRow) -> String {
     share_named(row, row.exposure_measured, row.null_control.as_ref())
+}
+
+pub(super) fn after_a_day(row: &ExposureRow) -> Option<Rate> {
+    row.points.iter().find(|point| point.days == 1.0)?.exposure
 }
 
 fn time_to_name_half(row: &ExposureRow) -> String {
@@ -133,4 +137,6 @@ pub fn exposure<'a>(
         .rate("precision", "", |row| row.precision)
         .column("days_to_name_half", "Half named in", |row| row.days_to_name_half.map(Cell::Number))
         .worded(|row| Some(time_to_name_half(row)))
+        .column("exposure_after_a_day_low", "", |row| Some(Cell::Percent(after_a_day(row)?.low)))
+        .column("exposure_after_a_day_high", "", |row| Some(Cell::Percent(after_a_day(row)?.high)))
 }

@@ -129,6 +129,13 @@ impl Table {
         self
     }
 
+    /// Adds a column for CSV only, which has this text in every row.
+    pub(crate) fn with_constant(mut self, key: &'static str, text: &str) -> Self {
+        let cells = vec![Cell::from(text); self.held_rows()];
+        self.columns.push(Column { key, heading: None, suffixes: &[""], cells });
+        self
+    }
+
     /// Whether the reading formats show the table at all.
     pub fn is_shown(&self) -> bool {
         self.rows_shown.min(self.row_count()) > 0

@@ -6,7 +6,7 @@ use filterlab_lab::leak::study::bip158::{
     Attack, AttackScore, Bounds, FetchLeak, Leak, Reuse, Row,
 };
 
-use super::exposure;
+use super::{bip158_clients, exposure, user};
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
 use crate::words::{self, bytes, mean, number, percent};
 
@@ -40,6 +40,8 @@ impl Present for FetchLeak {
         document
             .paragraph(answer(self))
             .table(summary(self))
+            .table(bip158_clients::all(self))
+            .table(bip158_clients::side_by_side(self))
             .table(attacks(self))
             .table(over_time(self))
             .list(findings(self));
@@ -62,7 +64,7 @@ fn answer(fetches: &FetchLeak) -> String {
     )
 }
 
-fn whose(reuse: Reuse) -> &'static str {
+pub(super) fn whose(reuse: Reuse) -> &'static str {
     match reuse {
         Reuse::None => "wallets that never reuse one",
         Reuse::Some => "wallets whose addresses are each in 3 to 5 blocks",
@@ -96,9 +98,10 @@ fn chain(fetches: &FetchLeak) -> String {
             format!("Each row is your wallet, with {} on that chain.", words::counted(row.addresses, "address"))
         }
         (_, Some([fewest, most])) => format!(
-            "Wallets that never or always reuse an address are whole wallets of that chain, with {}. The others \
+            "Wallets that never or always reuse an address are whole wallets of that chain, with {}. Each {}. The others \
              are samples of its addresses.",
-            words::counted_range(fewest.into(), most.into(), "transaction")
+            words::counted_range(fewest.into(), most.into(), "transaction"),
+            fetches.habits.map(user::habits).unwrap_or_default(),
         ),
         _ => "The wallets are samples of those addresses, with a guess at which output is change. Give --wallet \
               for a real one."
@@ -110,6 +113,7 @@ fn chain(fetches: &FetchLeak) -> String {
 pub fn defence_name(defence: Defence) -> String {
     match defence {
         Defence::NONE => "none".into(),
+        Defence { peers, peers_asked: asked @ 2.., .. } => format!("{asked} of {peers} peers"),
         Defence { peers: peers @ 2.., .. } => words::counted(peers, "peer"),
         Defence { range_blocks: blocks @ 2.., .. } => format!("ranges of {blocks}"),
         _ => format!("{} a fetch", words::counted(defence.decoy_fetches, "decoy")),
@@ -153,6 +157,7 @@ fn summary(fetches: &FetchLeak) -> Table {
         .rate("precision", "Right", |row| row.score(Attack::Named)?.precision)
         .brief()
         .column("days_to_name_half", "Half named", |row| exposure::half_named(&row.learnt))
+        .column("peers_asked", "", |row| row.defence.peers_asked)
         .into()
 }
 
@@ -193,7 +198,12 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
     let kinds = fetches.rows.chunk_by(|a, b| a.reuse == b.reuse);
     let assumed = "The server knows the defence, and peers do not collude: together they would see every fetch. \
         Naming none is this attacker's limit, not safety. Its scores are not calibrated.";
-    let tables = "`--table exposure` follows each row over time, and `--table attacks` has each method apart.";
+    let tables = "`--table exposure` follows each row over time, `--table attacks` has each method apart, and \
+        `--table clients` says where each program's policy was read. `--sweep users` varies the user.";
+    let electrum = format!(
+        "A wallet that asks an Electrum server downloads only {} a day, and tells it every address.",
+        bytes(fetches.electrum_bytes_a_day)
+    );
     let fetches_most = |row: &Row| {
         row.defence == Defence::NONE
             && row.fetched_blocks.is_some_and(|fetched| 2.0 * fetched.mean > fetches.blocks as f64)
@@ -204,8 +214,11 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
 });
     let controls = fetches.rows.iter().filter_map(|row| row.learnt.null_control.as_ref());
     let control = exposure::null_controls(controls, "clients that fetch as many blocks at random");
-    let findings =
-        kinds.filter_map(best_defence).chain(short).chain([chain(fetches)]).chain(control);
+    let findings = kinds
+        .filter_map(best_defence)
+        .chain(short)
+        .chain([electrum, chain(fetches)])
+        .chain(control);
     findings.chain([assumed.into(), tables.into()]).collect()
 }
 

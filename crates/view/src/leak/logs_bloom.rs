@@ -3,7 +3,7 @@
 use filterlab_lab::leak::study::logs_bloom::{Leak, Point, Row};
 use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY;
 
-use super::exposure;
+use super::{exposure, logs_bloom_queries};
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
 use crate::words::{self, bytes, count, counted, percent};
 
@@ -14,7 +14,7 @@ impl Present for Leak {
             .iter()
             .flat_map(|row| row.exposure.iter().map(move |point| (row, point)))
             .collect();
-        let title = "What the server names by the end, and the candidates that still fit the fetches (95% intervals)";
+        let title = "Clients with a list of contracts: what the server names by the end, and the candidates that still fit the fetches (95% intervals)";
         let lists = with_list(Table::of("lists", title, &self.rows), |row| row)
             .column("clients", "Clients", |row| row.clients)
             .mean("fetched_share", "Fetched", percent, |row| row.fetched_share)
@@ -35,7 +35,16 @@ impl Present for Leak {
         .column("fitting", "Fit", |line| Cell::Number(line.1.fitting))
         .showing(0);
         let mut document = Document::default();
-        document.paragraph(answer(self)).table(lists).table(curve).list(notes(self));
+        document.paragraph(answer(self));
+        // CSV has the first table, so one that was not asked for must not come first.
+        let mut tables = [
+            lists.into(),
+            logs_bloom_queries::queries(self),
+            logs_bloom_queries::query_blooms(self),
+        ];
+        tables.sort_by_key(|table| table.row_count() == 0);
+        tables.into_iter().for_each(|table| _ = document.table(table));
+        document.table(curve).list(notes(self));
         document
     }
 }
@@ -56,6 +65,15 @@ fn answer(leak: &Leak) -> String {
         let short = if row.learnt.is_telling() { "" } else { " These blocks are too few to tell." };
         Some(format!(" After {span} of that, it names {share}.{short}"))
     });
+    let learnt =
+        learnt.or_else(|| Some(logs_bloom_queries::answer(leak.queries.first()?, leak.blocks)));
+    if let (None, Some(named)) = (&learnt, leak.query_blooms.first().and_then(|row| row.exposure)) {
+        return format!(
+            "A client sends a bloom of its query in place of the query. From that bloom alone, the server names the \
+             address of {} of such clients.",
+            words::rate_with_interval(&named)
+        );
+    }
     format!(
         "A client fetches the logs of only those blocks whose bloom says \"maybe\", and the server sees which.{}",
         learnt.unwrap_or_default()
@@ -70,10 +88,19 @@ fn basis(leak: &Leak) -> String {
         ),
         false => "They are taken as one run. Simulated: the clients".into(),
     };
+    let lists = leak
+        .rows
+        .first()
+        .map(|_| {
+            format!(
+                " Against a list, the server knows {} contracts, and how long the list is.",
+                count(leak.candidates)
+            )
+        })
+        .unwrap_or_default();
     format!(
-        "{} {run}, whose contracts log nothing. The server knows {} contracts, and how long a list is.",
+        "{} {run}, whose queries match no log, so that every fetch is a false one.{lists}",
         words::origin(leak.origin, &counted(leak.real_blocks, "Ethereum bloom")),
-        count(leak.candidates),
     )
 }
 
@@ -83,11 +110,16 @@ fn notes(leak: &Leak) -> impl Iterator<Item = String> {
         row.exposure.last().is_some_and(|last| last.fitting > 2.0 * row.list.padded_to as f64)
     };
     let unsettled = "Where more candidates fit than the list holds, the run is too short: they fall \
-                     with each block. Over 100,000 may be an estimate from a sample.";
+                     with each block. Over 250,000 may be an estimate from a sample.";
     let padding = "Padding does not hide the list. That it hides which entry is wanted is assumed, not \
                    measured, and needs padding that never changes and looks as plausible.";
+    let fetches = !(leak.rows.is_empty() && leak.queries.is_empty());
     [
-        Some(basis(leak)),
+        Some(if fetches {
+            basis(leak)
+        } else {
+            words::origin(leak.origin, &counted(leak.real_blocks, "Ethereum block"))
+        }),
         leak.rows.iter().any(is_unsettled).then(|| unsettled.into()),
         is_padded.then(|| padding.into()),
         Some(match leak.every_block_bytes_a_day {
@@ -100,8 +132,9 @@ fn notes(leak: &Leak) -> impl Iterator<Item = String> {
             leak.rows.iter().filter_map(|row| row.null_control.as_ref()),
             "clients whose contracts it does not know",
         ),
-        Some("`--table exposure` follows each row over time.".into()),
     ]
     .into_iter()
     .flatten()
+    .chain(logs_bloom_queries::notes(leak))
+    .chain(leak.rows.first().map(|_| "`--table exposure` follows each list over time.".into()))
 }

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::figures::{Figure, Invocation, Section};
 use crate::document::Present;
 use crate::render::html::{command, document, table};
-use crate::{Compared, Error};
+use crate::{Compared, Error, PROGRAM_VERSION};
 
 pub fn page(
     report: &Report,
@@ -27,7 +27,7 @@ pub fn page(
             body {
                 h1 { "Light-client filters, measured" }
                 p.note {
-                    "filterlab " (env!("CARGO_PKG_VERSION")) ", seed " (invocation.seed.value())
+                    "filterlab " (PROGRAM_VERSION) ", seed " (invocation.seed.value())
                     ". Bars and brackets are 95% intervals unless a figure says otherwise."
                 }
                 h2 { "Side by side" }

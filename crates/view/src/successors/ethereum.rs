@@ -1,7 +1,9 @@
 //! The sentences and tables of logsBloom's successors.
 
 use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY;
-use filterlab_lab::successors::ethereum::{Absence, Index, Learns, Search, Subject, Successors};
+use filterlab_lab::successors::ethereum::{
+    Absence, Index, IndexRow, Learns, NamingMethod, Search, Subject, Successors,
+};
 
 use super::{blocks, shape};
 use crate::document::{Cell, Document, Present, Table};
@@ -18,7 +20,9 @@ impl Present for Successors {
 
 pub(crate) const LEARNING: &str = "False fetches are a fingerprint, not cover: the server can work \
     out which blocks any contract would fetch. \"Named after\" is how many blocks it must watch to \
-    pick out one rare contract among ten million, derived from the rate of false fetches. A client can keep its query to itself only by downloading all \
+    pick out one rare contract among ten million, for half of all clients. For today's bloom every candidate is tested, on a \
+    simulated week if the input has under 100 blocks. For the others, false fetches are drawn at the measured rate, which \
+    makes the other bloom's time too short, since real blooms resemble each other. A client can keep its query to itself only by downloading all \
     of the maps or tables.";
 
 pub(crate) fn origin(result: &Successors) -> String {
@@ -139,6 +143,11 @@ pub(crate) fn searches(table: &'static str, result: &Successors) -> Table {
 }
 
 pub(crate) fn indexes(table: &'static str, result: &Successors) -> Table {
+    let how = |row: &IndexRow| match row.naming.map(|naming| naming.method) {
+        Some(NamingMethod::Drawn) => ", drawn",
+        Some(NamingMethod::Simulated) => ", simulated",
+        Some(NamingMethod::Counted) | None => "",
+    };
     Table::of(table, "", &result.indexes)
         .column("index", "Index", |row| name(row.index, result))
         .column("bytes_a_block", "A block", |row| size(row.bytes_a_block))
@@ -157,9 +166,14 @@ pub(crate) fn indexes(table: &'static str, result: &Successors) -> Table {
             })
         })
         .column("named_after_blocks", "Named after", |row| match row.named_after_blocks {
-            Some(blocks) => Cell::Number(blocks).worded(counted(blocks.ceil() as u64, "block")),
+            Some(blocks) => Cell::Number(blocks).worded(counted(blocks as u64, "block") + how(row)),
             None if row.server_learns == Learns::Query => Cell::Missing.worded("at once"),
-            None => Cell::Missing,
+            None => row.naming.map_or(Cell::Missing, |naming| {
+                Cell::Missing.worded(format!("over {}", counted(naming.blocks, "block")) + how(row))
+            }),
         })
+        .column("named_after_blocks_low", "", |row| row.naming?.time.median_blocks.low)
+        .column("named_after_blocks_high", "", |row| row.naming?.time.median_blocks.high)
+        .column("naming_method", "", |row| Some(Cell::name(row.naming?.method)))
         .into()
 }

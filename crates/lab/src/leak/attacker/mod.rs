@@ -6,8 +6,7 @@
 pub(super) mod bip158;
 pub(super) mod bip37;
 pub(super) mod logs_bloom;
-
-mod noisy_or;
+pub(super) mod query_bloom;
 
 pub use bip37::{ConfirmedBy, ScriptList, Universe, UniverseSize};
 pub use logs_bloom::Watching;

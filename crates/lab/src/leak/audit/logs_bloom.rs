@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use filterlab_chain::ethereum::{Block, BlockId};
 use filterlab_chain::{Blocks, FetchedBlock, Origin};
-use filterlab_experiment::{Experiment, Seed};
+use filterlab_experiment::{Experiment, Seed, Tally};
 use filterlab_logs_bloom::{Address, Bloom, ItemBits};
 use serde::Serialize;
 
@@ -118,18 +118,23 @@ fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) ->
         count(server.fetched.iter().copied()),
         BTreeSet::from_iter(fitting.iter().map(|one| &one.item)),
     );
-    let near = |(item, bits): (&&Vec<u8>, ItemBits)| {
-        let maybes = || server.planes.maybes(bits.positions());
-        let both = count(maybes().zip(server.fetched).map(|(maybes, fetched)| maybes & fetched));
-        let maybes = count(maybes());
-        Near {
-            item: in_hex(item),
-            maybes,
-            not_fetched: maybes - both,
-            not_admitted: fetches - both,
+    // A word of the planes is tested for every candidate while it is in the cache.
+    let bits = Vec::from_iter(ItemBits::of_each(&items).into_iter().map(ItemBits::positions));
+    let mut admitted = vec![Tally::default(); bits.len()];
+    for (word, fetched) in server.planes.words.iter().zip(server.fetched) {
+        for (admitted, &bits) in admitted.iter_mut().zip(&bits) {
+            let maybes = Planes::admitted(word, bits);
+            *admitted +=
+                Tally::new((maybes & fetched).count_ones().into(), maybes.count_ones().into());
         }
+    }
+    let near = |(item, Tally { hits: fetched, trials: maybes }): (&&Vec<u8>, Tally)| Near {
+        item: in_hex(item),
+        maybes,
+        not_fetched: maybes - fetched,
+        not_admitted: fetches - fetched,
     };
-    let all = items.iter().zip(ItemBits::of_each(&items)).map(near);
+    let all = items.iter().zip(admitted).map(near);
     let mut all: Vec<_> =
         all.filter(|one| one.maybes > 0 && !fitting.contains(&one.item)).collect();
     // Other entries of a list explain the fetches that one does not.

@@ -3,6 +3,7 @@
 pub mod bip158;
 pub mod bip37;
 pub mod logs_bloom;
+pub mod query_bloom;
 
 mod fetched;
 mod verdict;

@@ -8,8 +8,9 @@ use serde::Serialize;
 /// How a BIP158 wallet fetches the blocks that match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Defence {
-    /// Each fetch goes to one of this many peers at random. The server is one of them.
+    /// Each fetch goes to `peers_asked` of this many peers at random. The server is one of them.
     pub peers: u64,
+    pub peers_asked: u64,
     /// A fetch is of this many blocks, from a multiple of that number.
     pub range_blocks: u64,
     /// Random fetches for each one that a filter called for.
@@ -17,7 +18,7 @@ pub struct Defence {
 }
 
 impl Defence {
-    pub const NONE: Self = Self { decoy_fetches: 0, peers: 1, range_blocks: 1 };
+    pub const NONE: Self = Self { decoy_fetches: 0, peers: 1, peers_asked: 1, range_blocks: 1 };
 
     pub const fn decoys(decoy_fetches: u64) -> Self {
         Self { decoy_fetches, ..Self::NONE }
@@ -33,7 +34,7 @@ impl Defence {
 
     /// Whether a server that was asked for `seen` blocks must take the client to fetch them all.
     pub fn implies_every_block(self, seen: u64, blocks: u64) -> bool {
-        seen.saturating_mul(self.peers) >= blocks
+        seen.saturating_mul(self.peers) >= blocks.saturating_mul(self.peers_asked)
     }
 
     pub(in crate::leak) fn is_random(self) -> bool {
@@ -57,7 +58,8 @@ impl Defence {
         fetches.extend(others.sample(generator, decoys as usize));
         fetches.sort_unstable();
         let blocks_of = |&fetch: &usize| fetch * length..blocks.min((fetch + 1) * length);
-        let seen = fetches.iter().filter(|_| generator.random_range(0..self.peers) == 0);
+        let seen =
+            fetches.iter().filter(|_| generator.random_range(0..self.peers) < self.peers_asked);
         (fetches.iter().flat_map(blocks_of).collect(), seen.flat_map(blocks_of).collect())
     }
 }

@@ -1,11 +1,60 @@
 //! An Ethereum client tests each header's bloom, and fetches the logs of those that say "maybe".
 
-use filterlab_experiment::Generator;
-use filterlab_logs_bloom::Bloom;
+use filterlab_experiment::{Generator, Seed};
+use filterlab_logs_bloom::{Bloom, ItemBits, event_topic};
 use rand::RngExt;
 use serde::Serialize;
 
-use crate::leak::world::{Bits, BlockSet, Planes};
+use crate::leak::world::{Bits, BlockSet, Planes, TRANSFER};
+
+/// The events of the token standards ERC-20, 721 and 1155, of wrapped ether, and of Uniswap's pools.
+const COMMON_EVENTS: [&str; 8] = [
+    TRANSFER,
+    "Approval(address,address,uint256)",
+    "ApprovalForAll(address,address,bool)",
+    "TransferSingle(address,address,address,uint256,uint256)",
+    "Deposit(address,uint256)",
+    "Sync(uint112,uint112)",
+    "Swap(address,uint256,uint256,uint256,uint256,address)",
+    "Swap(address,address,int256,int256,uint160,uint128,int24)",
+];
+/// Assumed: the events, each of which no block holds, that the candidates have between them.
+const RARE_EVENTS: u64 = 1_000;
+
+/// What a client with one query asks each bloom for. It fetches a block that admits every part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Query {
+    Contract,
+    /// A contract, and one of eight well-known events.
+    CommonEvent,
+    /// A contract, and an event that is as rare as it is.
+    RareEvent,
+    /// `Transfer`, and the user's address in a topic. That is how a wallet finds the tokens that it is sent.
+    Address,
+}
+
+impl Query {
+    pub const ALL: [Self; 4] = [Self::Contract, Self::CommonEvent, Self::RareEvent, Self::Address];
+
+    /// One set for each event that a query of this kind can have.
+    pub(in crate::leak) fn blocks_admitting_each_event(
+        self,
+        planes: &Planes,
+        seed: Seed,
+    ) -> Vec<BlockSet> {
+        let bits = |signature: &str| ItemBits::of(&event_topic(signature)).positions();
+        let events = match self {
+            Self::Contract => return vec![planes.set_of(0..planes.blocks())],
+            Self::CommonEvent => COMMON_EVENTS.map(bits).into(),
+            Self::RareEvent => {
+                WatchList::plain(RARE_EVENTS).draw(&mut seed.derive("events", 0).generator())
+            }
+            Self::Address => vec![bits(TRANSFER)],
+        };
+        events.into_iter().map(|event| planes.maybes(event).collect()).collect()
+    }
+}
 
 /// The contracts that a client wants, and the length to which it pads its list with others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -3,9 +3,12 @@
 pub(super) mod bip158;
 pub(super) mod bip37;
 pub(super) mod logs_bloom;
+pub(super) mod query_bloom;
 
 mod defence;
+mod programs;
 
 pub use bip37::Between;
 pub use defence::Defence;
-pub use logs_bloom::WatchList;
+pub use logs_bloom::{Query, WatchList};
+pub use programs::FetchPolicy;

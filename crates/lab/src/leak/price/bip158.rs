@@ -94,14 +94,15 @@ impl BitcoinPrices {
 }
 
 impl BitcoinWorld<'_> {
-    /// For a BIP158 client that fetched these of the world's blocks. A generated block is as large as
-    /// the recorded ones are on average.
-    pub(in crate::leak) fn bytes_a_day_fetching(self, fetched: &[usize]) -> f64 {
+    /// For a BIP158 client that fetched so many `copies` of these of the world's blocks. A generated block is as
+    /// large as the recorded ones are on average.
+    pub(in crate::leak) fn bytes_a_day_fetching(self, fetched: &[usize], copies: u64) -> f64 {
         let prices = &self.recorded.prices;
         let blocks = match self.generated {
             Some(_) => fetched.len() as f64 * prices.mean(|block| block.bytes as f64),
             None => fetched.iter().map(|&at| prices.blocks[at].bytes as f64).sum(),
         };
-        prices.mean(PricedBlock::filter_bytes) * BLOCKS_A_DAY as f64 + blocks / self.days()
+        prices.mean(PricedBlock::filter_bytes) * BLOCKS_A_DAY as f64
+            + copies as f64 * blocks / self.days()
     }
 }

@@ -8,7 +8,9 @@
 mod bip158;
 mod bip37;
 mod bitcoin;
+mod electrum;
 mod ethereum;
+mod query_bloom;
 
 use filterlab_experiment::Mean;
 use serde::Serialize;

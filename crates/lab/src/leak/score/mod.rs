@@ -7,6 +7,7 @@ pub(super) mod bip37;
 
 mod calibration;
 mod follow;
+mod times;
 
 use filterlab_experiment::{Rate, Tally};
 use serde::Serialize;
@@ -16,6 +17,7 @@ use super::world::DAYS_SIMULATED;
 pub use bip37::{Attack, AttackScore, Recovered};
 pub use calibration::{Bin, Calibration};
 pub use follow::{MOST_TRIALS, Users};
+pub use times::{Percentile, TimeToName};
 
 pub(super) use calibration::Forecast;
 pub(super) use follow::{Followed, Schedule, Study};
@@ -104,7 +106,7 @@ pub struct NullControl {
 }
 
 impl NullControl {
-    fn of(named: Vec<u64>) -> Option<Self> {
+    pub(super) fn of(named: Vec<u64>) -> Option<Self> {
         let fooled = named.iter().map(|&count| count > 0).collect::<Tally>().rate()?;
         let passed = fooled.low <= CONTROLS_THAT_MAY_FOOL;
         Some(Self { users: fooled.trials, fooled_by: fooled.hits, passed, named })

@@ -1,7 +1,7 @@
 //! One pass over real Ethereum blocks: their blooms, what those are like, and their prices.
 
+use filterlab_chain::Origin;
 use filterlab_chain::ethereum::{Block, Chain};
-use filterlab_chain::{Blocks, Origin};
 use filterlab_experiment::{Experiment, Seed};
 use filterlab_logs_bloom::Bloom;
 
@@ -23,24 +23,21 @@ pub struct RecordedBlooms {
 }
 
 impl RecordedBlooms {
-    /// With prices for watch lists of these lengths.
-    pub fn read(blocks: &dyn Blocks, list_lengths: Vec<u64>) -> Result<Self, Error> {
-        let read = ReadBlooms { origin: blocks.origin(), list_lengths };
-        filterlab_experiment::run(blocks, read)?.ok_or(Error::NoBlooms)
-    }
-
     pub fn blocks(&self) -> u64 {
         self.counts.blocks()
     }
 
-    /// The real blooms, taken as one run.
-    pub(in crate::leak) fn planes(&self) -> Planes {
-        Planes::of(self.first_week.iter())
+    pub(crate) fn add(&mut self, bloom: Bloom) {
+        self.first_week.extend((self.first_week.len() < WEEK).then_some(bloom));
+        self.counts.add(&bloom);
     }
 
-    /// A week of blooms like these.
-    pub(in crate::leak) fn generate(&self, seed: Seed) -> Planes {
-        BloomModel::fit(&self.counts).generate(WEEK, seed)
+    /// The real blooms, taken as one run, or a `generated` week of blooms like them.
+    pub(in crate::leak) fn planes(&self, generated: bool, seed: Seed) -> Planes {
+        match generated {
+            true => BloomModel::fit(&self.counts).generate(WEEK, seed),
+            false => Planes::of(self.first_week.iter()),
+        }
     }
 }
 
@@ -66,8 +63,7 @@ impl Experiment for ReadBlooms {
 
     fn add(&self, all: &mut RecordedBlooms, row: &mut Self::Row) -> Result<(), Error> {
         let Some((bloom, bytes)) = *row else { return Ok(()) };
-        all.first_week.extend((all.first_week.len() < WEEK).then_some(bloom));
-        all.counts.add(&bloom);
+        all.add(bloom);
         bytes.inspect(|&bytes| all.prices.add(&bloom, bytes, &self.list_lengths));
         Ok(())
     }

@@ -6,19 +6,28 @@
 mod addresses;
 mod bloom_model;
 mod blooms;
+mod economy;
 mod generated;
 mod graph;
+mod logs;
 mod names;
 mod planes;
 mod recorded;
 mod sampled;
 mod shape;
+mod user;
 mod wallet;
 
+use filterlab_chain::Blocks;
+use filterlab_experiment::Seed;
+
+use crate::Error;
+
 pub use blooms::RecordedBlooms;
-pub use generated::{GeneratedChain, Model, Overrides, User};
+pub use generated::{GeneratedChain, Model, Overrides};
 pub use recorded::RecordedChain;
 pub use shape::Shape;
+pub use user::{CoinSelection, Habits, User};
 
 pub(crate) use blooms::ReadBlooms;
 pub(crate) use recorded::ReadChain;
@@ -27,6 +36,7 @@ pub(crate) use shape::ShapeCounts;
 pub(super) use addresses::{AddressId, Addresses, GENERATED};
 pub(super) use generated::Population;
 pub(super) use graph::{Graph, Output, ScriptId, TransactionId, Window};
+pub(super) use logs::{ReadLogs, RecordedLogs, TRANSFER, Transfer};
 pub(super) use names::Names;
 pub(super) use planes::{Bits, BlockSet, Planes, count};
 pub(super) use sampled::{AddressPools, ScriptPool};
@@ -49,6 +59,20 @@ pub struct BitcoinWorld<'a> {
 }
 
 impl<'a> BitcoinWorld<'a> {
+    /// Reads the blocks, generates a chain to their shape if `simulate` asks for one, and runs `study` on that world.
+    pub(super) fn read<T>(
+        blocks: &dyn Blocks,
+        simulate: Option<Overrides>,
+        habits: Habits,
+        seed: Seed,
+        study: impl FnOnce(BitcoinWorld) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        simulate.iter().try_for_each(Overrides::check_limits)?;
+        let recorded = &RecordedChain::read(blocks)?;
+        let generated = simulate.map(|chain| recorded.model(chain).generate(habits, seed));
+        study(BitcoinWorld { recorded, generated: generated.transpose()?.as_ref() })
+    }
+
     pub(super) fn graph(self) -> &'a Graph {
         self.generated.map_or(&self.recorded.graph, |chain| &chain.graph)
     }

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use bitcoin::{Address, BlockHash, Network, OutPoint, Script};
 use filterlab_chain::bitcoin::Block;
 use filterlab_chain::{Blocks, Needs, Origin};
-use filterlab_experiment::{Experiment, Seed};
+use filterlab_experiment::Experiment;
 use rayon::prelude::*;
 
 use super::graph::{Graph, Input, MaybeId, Output, ScriptId, TransactionId, check_entries};
 use super::names::{self, Names, SeenAddress};
-use super::{GeneratedChain, Model, Overrides, Shape};
+use super::{Model, Overrides, Shape};
 use crate::Error;
 use crate::leak::price::{BitcoinPrices, PricedBlock};
 
@@ -61,10 +61,6 @@ impl RecordedChain {
     /// What a week of blocks like these is like.
     pub fn model(&self, overrides: Overrides) -> Model {
         Model::like(Shape::of(&self.graph), overrides)
-    }
-
-    pub fn generate(&self, overrides: Overrides, seed: Seed) -> Result<GeneratedChain, Error> {
-        self.model(overrides).generate(seed)
     }
 
     /// The address of a script, spelled for the blocks' network.

@@ -6,6 +6,7 @@ use filterlab_experiment::{Seed, random_bytes};
 use filterlab_log_index::Address;
 use filterlab_log_index::maps::Value;
 use filterlab_log_index::tables::{Entry, Table};
+use filterlab_logs_bloom::Bloom;
 
 use super::Settings;
 use crate::Error;
@@ -16,6 +17,7 @@ pub(super) const ABSENT: u64 = 1_024;
 
 pub(crate) struct Indexed {
     pub(super) receipt_bytes: u64,
+    pub(super) bloom: Bloom,
     pub(super) logs: Vec<IndexedLog>,
     /// In the order of [`super::Index::ALL`], each with its matches among the absent addresses.
     pub(super) filters: Vec<(Box<dyn BuiltFilter>, u64)>,
@@ -61,6 +63,7 @@ impl Indexed {
         });
         Ok(Self {
             receipt_bytes,
+            bloom: Bloom::from_iter(&all),
             logs: logs.collect(),
             filters: filters.into_iter().collect::<Result<_, Error>>()?,
             table: table(block, number)?,

@@ -8,11 +8,11 @@ use filterlab_log_index::tables::{Entry, TABLE_SIZES};
 use super::Settings;
 use super::block::{self, Indexed};
 use super::maps::{self, Maps, Reads};
+use super::naming::NamingTime;
 use super::result::{Index, IndexRow, Search, SubjectRow, Successors};
 use super::subjects::{Sought, Subject};
 use crate::Error;
-use crate::leak::study::logs_bloom::CANDIDATES;
-use crate::leak::world::ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY;
+use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY, RecordedBlooms};
 use crate::schemes::Probes;
 use crate::successors::Coverage;
 
@@ -26,8 +26,6 @@ pub(super) struct Counts {
     logs: (u64, u64),
     table_bytes: u64,
     filter_bytes: [u64; FILTERS],
-    /// What the fetches for a rare contract tell of it, in bits.
-    information: [f64; FILTERS],
     rare: Found,
     panels: Vec<(Vec<Sought>, Probes, Found)>,
     maps: Maps,
@@ -87,11 +85,6 @@ fn size(entries: &[Entry]) -> u64 {
     entries.iter().map(|entry| entry.as_bytes().len() as u64).sum()
 }
 
-/// Of a yes that has this chance, in bits.
-fn entropy(chance: f64) -> f64 {
-    [chance, 1.0 - chance].into_iter().filter(|&p| p > 0.0).map(|p| -p * p.log2()).sum()
-}
-
 impl Counts {
     pub(super) fn new(chosen: Vec<(Subject, Vec<Sought>)>, seed: Seed) -> Result<Self, Error> {
         let values = |all: &[Sought]| all.iter().map(|one| Value::of(one.item())).collect();
@@ -105,7 +98,6 @@ impl Counts {
             logs: (0, 0),
             table_bytes: 0,
             filter_bytes: [0; FILTERS],
-            information: [0.0; FILTERS],
             rare: Found::new(Subject::RareContract, block::ABSENT),
             panels: chosen.into_iter().map(panel).collect(),
             maps,
@@ -117,7 +109,6 @@ impl Counts {
         self.table_bytes += size(block.table.entries());
         for (at, (filter, matches)) in block.filters.iter().enumerate() {
             self.filter_bytes[at] += filter.bytes();
-            self.information[at] += entropy(*matches as f64 / block::ABSENT as f64);
             self.rare.add_wrong(at, *matches, block);
         }
         self.panels.iter_mut().for_each(|(all, probes, found)| found.add(all, probes, block));
@@ -129,18 +120,25 @@ impl Counts {
         settings: Settings,
         origin: Origin,
         coverage: Coverage,
+        blooms: &RecordedBlooms,
     ) -> Successors {
         let (maps, blocks) = (self.maps.finish(), coverage.block_count as f64);
         let sizes = self.filter_bytes.iter().map(|&bytes| bytes as f64);
-        let sizes = sizes.chain([maps.bytes, self.table_bytes as f64]);
+        let sizes = sizes.chain([maps.bytes, (TABLE_SIZES.len() as u64 * self.table_bytes) as f64]);
         let index_row = |(index, bytes): (Index, f64)| {
-            let bits = self.information.get(index as usize).filter(|&&bits| bits > 0.0);
+            let errs = self.rare.wrong.get(index as usize).and_then(|(wrong, _)| wrong.rate());
+            let naming = errs.filter(|errs| errs.hits > 0).map(|errs| match index {
+                Index::LogsBloom => NamingTime::counted(blooms, self.seed),
+                _ => NamingTime::drawn(errs.rate, self.seed),
+            });
             IndexRow {
                 index,
                 bytes_a_block: bytes / blocks,
                 absence: index.absence(),
                 server_learns: index.server_learns(),
-                named_after_blocks: bits.map(|bits| (CANDIDATES as f64).log2() / (bits / blocks)),
+                named_after_blocks: naming
+                    .and_then(|naming| Some(naming.time.median_blocks.value? as f64)),
+                naming,
             }
         };
         let projection = Projection {

@@ -6,6 +6,7 @@
 mod block;
 mod counts;
 mod maps;
+mod naming;
 mod result;
 mod subjects;
 
@@ -14,11 +15,13 @@ use filterlab_chain::{Blocks, Origin};
 use filterlab_experiment::{Experiment, Seed};
 
 pub use maps::MapErrors;
+pub use naming::{NamingMethod, NamingTime};
 pub use result::{Absence, Index, IndexRow, Learns, Search, SubjectRow, Successors};
 pub use subjects::Subject;
 
 use super::Coverage;
 use crate::Error;
+use crate::leak::world::RecordedBlooms;
 use crate::schemes::WideBloom;
 use block::Indexed;
 use counts::Counts;
@@ -71,6 +74,7 @@ impl CompareIndexes {
 #[derive(Default)]
 pub(crate) struct Totals {
     coverage: Coverage,
+    blooms: RecordedBlooms,
     held: Vec<Indexed>,
     counts: Option<Counts>,
 }
@@ -90,6 +94,7 @@ impl Experiment for CompareIndexes {
 
     fn add(&self, totals: &mut Totals, (seen, block): &mut Self::Row) -> Result<(), Error> {
         totals.coverage.add(seen);
+        block.iter().for_each(|block| totals.blooms.add(block.bloom));
         totals.held.extend(block.take());
         let is_choosing = totals.counts.is_none() && totals.held.len() < CHOOSING_BLOCKS;
         if is_choosing { Ok(()) } else { self.release(totals) }
@@ -98,6 +103,8 @@ impl Experiment for CompareIndexes {
     fn finish(self, mut totals: Totals) -> Result<Self::Summary, Error> {
         self.release(&mut totals)?;
         let counts = totals.counts.filter(|_| totals.coverage.block_count > 0);
-        Ok(counts.map(|counts| counts.finish(self.settings, self.origin, totals.coverage)))
+        Ok(counts.map(|counts| {
+            counts.finish(self.settings, self.origin, totals.coverage, &totals.blooms)
+        }))
     }
 }

@@ -5,6 +5,7 @@ use filterlab_experiment::{Rate, Seed};
 use serde::Serialize;
 
 use super::maps::MapErrors;
+use super::naming::NamingTime;
 use super::subjects::Subject;
 use crate::schemes::WideBloom;
 use crate::successors::Coverage;
@@ -90,13 +91,14 @@ pub enum Learns {
 #[derive(Debug, Serialize)]
 pub struct IndexRow {
     pub index: Index,
-    /// For tables, of one level.
+    /// For tables, of all five levels, each of which holds every entry.
     pub bytes_a_block: f64,
     pub absence: Absence,
     pub server_learns: Learns,
-    /// Derived: the blocks after which a rare contract's false fetches tell it from ten million
-    /// others. `None` where the server is told the query, or no false fetch was seen.
+    /// The median of `naming`.
     pub named_after_blocks: Option<f64>,
+    /// `None` where the server is told the query, or no false fetch was seen.
+    pub naming: Option<NamingTime>,
 }
 
 #[derive(Debug, Serialize)]

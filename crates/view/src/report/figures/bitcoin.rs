@@ -6,11 +6,13 @@ use filterlab_lab::leak::score::Attack;
 use filterlab_lab::leak::study::bip37::pollution::Pollution;
 use filterlab_lab::leak::study::bip37::sweep::{LeakSweep, Point};
 use filterlab_lab::leak::study::bip37::{Basis, ScenarioResult};
+use filterlab_lab::leak::study::bip158::UserGrid;
 use filterlab_lab::report::Bitcoin;
 
 use super::{Figure, Invocation, Section};
 use crate::document::{Cell, Table};
 use crate::leak::bip37_studies::{pollution_ending, pollution_table};
+use crate::leak::bip158_users;
 use crate::report::axis::Axis;
 use crate::report::chart::{Chart, Mark, Series, Style};
 use crate::words::{self, bytes, count, mean, number, percent};
@@ -20,6 +22,10 @@ pub fn sections(results: &Bitcoin, invocation: &Invocation) -> [Section; 2] {
         results.by_addresses.as_ref().and_then(|sweep| recovery(sweep, invocation)),
         results.by_rate.as_ref().and_then(|sweep| trade(sweep, invocation)),
         Some(polluted(&results.pollution, invocation)),
+    ];
+    let bip158 = [
+        results.bip158_users.as_ref().map(|grid| users(grid, invocation)),
+        bip158_cost(&results.bip158_costs, invocation),
     ];
     [
         Section {
@@ -32,7 +38,7 @@ pub fn sections(results: &Bitcoin, invocation: &Invocation) -> [Section; 2] {
             title: "Bitcoin's BIP158",
             introduction: "The server sends a filter of each block, and the wallet fetches the blocks that match. \
                 It pays for every filter, and for each block that matches by mistake.",
-            figures: bip158_cost(&results.bip158_costs, invocation).into_iter().collect(),
+            figures: bip158.into_iter().flatten().collect(),
         },
     ]
 }
@@ -179,6 +185,17 @@ fn polluted(pollution: &Pollution, invocation: &Invocation) -> Figure {
         ),
         origin: simulated(&pollution.basis, &filters),
         command: invocation.on_users("leak bip37 --sweep pollution"),
+    }
+}
+
+fn users(grid: &UserGrid, invocation: &Invocation) -> Figure {
+    Figure {
+        title: "What the fetches give away, by the user's habits",
+        chart: None,
+        data: bip158_users::user_grid("bip158-users", grid),
+        sentence: format!("{} {}", bip158_users::answer(grid), bip158_users::REASON),
+        origin: bip158_users::origin(grid),
+        command: invocation.on_users("leak bip158 --sweep users"),
     }
 }
 

@@ -26,11 +26,13 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
             y: Axis::linear("Named in a simulated week", percent),
             series: vec![
                 series("BIP37, by wallet program", |one| matches!(one, Client::Bip37 { .. })),
-                series("BIP158, by kind of user", |one| matches!(one, Client::Bip158(_))),
+                series("BIP158, by user and program", |one| matches!(one, Client::Bip158(_))),
                 series("logsBloom, by contracts watched", |one| {
                     matches!(one, Client::LogsBloom { .. })
                 }),
-                series("eth_getLogs", |one| one == Client::EthGetLogs),
+                series("eth_getLogs and Electrum", |one| {
+                    matches!(one, Client::EthGetLogs | Client::Electrum)
+                }),
                 series("Every block, of either chain", |one| {
                     matches!(one, Client::EveryEthereumBlock | Client::EveryBitcoinBlock)
                 }),

@@ -12,7 +12,7 @@ use filterlab_lab::report::Report;
 use super::chart::Chart;
 use crate::document::{Document, Table};
 use crate::request::Output;
-use crate::{Error, render};
+use crate::{Error, PROGRAM_VERSION, render};
 
 pub struct Section {
     pub title: &'static str,
@@ -34,8 +34,8 @@ pub struct Figure {
 impl Figure {
     /// Its data as CSV and its chart as SVG, each with its file's name.
     pub fn files(&self) -> Result<Vec<(String, Output<'_>)>, Error> {
-        let csv: Output =
-            Box::new(|out| render::csv(Document::default().table(self.data.clone()), out));
+        let data = self.data.clone().with_constant("program_version", PROGRAM_VERSION);
+        let csv: Output = Box::new(|out| render::csv(Document::default().table(data), out));
         let mut files = vec![(format!("{}.csv", self.data.name), csv)];
         if let Some(chart) = &self.chart {
             let svg = chart.captioned_svg(self.title, &self.origin)?;

@@ -10,6 +10,8 @@
 mod ages;
 mod change;
 mod counterparty;
+mod noisy_or;
+mod prior;
 mod reuse;
 mod trails;
 mod view;

@@ -1,28 +1,21 @@
 //! Scores all scripts jointly: which few of them would explain the fetches?
 //!
-//! Scripts that are in the very same fetches cannot be told apart, so they make one cause. How
-//! likely a script is to be the wallet's, before any evidence, is learnt from the fetches too, and
-//! apart for scripts that are in few blocks and in many.
+//! Scripts that are in the very same fetches cannot be told apart, so they make one cause of a
+//! [noisy OR](super::noisy_or). Its odds before those fetches are `exp(the sum of its scripts' chances) - 1`,
+//! with the chances of [`prior`].
 
 use std::collections::BTreeMap;
 
 use filterlab_bip158::Params;
 
+use super::noisy_or::Network;
+use super::prior::{self, ByClass, CLASSES, class_of};
 use super::{Scores, ServerView};
 use crate::leak::attacker::LIKELY;
-use crate::leak::attacker::noisy_or::{Network, ROUNDS};
 use crate::leak::world::ScriptId;
 
-/// Scripts in 1, 2, 3-4, 5-8, 9-16 and more blocks.
-const CLASSES: usize = 6;
 /// The fewest unused scripts that a wallet watches: a gap limit of 20 on two branches.
 const UNUSED_SCRIPTS: f64 = 40.0;
-
-type ByClass = [f64; CLASSES];
-
-fn class_of(blocks: u32) -> usize {
-    (blocks.next_power_of_two().ilog2() as usize).min(CLASSES - 1)
-}
 
 /// The scripts that are in one set of fetches.
 #[derive(Default)]
@@ -46,36 +39,19 @@ impl Group {
 
 pub(super) fn scores(view: &ServerView) -> Scores {
     let (fetches, groups): (Vec<_>, Vec<_>) = groups(view).into_iter().unzip();
-    let prior = Prior::new(view);
-    // For each group, how many of the wallet's scripts it is thought to hold.
-    let mut held = vec![[0.0; CLASSES]; groups.len()];
+    let weighed =
+        fetches.iter().zip(&groups).map(|(fetches, group)| (fetches.len(), &group.weights));
+    let chances = prior::chances(view, weighed);
+    let expected =
+        |group: &Group| group.weights.iter().zip(chances).map(|(a, b)| a * b).sum::<f64>();
+    // A group that is all but sure to hold one of the wallet's scripts must still have finite odds.
+    let odds = Vec::from_iter(groups.iter().map(|group| expected(group).exp_m1().min(1e100)));
     let mut network = Network::new(view.fetches, noise(view));
-    for (fetches, group) in fetches.iter().zip(&groups) {
-        network.add_cause(fetches, -(-prior.base * group.weights.iter().sum::<f64>()).exp_m1());
-    }
-    let mut chances = vec![[prior.base; CLASSES]; groups.len()];
-    let mut beliefs = vec![0.0; groups.len()];
-    let expected = |group: &Group, chances: &ByClass| -> ByClass {
-        std::array::from_fn(|class| group.weights[class] * chances[class])
-    };
-    let mut odds = vec![0.0; groups.len()];
-    for round in 0..ROUNDS {
-        let in_all: ByClass = std::array::from_fn(|class| held.iter().map(|one| one[class]).sum());
-        for (at, group) in groups.iter().enumerate() {
-            if round > 0 {
-                // Leaving the group itself out keeps it from vouching for itself.
-                chances[at] = std::array::from_fn(|c| prior.chance(c, in_all[c] - held[at][c]));
-            }
-            odds[at] = expected(group, &chances[at]).iter().sum::<f64>().exp_m1();
-        }
-        network.round(&odds, &mut beliefs);
-        for (at, group) in groups.iter().enumerate() {
-            held[at] = expected(group, &chances[at]).map(|mean| mean * lift(beliefs[at], odds[at]));
-        }
-    }
+    fetches.iter().zip(&odds).for_each(|(fetches, &odds)| network.add_cause(fetches, odds));
+    let beliefs = network.beliefs();
     let mut scores = Scores::new();
     for (at, group) in groups.iter().enumerate() {
-        for (&(weight, script), chance) in group.leaders.iter().zip(chances[at]) {
+        for (&(weight, script), chance) in group.leaders.iter().zip(chances) {
             let score = -(-f64::from(weight) * chance).exp_m1() * lift(beliefs[at], odds[at]);
             scores.extend((score >= LIKELY).then_some((script, score.min(1.0))));
         }
@@ -117,31 +93,6 @@ fn noise(view: &ServerView) -> f64 {
     let decoys = (fetched - needed) / (1.0 - needed).max(f64::EPSILON);
     let scripts = UNUSED_SCRIPTS * view.defence.range_blocks as f64;
     (decoys + scripts * Params::BASIC.false_positive_rate()).min(1.0)
-}
-
-/// The chance that a script is the wallet's, before its own fetches are looked at.
-struct Prior {
-    /// As if each needed fetch had one appearance of one script behind it.
-    base: f64,
-    /// The scripts of each class that the server would have noticed.
-    noticed: ByClass,
-}
-
-impl Prior {
-    fn new(view: &ServerView) -> Self {
-        let (mut noticed, mut appearances) = ([0.0; CLASSES], 0.0);
-        for (blocks, &scripts) in (0..).zip(&view.window.scripts.by_appearances) {
-            appearances += scripts as f64 * f64::from(blocks);
-            let missed = (1.0 - view.own_chance()).powi(blocks as i32);
-            noticed[class_of(blocks)] += scripts as f64 * (1.0 - missed);
-        }
-        Self { base: (view.needed_fetches() / appearances).min(1.0), noticed }
-    }
-
-    /// Given how many others of its class are thought to be the wallet's.
-    fn chance(&self, class: usize, others: f64) -> f64 {
-        (1.0 + others.max(0.0)) / (self.noticed[class] + 1.0 / self.base)
-    }
 }
 
 #[test]

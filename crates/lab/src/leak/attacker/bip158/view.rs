@@ -55,7 +55,7 @@ impl<'a> ServerView<'a> {
 
     /// The chance that the server is asked for a block that the wallet needs.
     pub(super) fn own_chance(&self) -> f64 {
-        1.0 / self.defence.peers as f64
+        self.defence.peers_asked as f64 / self.defence.peers as f64
     }
 
     /// An estimate of the fetches, from all peers, that were not decoys.

@@ -1,25 +1,23 @@
-//! Generated contracts, which stand for all that a server could think of. To a bloom, each is three bits.
+//! Which of the generated contracts fit a client's fetches.
 //!
-//! They are dealt evenly into one bucket for each first bit. Two shortcuts spare most of them the full test, and
-//! change no answer. A client of one contract fetched only blocks that have that contract's bits, which rules out
-//! whole buckets. And most candidates are admitted by one of the 64 fullest blocks that were not fetched, which
-//! one word tests at once.
+//! Two shortcuts spare most of them the full test, and change no answer. A client of one contract fetched only blocks
+//! that have that contract's bits, which rules out whole buckets. And most candidates are admitted by one of the 64
+//! fullest blocks that were not fetched, which one word tests at once.
 
 use filterlab_experiment::Seed;
 use filterlab_logs_bloom::Bloom;
-use rand::Rng;
 use rayon::prelude::*;
 
-use super::{Server, Watching, positions};
+use super::generated::BUCKETS;
+use super::{Generated, Server, Watching, positions};
 use crate::leak::world::Bits;
 
 /// With more candidates left than this, this attacker names none of them.
-const KEPT: u64 = 100_000;
+const KEPT: u64 = 250_000;
 /// One candidate in so many is tried first, to see whether far too many fit.
 const SAMPLED_ONE_IN: u64 = 500;
-/// Candidates that are drawn, and that wait for the full test, together.
+/// Candidates that wait for the full test, together.
 const BATCH: usize = 1 << 14;
-const BUCKETS: u64 = Bloom::BITS as u64;
 
 /// The candidates that fit.
 #[derive(Default)]
@@ -57,12 +55,13 @@ impl Server<'_> {
         blocks: usize,
         seed: Seed,
     ) -> Fitting {
-        let (sieve, seed) = (self.sieve(blocks), seed.derive("contracts", 0).value());
+        let (sieve, generated) = (self.sieve(blocks), Generated::new(count, seed));
         let firsts =
             Vec::from_iter((0..Bloom::BITS as u16).filter(|&bit| self.allows(bit, blocks)));
         let among = |count: u64| {
             let group = (BUCKETS * 16 * BATCH as u64 / count.max(1)).clamp(1, BUCKETS) as usize;
-            let of_group = |firsts| self.fitting_in_buckets(firsts, count, &sieve, blocks, seed);
+            let of_group =
+                |firsts| self.fitting_in_buckets(firsts, generated.first(count), &sieve, blocks);
             firsts.par_chunks(group).map(of_group).reduce(Fitting::default, Fitting::then)
         };
         // Nearly empty blooms contradict few candidates, so each would be tested against every block, for nothing.
@@ -79,40 +78,30 @@ impl Server<'_> {
         among(count)
     }
 
-    /// Of `count` candidates in all, those that have one of these first bits and fit.
+    /// The candidates that have one of these first bits and fit.
     fn fitting_in_buckets(
         &self,
         firsts: &[u16],
-        count: u64,
+        generated: Generated,
         sieve: &[u64; Bloom::BITS],
         blocks: usize,
-        seed: u64,
     ) -> Fitting {
-        let (mut fitting, mut sifted, mut draws) =
-            (Fitting::default(), Vec::new(), vec![[0; 4]; BATCH]);
+        let (mut fitting, mut sifted) = (Fitting::default(), Vec::new());
         let mut test = |sifted: &mut Vec<Bits>| {
             self.keep_fitting(sifted, |bits| bits, 0..blocks);
             fitting.extend(&std::mem::take(sifted));
         };
         let blocks_with = |bit: u16| sieve[usize::from(bit) % Bloom::BITS];
         for &first in firsts {
-            let (size, with_first) =
-                ((count + BUCKETS - 1 - u64::from(first)) / BUCKETS, blocks_with(first));
-            let mut generator = Seed::new(seed.wrapping_add(first.into())).generator();
-            for done in (0..size).step_by(BATCH) {
-                let draws = &mut draws[..(size - done).min(BATCH as u64) as usize];
-                generator.fill_bytes(draws.as_flattened_mut());
-                for &[a, b, c, d] in &*draws {
-                    let [second, third] = [[a, b], [c, d]]
-                        .map(|bytes| u16::from_le_bytes(bytes) % Bloom::BITS as u16);
-                    if with_first & blocks_with(second) & blocks_with(third) == 0 {
-                        sifted.push([first, second, third]);
+            let with_first = blocks_with(first);
+            generated.for_each_in_bucket(first, |_, bits @ [_, second, third]| {
+                if with_first & blocks_with(second) & blocks_with(third) == 0 {
+                    sifted.push(bits);
+                    if sifted.len() >= BATCH {
+                        test(&mut sifted);
                     }
                 }
-                if sifted.len() >= BATCH {
-                    test(&mut sifted);
-                }
-            }
+            });
         }
         test(&mut sifted);
         fitting
@@ -156,9 +145,8 @@ mod tests {
         );
         let nothing = planes.set_of([]);
         let unseen = Server { planes: &planes, fetched: &nothing, watching: Watching::List };
-        let (firsts, seed) =
-            (Vec::from_iter(0..2_048), Seed::DEFAULT.derive("contracts", 0).value());
-        let all = unseen.fitting_in_buckets(&firsts, 50_001, &[0; Bloom::BITS], 0, seed).kept;
+        let (firsts, generated) = (Vec::from_iter(0..2_048), Generated::new(50_001, Seed::DEFAULT));
+        let all = unseen.fitting_in_buckets(&firsts, generated, &[0; Bloom::BITS], 0).kept;
         assert_eq!(all.len(), 50_001);
         for (watching, list, blocks) in [(Watching::One, 1, 20), (Watching::List, 6, 100)] {
             let server =

@@ -4,22 +4,24 @@
 //! out that pattern of maybes for any candidate. A candidate *fits* if no block contradicts it.
 //!
 //! If `n` candidates fit and the client watches one, each has the score `1 / n`. For a list, each fetch must have
-//! a cause among those that fit, and [`noisy_or`](super::noisy_or) finds those that the fetches call for.
+//! a cause among those that fit, and [`lists`] finds those that the fetches call for. [`rivals`] finds the moment at
+//! which one query is left alone.
 
 mod candidates;
+mod generated;
+mod lists;
+mod rivals;
 
 use std::ops::Range;
 
+use filterlab_experiment::Seed;
 use serde::Serialize;
 
-use super::noisy_or::Network;
+pub(in crate::leak) use generated::Generated;
+pub(in crate::leak) use rivals::Rivals;
+
 use crate::leak::client::WatchList;
 use crate::leak::world::{Bits, Planes, count};
-
-/// Pairs of a candidate and a fetch that are weighed, for the sake of time.
-const MOST_LINKS: usize = 300_000;
-/// Candidates from which the most telling fetches are judged.
-const SAMPLE: usize = 2_000;
 
 /// What the server assumes of the client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -89,8 +91,9 @@ impl Server<'_> {
         fitting: &[Bits],
         blocks: usize,
         list: WatchList,
+        seed: Seed,
     ) -> Vec<f64> {
-        let listed = self.scores_for_being_listed(fitting, blocks, list.padded_to);
+        let listed = self.scores_for_being_listed(fitting, blocks, list.padded_to, seed);
         listed
             .into_iter()
             .map(|score| score * list.watched as f64 / list.padded_to as f64)
@@ -99,7 +102,13 @@ impl Server<'_> {
 
     /// For each candidate that fits the first `blocks`, a score for its being one of the `listed`
     /// that the client watches. It assumes that those are among the candidates.
-    fn scores_for_being_listed(&self, fitting: &[Bits], blocks: usize, listed: u64) -> Vec<f64> {
+    fn scores_for_being_listed(
+        &self,
+        fitting: &[Bits],
+        blocks: usize,
+        listed: u64,
+        seed: Seed,
+    ) -> Vec<f64> {
         let prior = (listed as f64 / fitting.len() as f64).min(1.0);
         let (unexplained, needed) = self.explain(fitting, blocks);
         let certain = needed.iter().filter(|&&needed| needed).count() as u64;
@@ -109,42 +118,15 @@ impl Server<'_> {
         if certain == listed {
             return needed.into_iter().map(f64::from).collect();
         }
-        let mut scores = vec![prior; fitting.len()];
         if self.watching == Watching::One || prior == 1.0 {
-            return scores;
+            return vec![prior; fitting.len()];
         }
-        // Some entry of the list caused each fetch. That says most where few candidates could have.
-        let mut admitting = vec![0; blocks];
-        let sample = fitting.iter().step_by(fitting.len().div_ceil(SAMPLE));
-        sample
-            .clone()
-            .flat_map(|&bits| positions(self.planes.maybes(bits), blocks))
-            .for_each(|at| admitting[at] += 1);
-        let (mut rarest_first, mut links) = (Vec::from_iter(0..blocks), 0);
-        rarest_first.sort_by_key(|&at| admitting[at]);
-        let telling = self.planes.set_of(rarest_first.into_iter().take_while(|&at| {
-            links += admitting[at] * fitting.len().div_ceil(SAMPLE);
-            links <= MOST_LINKS
-        }));
-        let mut network = Network::new(blocks, f64::EPSILON.sqrt());
-        for &bits in fitting {
-            let maybes = self
-                .planes
-                .maybes(bits)
-                .zip(&telling[..blocks.div_ceil(64)])
-                .map(|(maybes, telling)| maybes & telling);
-            network
-                .add_cause(&Vec::from_iter(positions(maybes, blocks).map(|at| at as u32)), prior);
-        }
-        let odds = vec![prior / (1.0 - prior); fitting.len()];
-        network.settle(&odds, &mut scores);
-        // Candidates that are much alike can all look likely, though the list holds only so many.
-        let excess =
-            (scores.iter().filter(|&&score| score > 0.5).count() as f64 / listed as f64).max(1.0);
+        let scores =
+            lists::scores(self.planes, self.fetched, fitting, blocks, listed as usize, seed);
         scores
-            .iter()
+            .into_iter()
             .zip(needed)
-            .map(|(score, needed)| if needed { 1.0 } else { score / excess })
+            .map(|(score, needed)| if needed { 1.0 } else { score })
             .collect()
     }
 }
@@ -160,7 +142,7 @@ fn positions(words: impl Iterator<Item = u64>, end: usize) -> impl Iterator<Item
 
 #[cfg(test)]
 mod tests {
-    use filterlab_experiment::{Seed, random_bytes};
+    use filterlab_experiment::random_bytes;
     use filterlab_logs_bloom::{Bloom, ItemBits};
 
     use super::*;

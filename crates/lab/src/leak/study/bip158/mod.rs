@@ -3,24 +3,28 @@
 mod bounds;
 mod noise;
 mod row;
+mod users;
 mod wallets;
 
 use std::sync::Arc;
 
 use filterlab_chain::bitcoin::Wallet;
 use filterlab_chain::{Blocks, Observer, Origin};
-use filterlab_experiment::{Mean, Seed};
+use filterlab_experiment::{Mean, Rate, Seed};
 use serde::Serialize;
 
 pub use bounds::{BlockBound, Bounds};
 pub use row::{Attack, AttackScore, Row};
+pub use users::{GridSettings, UserGrid, UserRow};
 pub use wallets::Reuse;
 
 pub(crate) use noise::exposure_with_false_fetches;
 
 use crate::Error;
-use crate::leak::client::Defence;
-use crate::leak::world::{BitcoinWorld, Model, Overrides, RecordedChain, Shape, User};
+use crate::leak::client::{Defence, FetchPolicy};
+use crate::leak::world::{
+    BLOCKS_A_DAY, BitcoinWorld, DAYS_SIMULATED, Habits, Model, Overrides, Shape, User,
+};
 
 /// A wallet's scripts that are in use, where nothing else says how many.
 const ADDRESSES: u64 = 20;
@@ -34,12 +38,16 @@ pub struct Settings {
     pub kinds: Vec<Reuse>,
     /// How active a whole wallet is. Without it, a generated one is a busy one.
     pub transactions_a_week: Option<u64>,
+    /// How a generated one spends.
+    pub habits: Habits,
     /// A sampled wallet's addresses that appear on the chain, and any wallet's scripts that do not.
     pub addresses: u64,
     pub unused: u64,
     /// Wallets a row.
     pub trials: Option<u64>,
     pub defences: Vec<Defence>,
+    /// Real programs to report on, whose defences are among those.
+    pub clients: Vec<FetchPolicy>,
     /// The server attacks after so many days, and at the end. With none, it does not look for half either.
     pub days: &'static [u64],
     /// Whether to mark each step of the attack by itself too.
@@ -53,6 +61,7 @@ impl Default for Settings {
             wallet: None,
             kinds: Vec::new(),
             transactions_a_week: None,
+            habits: Habits::USUAL,
             addresses: ADDRESSES,
             // As many as a fresh bitcoinj wallet has, so that both protocols watch the same.
             unused: 271,
@@ -65,6 +74,7 @@ impl Default for Settings {
                 peers(2),
                 peers(8),
             ],
+            clients: Vec::new(),
             days: &[1, 3, 7, 14, 28, 56],
             each_attack: true,
         }
@@ -72,6 +82,21 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Adds these programs, and any of their defences that is not there yet.
+    pub fn with_clients(mut self, clients: Vec<FetchPolicy>) -> Self {
+        for client in &clients {
+            self.defences.extend(Some(client.defence).filter(|one| !self.defences.contains(one)));
+        }
+        Self { clients, ..self }
+    }
+
+    /// What the same user would download from an Electrum server.
+    pub(crate) fn electrum_bytes_a_day(&self, world: BitcoinWorld) -> f64 {
+        let in_a_week = self.user(false).transactions(DAYS_SIMULATED * BLOCKS_A_DAY);
+        let a_day = f64::from(in_a_week.start() + in_a_week.end()) / 2.0 / DAYS_SIMULATED as f64;
+        world.recorded.prices.electrum_a_day(self.watched_scripts(), a_day)
+    }
+
     pub(crate) fn check_limits(&self) -> Result<(), Error> {
         Error::check_limit(self.transactions_a_week.unwrap_or(0), 1_000, "--transactions")?;
         let scripts = self
@@ -88,10 +113,11 @@ impl Settings {
         })
     }
 
-    fn user(&self, reuses_address: bool) -> User {
+    pub(crate) fn user(&self, reuses_address: bool) -> User {
         User {
             transactions_a_week: self.transactions_a_week.unwrap_or(User::BUSY.transactions_a_week),
             reuses_address,
+            habits: self.habits,
         }
     }
 }
@@ -124,7 +150,36 @@ pub struct FetchLeak {
     pub trials: u64,
     /// The fewest and most transactions of a generated whole wallet.
     pub wallet_transactions: Option<[u32; 2]>,
+    /// How such a wallet spends.
+    #[serde(flatten)]
+    pub habits: Option<Habits>,
     pub rows: Vec<Row>,
+    pub clients: Vec<ClientRow>,
+    /// For comparison. An Electrum server is told every address.
+    pub electrum_bytes_a_day: f64,
+}
+
+/// A real program with one kind of wallet. Its figures are those of the row that fetches as it does.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClientRow {
+    #[serde(flatten)]
+    pub policy: FetchPolicy,
+    pub address_reuse: Reuse,
+    pub bytes_a_day: Option<Mean>,
+    pub exposure: Option<Rate>,
+    pub precision: Option<Rate>,
+}
+
+impl ClientRow {
+    fn of(policy: FetchPolicy, row: &Row) -> Option<Self> {
+        (row.defence == policy.defence).then_some(Self {
+            policy,
+            address_reuse: row.reuse,
+            bytes_a_day: row.bytes_a_day,
+            exposure: row.learnt.at_end.exposure,
+            precision: row.learnt.at_end.precision,
+        })
+    }
 }
 
 /// Attacks the input's blocks if they are consecutive. With `simulate`, a chain that is generated to their
@@ -136,14 +191,11 @@ pub fn run(
     seed: Seed,
 ) -> Result<Leak, Error> {
     settings.check_limits()?;
-    simulate.iter().try_for_each(Overrides::check_limits)?;
-    let recorded = &RecordedChain::read(blocks)?;
-    let generated = simulate.map(|overrides| recorded.generate(overrides, seed)).transpose()?;
-    let world = BitcoinWorld { recorded, generated: generated.as_ref() };
-    let is_a_run = generated.is_some() || recorded.is_consecutive();
-    let fetches =
-        is_a_run.then(|| FetchLeak::of(world, settings, seed, blocks.observer())).transpose()?;
-    Ok(Leak { seed, bounds: Bounds::of(recorded), fetches })
+    BitcoinWorld::read(blocks, simulate, settings.habits, seed, |world| {
+        let is_a_run = world.generated.is_some() || world.recorded.is_consecutive();
+        let fetches = is_a_run.then(|| FetchLeak::of(world, settings, seed, blocks.observer()));
+        Ok(Leak { seed, bounds: Bounds::of(world.recorded), fetches: fetches.transpose()? })
+    })
 }
 
 impl FetchLeak {
@@ -157,7 +209,14 @@ impl FetchLeak {
         let (graph, blocks) = (world.graph(), world.blocks());
         let scripts = graph.window(blocks as usize).scripts;
         let reused: u64 = scripts.by_appearances.iter().skip(3).sum();
+        let clients = rows.chunk_by(|a, b| a.reuse == b.reuse).flat_map(|of_kind| {
+            let with = |&policy| of_kind.iter().find_map(|row| ClientRow::of(policy, row));
+            settings.clients.iter().filter_map(with)
+        });
         Ok(Self {
+            clients: clients.collect(),
+            electrum_bytes_a_day: settings.electrum_bytes_a_day(world),
+            habits: world.generated.map(|_| settings.habits),
             origin: world.generated.map_or(world.recorded.origin, |_| Origin::Simulated),
             model: world.generated.map(|chain| chain.model),
             blocks,

@@ -58,12 +58,12 @@ mod tests {
     use filterlab_chain::Silent;
 
     use super::*;
-    use crate::leak::world::{Model, Overrides};
+    use crate::leak::world::{Habits, Model, Overrides};
 
     #[test]
     fn fetching_every_block_names_nothing_and_fetching_ones_own_does() {
         let small = Overrides { entries_per_block: Some(300), ..Overrides::default() };
-        let chain = Model::like(None, small).generate(Seed::DEFAULT).unwrap();
+        let chain = Model::like(None, small).generate(Habits::USUAL, Seed::DEFAULT).unwrap();
         let (after, _) =
             exposure_with_false_fetches(&chain, &[0.0, 1.0], 8, Seed::DEFAULT, &Silent);
         assert!(after[0].exposure.unwrap().rate > 0.1, "{after:?}");

@@ -108,7 +108,7 @@ impl Row {
         let users = match (reuse, defence) {
             // Trials that cannot differ would only narrow the interval.
             (Reuse::Supplied, _) if !defence.is_random() => Users::Exactly(1),
-            (Reuse::None | Reuse::Always, Defence::NONE) => {
+            (Reuse::None | Reuse::Always, Defence { decoy_fetches: 0, range_blocks: 1, .. }) => {
                 Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials)
             }
             _ => Users::Exactly(FEW_WALLETS).unless(settings.trials),
@@ -138,7 +138,9 @@ impl Row {
             wallets: exposure.users,
             addresses: addresses.mean.round() as u64,
             fetched_blocks: mean(&|client| client.fetched.len() as f64),
-            bytes_a_day: mean(&|client| world.bytes_a_day_fetching(&client.fetched)),
+            bytes_a_day: mean(&|client| {
+                world.bytes_a_day_fetching(&client.fetched, defence.peers_asked)
+            }),
             attacks: at_end[0].each.iter().enumerate().map(score).collect(),
             named_by_null_control: Mean::of(strangers.map(|&named| named as f64)),
             learnt: exposure,

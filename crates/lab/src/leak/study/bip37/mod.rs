@@ -21,7 +21,7 @@ pub use summary::{FilterSummary, Summary, WalletSummary};
 use crate::Error;
 use crate::leak::attacker::bip37::PRIOR;
 use crate::leak::score::{Calibration, Recovered};
-use crate::leak::world::{BitcoinWorld, Model, Overrides, RecordedChain};
+use crate::leak::world::{BitcoinWorld, Model, Overrides};
 use scenario::Scenario;
 
 /// What every BIP37 experiment states about its run.
@@ -69,14 +69,13 @@ pub fn run(
     seed: Seed,
 ) -> Result<Leak, Error> {
     settings.check_limits()?;
-    simulate.iter().try_for_each(Overrides::check_limits)?;
-    let recorded = &RecordedChain::read(blocks)?;
-    let generated = simulate.map(|overrides| recorded.generate(overrides, seed)).transpose()?;
-    let world = BitcoinWorld { recorded, generated: generated.as_ref() };
-    let filters = recorded.prices.compact_filters(seed);
-    let mut scenario = [Scenario::run(world, settings, filters, seed, blocks.observer())?];
-    Scenario::serve(&mut scenario, blocks)?;
-    let [Scenario { outcome, forecasts, recovered, .. }] = scenario;
-    let basis = Basis::new(world, outcome.summary.learnt.users, seed);
-    Ok(Leak { basis, outcome, prior: PRIOR, calibration: Calibration::of(&forecasts), recovered })
+    BitcoinWorld::read(blocks, simulate, settings.user.habits, seed, |world| {
+        let filters = world.recorded.prices.compact_filters(seed);
+        let mut scenario = [Scenario::run(world, settings, filters, seed, blocks.observer())?];
+        Scenario::serve(&mut scenario, blocks)?;
+        let [Scenario { outcome, forecasts, recovered, .. }] = scenario;
+        let basis = Basis::new(world, outcome.summary.learnt.users, seed);
+        let calibration = Calibration::of(&forecasts);
+        Ok(Leak { basis, outcome, prior: PRIOR, calibration, recovered })
+    })
 }

@@ -10,7 +10,7 @@ use super::{Basis, ScenarioResult, Settings};
 use crate::Error;
 use crate::leak::attacker::Universe;
 use crate::leak::score::Calibration;
-use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, Overrides, RecordedChain};
+use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, Overrides};
 
 const ADDRESSES: [u64; 6] = [2, 20, 100, 500, 2_000, 10_000];
 const RATES: [f64; 7] = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1];
@@ -64,11 +64,9 @@ pub fn run(
     seed: Seed,
 ) -> Result<LeakSweep, Error> {
     base.check_limits()?;
-    simulate.iter().try_for_each(Overrides::check_limits)?;
-    let recorded = &RecordedChain::read(blocks)?;
-    let generated = simulate.map(|overrides| recorded.generate(overrides, seed)).transpose()?;
-    let world = BitcoinWorld { recorded, generated: generated.as_ref() };
-    LeakSweep::of(world, base, axis, Some(blocks), seed, blocks.observer())
+    BitcoinWorld::read(blocks, simulate, base.user.habits, seed, |world| {
+        LeakSweep::of(world, base, axis, Some(blocks), seed, blocks.observer())
+    })
 }
 
 impl LeakSweep {

@@ -1,5 +1,8 @@
 //! logsBloom: testing headers tells a server nothing, but it sees whose logs the client then fetches.
 
+mod queries;
+mod query_blooms;
+
 use std::ops::Range;
 
 use filterlab_chain::{Blocks, Observer, Origin};
@@ -7,18 +10,27 @@ use filterlab_experiment::{Mean, Seed, quantile};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use queries::{QueryRow, QuerySettings};
+pub use query_blooms::QueryBloomRow;
+
+pub(crate) use queries::CLIENTS;
+
 use crate::Error;
 use crate::leak::attacker::logs_bloom::Server;
 use crate::leak::attacker::{Watching, named};
-use crate::leak::client::WatchList;
 use crate::leak::client::logs_bloom::fetches;
+use crate::leak::client::{Query, WatchList};
 use crate::leak::score::{
     Exposure, ExposureAfter, Followed, Naming, NullControl, Schedule, Study, Users,
 };
-use crate::leak::world::{Bits, BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, RecordedBlooms, count};
+use crate::leak::world::{
+    Bits, BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, ReadBlooms, ReadLogs, RecordedBlooms, count,
+};
 
 /// Assumed, unless the user chooses: the contracts that the server considers.
 pub const CANDIDATES: u64 = 10_000_000;
+/// Assumed likewise: the addresses that it considers, which is about as many as mainnet has seen.
+pub const ADDRESSES: u64 = 300_000_000;
 pub const LONGEST_LIST: u64 = 1_000;
 /// With fewer blocks, not even one contract is often named.
 pub const FEWEST_BLOCKS: u64 = 100;
@@ -36,6 +48,9 @@ const FIRST_CLIENTS: u64 = 10;
 pub struct Settings {
     pub lists: Vec<WatchList>,
     pub candidates: u64,
+    pub queries: Vec<QuerySettings>,
+    /// Whether clients also send a bloom of their query, and among how many addresses.
+    pub query_blooms_among: Option<u64>,
     /// Clients a row.
     pub trials: Option<u64>,
     /// The server attacks after so many blocks, and at the end. With none, it does not look for half either.
@@ -66,7 +81,11 @@ pub struct Leak {
     pub trials: u64,
     /// For a client that fetches the logs of every block. `None` without logs.
     pub every_block_bytes_a_day: Option<f64>,
+    /// One for each list.
     pub rows: Vec<Row>,
+    pub queries: Vec<QueryRow>,
+    /// Empty if the input has no log of a transfer.
+    pub query_blooms: Vec<QueryBloomRow>,
 }
 
 /// Clients with one kind of list. Their contracts are quiet, so every fetch is a false one.
@@ -109,14 +128,33 @@ pub fn run(
         LONGEST_LIST,
         "contracts in a watch list",
     )?;
-    let blooms = RecordedBlooms::read(blocks, lengths)?;
-    Leak::of(
-        &blooms,
-        settings,
-        simulate || blooms.blocks() < FEWEST_BLOCKS,
-        seed,
-        blocks.observer(),
-    )
+    let read = ReadBlooms { origin: blocks.origin(), list_lengths: lengths };
+    let (blooms, logs) =
+        filterlab_experiment::run(blocks, (read, settings.query_blooms_among.map(|_| ReadLogs)))?;
+    let blooms = blooms.ok_or(Error::NoBlooms)?;
+    let generated = simulate || blooms.blocks() < FEWEST_BLOCKS;
+    let mut leak = Leak::of(&blooms, settings, generated, seed, blocks.observer())?;
+    if let Some((logs, addresses)) = logs.zip(settings.query_blooms_among) {
+        let clients = settings.trials.unwrap_or(CLIENTS);
+        leak.query_blooms = QueryBloomRow::all(&logs, addresses, clients, seed);
+    }
+    Ok(leak)
+}
+
+/// The row for a query of one contract, with the default settings.
+pub(crate) fn one_contract(
+    blooms: &RecordedBlooms,
+    generated: bool,
+    seed: Seed,
+    observer: &dyn Observer,
+) -> QueryRow {
+    let settings = QuerySettings { query: Query::Contract, candidates: CANDIDATES };
+    QueryRow::of(&blooms.planes(generated, seed), settings, CLIENTS, &[], seed, observer)
+}
+
+/// What a client's contracts are drawn from, in every row.
+fn client_seed(seed: Seed, number: u64) -> Seed {
+    seed.derive("watch list", number)
 }
 
 impl Leak {
@@ -127,7 +165,7 @@ impl Leak {
         seed: Seed,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let planes = &if generated { blooms.generate(seed) } else { blooms.planes() };
+        let planes = &blooms.planes(generated, seed);
         let schedule = Schedule {
             end: planes.blocks() as u64,
             blocks_a_day: ETHEREUM_BLOCKS_A_DAY,
@@ -143,6 +181,19 @@ impl Leak {
             Ok(Row::of(&clients, schedule.follow(&clients, observer)?, blooms))
         };
         let rows = settings.lists.iter().map(row).collect::<Result<Vec<_>, Error>>()?;
+        let query = |&query| {
+            QueryRow::of(
+                planes,
+                query,
+                settings.trials.unwrap_or(CLIENTS),
+                settings.spans,
+                seed,
+                observer,
+            )
+        };
+        let queries = Vec::from_iter(settings.queries.iter().map(query));
+        let clients =
+            rows.iter().map(|row| row.clients).chain(queries.iter().map(|row| row.clients));
         Ok(Self {
             origin: blooms.origin,
             seed,
@@ -150,9 +201,11 @@ impl Leak {
             generated,
             blocks: schedule.end,
             candidates: settings.candidates,
-            trials: rows.iter().map(|row| row.clients).max().unwrap_or(0),
+            trials: clients.max().unwrap_or(0),
             every_block_bytes_a_day: blooms.prices.every_block_a_day(),
             rows,
+            queries,
+            query_blooms: Vec::new(),
         })
     }
 }
@@ -214,8 +267,12 @@ impl Clients<'_> {
             server.generated_fitting(self.candidates.saturating_sub(padded_to), blocks, self.seed);
         let wanted = fitting.count..fitting.count + watched.min(known.len() as u64);
         fitting.extend(known);
-        let named =
-            named((0..).zip(server.scores(fitting.all().unwrap_or_default(), blocks, self.list)));
+        let named = named((0..).zip(server.scores(
+            fitting.all().unwrap_or_default(),
+            blocks,
+            self.list,
+            self.seed,
+        )));
         let right = named.iter().filter(|(at, _)| wanted.contains(at)).count();
         Answer { naming: Naming::new(named.len(), right, watched as usize), fitting: fitting.count }
     }
@@ -227,7 +284,7 @@ impl Study for Clients<'_> {
 
     fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
         let client = |number| {
-            let list = self.list.draw(&mut self.seed.derive("watch list", number).generator());
+            let list = self.list.draw(&mut client_seed(self.seed, number).generator());
             Client { fetched: fetches(self.planes, &list), list }
         };
         Ok(numbers.into_par_iter().map(client).collect())

@@ -7,7 +7,7 @@
 const DAMPING: f64 = 0.5;
 /// No message is quite certain, as the others divide by its complement.
 const SUREST: f64 = 1.0 - 1e-9;
-pub(super) const ROUNDS: usize = 40;
+const ROUNDS: usize = 40;
 
 pub(super) struct Network {
     /// The chance of a fetch that has no cause, over that of one that has.
@@ -15,43 +15,43 @@ pub(super) struct Network {
     /// Each cause's fetches, with the chance that it is present as the rest of them see it.
     links: Vec<(u32, f64)>,
     ends: Vec<usize>,
+    /// Each cause's odds before any evidence.
+    odds: Vec<f64>,
     /// For each fetch, the chance that none of its causes is present.
     uncaused: Vec<f64>,
 }
 
 impl Network {
     pub(super) fn new(fetches: usize, noise: f64) -> Self {
-        Self { noise, links: Vec::new(), ends: Vec::new(), uncaused: vec![1.0; fetches] }
+        let uncaused = vec![1.0; fetches];
+        Self { noise, links: Vec::new(), ends: Vec::new(), odds: Vec::new(), uncaused }
     }
 
-    /// `chance` is that of the cause before any evidence.
-    pub(super) fn add_cause(&mut self, fetches: &[u32], chance: f64) {
-        let chance = chance.min(SUREST);
+    pub(super) fn add_cause(&mut self, fetches: &[u32], prior_odds: f64) {
+        let chance = (prior_odds / (1.0 + prior_odds)).min(SUREST);
+        self.odds.push(prior_odds);
         self.links.extend(fetches.iter().map(|&fetch| (fetch, chance)));
         self.ends.push(self.links.len());
         fetches.iter().for_each(|&fetch| self.uncaused[fetch as usize] *= 1.0 - chance);
     }
 
-    /// Passes each cause's messages once, in turn. `odds` has each one's prior odds, and
-    /// `beliefs` takes the chance that it is present.
-    pub(super) fn round(&mut self, odds: &[f64], beliefs: &mut [f64]) {
-        self.round_of(odds, beliefs, |_| true);
-    }
-
-    /// Runs all the rounds, for odds that do not change. Among very many causes, most soon come to rest at a low
-    /// belief, and those are passed over in three rounds of four.
-    pub(super) fn settle(&mut self, odds: &[f64], beliefs: &mut [f64]) {
-        let mut is_at_rest = vec![false; beliefs.len()];
+    /// For each cause, the chance that it is present.
+    ///
+    /// Among very many causes, most soon come to rest at a low belief, and those are passed over in three rounds of four.
+    pub(super) fn beliefs(mut self) -> Vec<f64> {
+        let (mut beliefs, mut is_at_rest) =
+            (vec![0.0; self.odds.len()], vec![false; self.odds.len()]);
         for round in 1..=ROUNDS {
-            let before = beliefs.to_vec();
-            self.round_of(odds, beliefs, |cause| round % 4 == 0 || !is_at_rest[cause]);
-            let rests =
-                |(now, before): (&f64, f64)| *now < 0.01 && (now - before).abs() < 0.05 * before;
-            is_at_rest = beliefs.iter().zip(before).map(rests).collect();
+            self.round(|cause| round % 4 == 0 || !is_at_rest[cause], &mut beliefs)
+                .into_iter()
+                .for_each(|(cause, rests)| is_at_rest[cause] = rests);
         }
+        beliefs
     }
 
-    fn round_of(&mut self, odds: &[f64], beliefs: &mut [f64], is_due: impl Fn(usize) -> bool) {
+    /// Passes the messages of each cause that is due, in turn. Returns those causes, and whether each is now at rest.
+    fn round(&mut self, is_due: impl Fn(usize) -> bool, beliefs: &mut [f64]) -> Vec<(usize, bool)> {
+        let mut passed = Vec::new();
         let (mut start, mut ratios) = (0, Vec::new());
         for (cause, &end) in self.ends.iter().enumerate() {
             let links = &mut self.links[std::mem::replace(&mut start, end)..end];
@@ -63,8 +63,10 @@ impl Network {
                 let no_other = (self.uncaused[fetch as usize] / (1.0 - present)).min(1.0);
                 1.0 / (1.0 - no_other * (1.0 - self.noise))
             }));
-            let odds = ratios.iter().fold(odds[cause], |odds, ratio| (odds * ratio).min(1e100));
-            beliefs[cause] = odds / (1.0 + odds);
+            let odds =
+                ratios.iter().fold(self.odds[cause], |odds, ratio| (odds * ratio).min(1e100));
+            let before = std::mem::replace(&mut beliefs[cause], odds / (1.0 + odds));
+            passed.push((cause, odds < 0.01 && (beliefs[cause] - before).abs() < 0.05 * before));
             for ((fetch, present), ratio) in links.iter_mut().zip(&ratios) {
                 let fresh = (odds / (ratio + odds)).min(SUREST);
                 let damped = DAMPING * *present + (1.0 - DAMPING) * fresh;
@@ -72,6 +74,7 @@ impl Network {
                 *present = damped;
             }
         }
+        passed
     }
 }
 
@@ -118,11 +121,10 @@ mod tests {
             for mask in &causes {
                 network.add_cause(
                     &Vec::from_iter((0..BLOCKS).filter(|at| mask >> at & 1 == 1)),
-                    PRIOR,
+                    PRIOR / (1.0 - PRIOR),
                 );
             }
-            let mut beliefs = [0.0; CAUSES];
-            (0..ROUNDS).for_each(|_| network.round(&[PRIOR / (1.0 - PRIOR); CAUSES], &mut beliefs));
+            let beliefs = network.beliefs();
             let exact = exact(&causes, causes.iter().fold(0, |all, mask| all | mask));
             errors.push(beliefs.iter().zip(exact).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max));
         }

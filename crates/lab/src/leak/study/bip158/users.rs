@@ -1,0 +1,97 @@
+//! The same attack on users who differ in how busy they are, how they choose coins, and what they have saved.
+
+use filterlab_chain::{Blocks, Observer, Origin};
+use filterlab_experiment::{Rate, Seed};
+use serde::Serialize;
+
+use super::{Reuse, Row, Settings};
+use crate::Error;
+use crate::leak::client::Defence;
+use crate::leak::score::NullControl;
+use crate::leak::world::{BitcoinWorld, Habits, Model, Overrides, User};
+
+/// Enough for an interval of about four points to either side.
+const WALLETS_A_CELL: u64 = 200;
+/// Each stands for that many to under twice as many a week. Busier wallets are rare, and dear to attack.
+const TRANSACTIONS: [u64; 3] = [2, 5, 10];
+
+/// What the user has chosen of the grid.
+#[derive(Clone, Copy, Default)]
+pub struct GridSettings {
+    /// Only users who are so busy.
+    pub transactions_a_week: Option<u64>,
+    /// Wallets a cell.
+    pub trials: Option<u64>,
+}
+
+/// The result of `leak bip158 --sweep users`.
+#[derive(Debug, Serialize)]
+pub struct UserGrid {
+    /// These two are of the recorded blocks, which the generated ones take after.
+    pub origin: Origin,
+    pub block_count: u64,
+    pub model: Model,
+    pub seed: Seed,
+    /// By transactions, then by coin selection, then by prior coins.
+    pub users: Vec<UserRow>,
+}
+
+/// One kind of user, who never reuses an address and has one peer.
+#[derive(Debug, Serialize)]
+pub struct UserRow {
+    #[serde(flatten)]
+    pub user: User,
+    pub wallets: u64,
+    pub exposure: Option<Rate>,
+    pub precision: Option<Rate>,
+    pub null_control: Option<NullControl>,
+}
+
+impl UserGrid {
+    pub fn run(
+        blocks: &dyn Blocks,
+        settings: GridSettings,
+        chain: Overrides,
+        seed: Seed,
+    ) -> Result<Self, Error> {
+        BitcoinWorld::read(blocks, Some(chain), Habits::USUAL, seed, |world| {
+            Self::of(world, world.recorded.model(chain), settings, seed, blocks.observer())
+        })
+    }
+
+    /// `world` has a generated chain, and `model` is what that is like.
+    pub(crate) fn of(
+        world: BitcoinWorld,
+        model: Model,
+        GridSettings { transactions_a_week, trials }: GridSettings,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let mut users = Vec::new();
+        for transactions_a_week in transactions_a_week.map_or(TRANSACTIONS.into(), |one| vec![one])
+        {
+            for habits in Habits::grid() {
+                let settings = Settings {
+                    kinds: vec![Reuse::None],
+                    transactions_a_week: Some(transactions_a_week),
+                    habits,
+                    trials: Some(trials.unwrap_or(WALLETS_A_CELL)),
+                    defences: vec![Defence::NONE],
+                    days: &[],
+                    each_attack: false,
+                    ..Settings::default()
+                };
+                let row = |Row { wallets, learnt, .. }| UserRow {
+                    user: settings.user(false),
+                    wallets,
+                    exposure: learnt.at_end.exposure,
+                    precision: learnt.at_end.precision,
+                    null_control: learnt.null_control,
+                };
+                users.extend(Row::all(world, &settings, seed, observer)?.into_iter().map(row));
+            }
+        }
+        let (origin, block_count) = (world.recorded.origin, world.recorded.blocks());
+        Ok(Self { origin, block_count, model, seed, users })
+    }
+}
