@@ -6,11 +6,13 @@ mod support;
 mod audit;
 mod bip158;
 mod bip158_audit;
+mod bip158_users;
 mod bip37;
 mod commands;
 mod counterparties;
 mod logs_bloom;
 mod planted;
+mod logs_bloom_queries;
 mod published;
 mod world;
 

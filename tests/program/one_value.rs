@@ -8,15 +8,21 @@ use serde_json::{Value, json as value};
 use crate::support::{json, run};
 
 /// Each row of `exposure[]` that has a filter, with the command that `compare` gives for it.
-fn rows_and_commands(options: &str, paths: &[&dyn AsRef<OsStr>]) -> Vec<(Value, String)> {
-    let comparison = json(&format!("compare {options}"), paths);
+fn rows_and_commands(
+    options: &str,
+    user: &str,
+    paths: &[&dyn AsRef<OsStr>],
+) -> Vec<(Value, String)> {
+    let comparison = json(&format!("compare {options}{user}"), paths);
     let rows = comparison["exposure"]
         .as_array()
         .expect("part of the result")
         .iter()
         .filter(|row| row["users"].is_u64());
     let table =
-        run("compare --trials 1 --universe 1 --table commands --format csv", paths).exits(0).stdout;
+        run(&format!("compare --trials 1 --universe 1 --table commands --format csv{user}"), paths)
+            .exits(0)
+            .stdout;
     let commands = table
         .lines()
         .skip(1)
@@ -56,7 +62,7 @@ fn on_input(row: &Value) -> Value {
 #[test]
 fn a_leak_command_gives_each_cell_of_the_week_and_of_bip37_on_the_input() {
     let options = "--trials 4 --universe 200k --seed 5";
-    let rows = rows_and_commands(options, &[]);
+    let rows = rows_and_commands(options, " --coin-selection random --prior-coins 7", &[]);
     assert_eq!(rows.len(), 7);
     for (row, command) in rows {
         let week = leak(&format!("{command} --simulate"), options, &[]);
@@ -76,8 +82,10 @@ fn a_leak_command_gives_each_cell_of_the_week_and_of_bip37_on_the_input() {
             &row["bytes_a_day"],
             "{command}"
         );
+        assert_eq!(row["chain"] == "bitcoin", command.contains("--prior-coins 7"), "{command}");
         if command.contains("bip37") {
-            let recorded = leak(&command, options, &[]);
+            let program = command.split(" --coin-selection").next().unwrap();
+            let recorded = leak(program, options, &[]);
             assert_eq!(at_end(&recorded), on_input(&row), "{command}");
             assert_eq!(
                 recorded["download"]["idle_block_bytes"],
@@ -94,7 +102,7 @@ fn a_leak_command_gives_each_cell_of_a_long_input() {
     for input in
         ["ethereum/mainnet-headers-run-2022-09.jsonl.zst", "bitcoin/as-found/blk-0-599"].map(corpus)
     {
-        let rows = rows_and_commands(options, &[&input]);
+        let rows = rows_and_commands(options, "", &[&input]);
         let told =
             Vec::from_iter(rows.iter().filter(|(row, command)| {
                 row["recorded"].is_object() && !command.contains("bip37")
