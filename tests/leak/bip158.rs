@@ -87,4 +87,5 @@ fn consecutive_real_blocks_are_attacked() {
     let elimination = named(attacks(&fetches["rows"][0]), "attack", "elimination");
     assert_eq!(elimination["recall"]["rate"], 1.0);
     assert!(number(&elimination["precision"]["rate"]) > 0.7);
+    assert!(fetches["rows"][0]["null_control"].is_null(), "such blocks allow no control");
 }

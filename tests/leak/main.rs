@@ -11,8 +11,8 @@ mod bip37;
 mod commands;
 mod counterparties;
 mod logs_bloom;
-mod planted;
 mod logs_bloom_queries;
+mod planted;
 mod published;
 mod world;
 

@@ -213,7 +213,9 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
          show their leak.".into()
 });
     let controls = fetches.rows.iter().filter_map(|row| row.learnt.null_control.as_ref());
-    let control = exposure::null_controls(controls, "clients that fetch as many blocks at random");
+    let control = exposure::null_controls(controls, "clients that fetch as many blocks at random").or(Some(
+        "Too few of these blocks hold several new addresses to check the attacker on fetches made at random.".into(),
+    ));
     let findings = kinds
         .filter_map(best_defence)
         .chain(short)

@@ -17,6 +17,8 @@ use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 pub(super) const FIRST_WALLETS: u64 = 73;
 /// For the rows that are dearer to attack or say less, if the user does not choose.
 const FEW_WALLETS: u64 = 20;
+/// For wallets that reuse each of many addresses. They differ little, and fetch so much of the chain that each takes seconds.
+const DEAR_WALLETS: u64 = 3;
 
 /// Which scripts an attacker reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -111,6 +113,7 @@ impl Row {
             (Reuse::None | Reuse::Always, Defence { decoy_fetches: 0, range_blocks: 1, .. }) => {
                 Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials)
             }
+            (Reuse::Some | Reuse::Heavy, _) => Users::Exactly(DEAR_WALLETS).unless(settings.trials),
             _ => Users::Exactly(FEW_WALLETS).unless(settings.trials),
         };
         let schedule = Schedule {

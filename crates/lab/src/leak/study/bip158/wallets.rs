@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use filterlab_bip158::Params;
 use filterlab_experiment::{Seed, random_bytes};
-use rand::seq::index::sample;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -178,15 +178,25 @@ impl Study for Wallets<'_> {
         answers.named
     }
 
-    /// A stranger fetches as many blocks, at random.
+    /// A stranger fetches as many blocks, at random. Only blocks that leave the server a choice are drawn. To fetch one with
+    /// a single new script, as most had in 2009, is just what its owner would do, so to name that is no mistake.
     fn named_for_strangers(&self, like: &[Client]) -> Result<Vec<u64>, Error> {
         let window = self.world.graph().window(self.world.blocks() as usize);
+        let leaves_a_choice = |&block: &usize| {
+            let scripts = window.graph.blocks[block].scripts.iter();
+            scripts
+                .filter(|&&script| window.scripts.appearances[script as usize] == 1)
+                .nth(1)
+                .is_some()
+        };
+        let blocks = Vec::from_iter((0..window.blocks).filter(leaves_a_choice));
         let named = |client: &Client| {
             let generator = &mut client.seed.derive("null control", 0).generator();
-            let mut unrelated = sample(generator, window.blocks, client.seen.len()).into_vec();
+            let mut unrelated =
+                Vec::from_iter(blocks.sample(generator, client.seen.len()).copied());
             unrelated.sort_unstable();
             Answers::of(&window, &unrelated, self.defence, &[], false).named.precision.trials
         };
-        Ok(like.par_iter().map(named).collect())
+        Ok(like.par_iter().filter(|client| client.seen.len() < blocks.len()).map(named).collect())
     }
 }
