@@ -73,7 +73,7 @@ fn an_audit_lists_just_the_items_that_fit_a_bloom_of_a_query() {
         let fitting = all.iter().filter(|item| bloom.contains_input(BloomInput::Raw(item)));
         assert_eq!(
             BTreeSet::from_iter(recovered),
-            BTreeSet::from_iter(fitting.map(Bytes::to_string))
+            BTreeSet::from_iter(fitting.map(|item| item.to_string()))
         );
         let fill = f64::from(bloom.iter().map(|byte| byte.count_ones()).sum::<u32>()) / 2_048.0;
         assert!(

@@ -59,6 +59,8 @@ pub(super) struct Economy {
     /// One for each output.
     coins: Vec<HeldCoin>,
     parties: Vec<usize>,
+    /// Inputs that payers lacked the coins for. The crowd makes up for them, so that the chain keeps its shape.
+    inputs_owed: usize,
     log_range: f64,
 }
 
@@ -99,6 +101,7 @@ impl Economy {
             owners,
             coins: Vec::with_capacity(entries),
             parties: Vec::new(),
+            inputs_owed: 0,
             log_range: (count as f64 / BUSIEST).ln(),
         }
     }
@@ -156,6 +159,11 @@ impl Economy {
     fn fund(&mut self, payer: usize, inputs: usize) {
         let (habits, mut passed_over) = (self.owners.habits_of(payer), 0);
         let held = habits.map_or(usize::MAX, |_| self.owners.wallets[payer].coins.into());
+        let inputs = match habits {
+            Some(_) => inputs,
+            None => inputs + std::mem::take(&mut self.inputs_owed),
+        };
+        self.inputs_owed += inputs.saturating_sub(held);
         for held in (1..=held).rev().take(inputs) {
             let newer = match habits.map_or(CoinSelection::Newest, |habits| habits.coin_selection) {
                 CoinSelection::Newest => {

@@ -18,7 +18,7 @@ pub(super) const FIRST_WALLETS: u64 = 73;
 /// For the rows that are dearer to attack or say less, if the user does not choose.
 const FEW_WALLETS: u64 = 20;
 /// For wallets that reuse each of many addresses. They differ little, and fetch so much of the chain that each takes seconds.
-const DEAR_WALLETS: u64 = 3;
+const DEAR_WALLETS: u64 = 8;
 
 /// Which scripts an attacker reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
