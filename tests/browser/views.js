@@ -121,6 +121,10 @@ pageTest("BIP158", "/bip158?blocks=144&trials=1", async (page) => {
   });
 });
 
+pageTest("BIP158's users", "/bip158?blocks=144&trials=1&transactions=2&wallets=5&compare=yes", async (page) => {
+  await assertTables(page.locator("#users"));
+});
+
 pageTest("successors", "/successors?one-in=4096&subject=typical&m=16384&k=4&scripts=100", async (page) => {
   const [indexes, filters] = [page.locator("#indexes"), page.locator("#filters")];
   for (const panel of [indexes, page.locator("#what-if"), filters]) await assertTables(panel);

@@ -88,7 +88,7 @@ pub const VIEW: View = View {
             id: "users",
             title: "Which users give most away",
             introduction: "The same attack on wallets that differ in which coins they spend, and in how many they had \
-                before the server began to watch. With 200 wallets of each kind it takes about half a minute.",
+                before the server began to watch. With 200 wallets of each kind it takes some 20 seconds.",
             wide: false,
             fields: |_| {
                 let transactions = [(2, "2 to 3"), (5, "5 to 9"), (10, "10 to 19")];

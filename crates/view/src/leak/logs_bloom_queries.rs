@@ -7,7 +7,7 @@ use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY;
 
 use super::exposure;
 use crate::document::{Cell, Table};
-use crate::words::{self, bytes, count, counted, percent};
+use crate::words::{self, bytes, count, counted};
 
 fn query_name(query: Query) -> &'static str {
     match query {
@@ -86,18 +86,11 @@ pub(super) fn query_blooms(leak: &Leak) -> Table {
 }
 
 pub(super) fn notes(leak: &Leak) -> impl Iterator<Item = String> {
-    let twins = leak
-        .queries
-        .iter()
-        .filter_map(|row| row.without_twin)
-        .map(|rate| rate.rate)
-        .reduce(f64::min);
-    let twins = twins.map(|ceiling| {
+    let twins = leak.queries.first().map(|row| {
         format!(
             "A twin is another candidate with the very same three bits, which no false fetch tells apart. The ceiling \
-             is the share of clients that have none, and is {} at the lowest. Each query was followed for {}.",
-            percent(ceiling),
-            counted(leak.queries[0].clients, "client"),
+             is the share of clients that have no twin. Each row has {}.",
+            counted(row.clients, "client"),
         )
     });
     let blooms = leak.query_blooms.first().map(|row| {
