@@ -33,7 +33,14 @@ fn a_user_out_of_range_or_without_a_generated_chain_is_refused() {
         run(&format!("{command} --prior-coins 1001"), &[]).refuses(&["--prior-coins", "1,000"]);
         run(&format!("{command} --coin-selection largest"), &[]).refuses(&["newest", "oldest"]);
     }
-    run("leak bip158 --builtin --prior-coins 3", &[]).refuses(&["--simulate"]);
+    for (command, remedy) in [
+        ("leak bip158 --builtin --prior-coins 3", "--simulate"),
+        ("leak bip158 --address-reuse some --prior-coins 3", "--address-reuse none"),
+        ("leak bip158 --sweep users --chain-blocks 144", "1008"),
+        ("compare --format csv --prior-coins 3", "--table exposure"),
+    ] {
+        run(command, &[]).refuses(&[remedy]);
+    }
 }
 
 #[test]

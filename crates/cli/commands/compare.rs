@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anyhow::ensure;
 use filterlab_lab::compare::{self, Settings};
 use filterlab_view::{Compared, Format};
 
@@ -11,6 +12,8 @@ use crate::trials::TrialsArgs;
 use crate::universe::UniverseArgs;
 use crate::user::UserArgs;
 use crate::wallet::WalletArgs;
+
+const USER_FLAGS: &str = "--transactions, --coin-selection and --prior-coins";
 
 /// Put logsBloom, BIP37 and BIP158 side by side: how full each is, what it costs and what the server learns
 ///
@@ -50,6 +53,11 @@ impl Args {
             Some(table) => !["deployments", "structures"].contains(&table),
             None => request.format != Format::Csv,
         };
+        let describes_user = self.user.has_habits() || self.user.transactions.is_some();
+        ensure!(
+            exposure || !describes_user,
+            "{USER_FLAGS} do not change this table; add --table exposure"
+        );
         let settings = Settings {
             wallet: self.wallet.open(context)?.map(Arc::new),
             assume_paid: self.assume_paid,
@@ -65,6 +73,10 @@ impl Args {
         let input = self.blocks.open_or_builtin(context)?;
         let comparison =
             &compare::run(&input, &settings.with_universe(self.universe.universe), context.seed())?;
+        ensure!(
+            comparison.bitcoin.is_some() || !describes_user,
+            "{USER_FLAGS} describe a Bitcoin user, and the input holds no Bitcoin blocks"
+        );
         context.emit(&Compared { comparison, details: self.details })
     }
 }

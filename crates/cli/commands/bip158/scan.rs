@@ -68,6 +68,7 @@ impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
         let wallet = self.wallet.open_watchlist(context)?;
         let mut wallet = wallet.context("no wallet named: add --wallet FILE")?;
+        let leaves_out = self.exact && wallet.branches().any(|branch| branch.implied.is_some());
         wallet.retain_branches(|branch| !self.exact || branch.implied.is_none());
         let gap_limit = if self.exact { Some(0) } else { self.gap_limit };
         let reach = Reach::new(self.wallet.derive(), gap_limit, self.birthday);
@@ -85,6 +86,9 @@ impl Args {
         };
         if !context.is_complete() {
             found.holdings.withhold(NoBalance::Incomplete);
+        }
+        if leaves_out {
+            found.holdings.withhold(NoBalance::BranchLeftOut);
         }
         wrong_filters(&found.scan).into_iter().for_each(|warning| context.note(&warning));
         context.emit_rows(rows, &found)?;

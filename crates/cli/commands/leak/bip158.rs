@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
 use filterlab_lab::leak::client::{Defence, FetchPolicy};
 use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Settings, UserGrid};
+use filterlab_lab::leak::world::{BLOCKS_A_DAY, DAYS_SIMULATED};
 use filterlab_view::Format;
 
 use super::simulation::SimulationArgs;
@@ -84,6 +86,13 @@ impl Args {
         let tables = ["fetches", "clients", "attacks", "exposure", "bounds"];
         context.request(Format::Table).check_table(&tables)?;
         let simulate = self.simulation.chosen(!self.blocks.is_given())?;
+        let is_sampled = |kind: &Reuse| matches!(kind, Reuse::Some | Reuse::Heavy);
+        ensure!(
+            !self.simulation.user.has_habits()
+                || self.address_reuse.is_empty()
+                || !self.address_reuse.iter().all(is_sampled),
+            "--coin-selection and --prior-coins describe a whole wallet; add --address-reuse none or always"
+        );
         let chosen = self
             .decoy_fetches
             .into_iter()
@@ -128,6 +137,11 @@ impl Args {
     fn sweep_users(&self, context: &Context) -> anyhow::Result<Status> {
         context.request(Format::Table).check_table(&["users"])?;
         let chain = self.simulation.chosen(true)?.unwrap_or_default();
+        let week = DAYS_SIMULATED * BLOCKS_A_DAY;
+        ensure!(
+            chain.blocks.is_none_or(|blocks| blocks >= week),
+            "--sweep users counts transactions a week, so --chain-blocks must be at least {week}"
+        );
         let settings = GridSettings {
             transactions_a_week: self.simulation.user.transactions,
             trials: self.trials.trials,

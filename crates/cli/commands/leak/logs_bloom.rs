@@ -84,6 +84,10 @@ impl Args {
             trials: self.trials.trials,
             spans: Settings::SPANS,
         };
+        ensure!(
+            !self.simulate || !settings.lists.is_empty() || !settings.queries.is_empty(),
+            "--query bloom runs on the input's own logs, and would ignore --simulate"
+        );
         let input = self.blocks.open_or_builtin(context)?;
         let leak = logs_bloom::run(&input, &settings, self.simulate, context.seed())?;
         ensure!(

@@ -61,6 +61,9 @@ fn why_no_balance(reason: NoBalance) -> &'static str {
         NoBalance::ShortRange => {
             "the wallet is in use near the last address watched, and the gap limit is off."
         }
+        NoBalance::BranchLeftOut => {
+            "--exact left out a branch that the wallet may use, such as that of its change."
+        }
         NoBalance::WrongFilter => "a filter is wrong, and others may have hidden blocks.",
         NoBalance::Incomplete => "it is incomplete, as the last lines explain.",
     }

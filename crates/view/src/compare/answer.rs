@@ -97,11 +97,9 @@ fn soonest(comparison: &Comparison) -> Option<String> {
         let row = comparison.exposure.iter().find(|row| row.client == Client::Bip158(user))?;
         Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
     };
-    let is_described =
-        comparison.bitcoin.as_ref().is_some_and(|bitcoin| bitcoin.user != User::BUSY);
-    let (first_user, who) = match is_described {
-        true => (Bip158User::Main, "the one that you describe"),
-        false => (Bip158User::Occasional, "an occasional one"),
+    let (first_user, who) = match named(Bip158User::Occasional) {
+        Some(_) => (Bip158User::Occasional, "an occasional one"),
+        None => (Bip158User::Main, "the one that you describe"),
     };
     let by_user = named(first_user).zip(named(Bip158User::Reusing)).map(|(least, most)| {
         format!(" With BIP158 it depends on the user: in a week it names {least} for {who}, and {most} for one who reuses an address.")

@@ -3,7 +3,7 @@
 use filterlab_lab::leak::client::Defence;
 use filterlab_lab::leak::score::ExposureAfter;
 use filterlab_lab::leak::study::bip158::{
-    Attack, AttackScore, Bounds, FetchLeak, Leak, Reuse, Row,
+    Attack, AttackScore, Bounds, ClientRow, FetchLeak, Leak, Reuse, Row,
 };
 
 use super::{bip158_clients, exposure, user};
@@ -50,11 +50,23 @@ impl Present for FetchLeak {
 }
 
 fn answer(fetches: &FetchLeak) -> String {
-    let learnt = fetches.rows.first().map(|row| {
+    let is_only = |first: &&ClientRow| {
+        fetches.clients.iter().all(|one| one.policy.client == first.policy.client)
+    };
+    let program = fetches.clients.first().filter(is_only).map(|client| client.policy);
+    let defence = program.map_or(Defence::NONE, |program| program.defence);
+    let learnt = fetches.rows.iter().find(|row| row.defence == defence).map(|row| {
         let span = words::span(row.learnt.at_end.days);
         let short = if row.learnt.is_telling() { "" } else { " These blocks are too few to tell." };
+        let asks = program.map_or("It has one peer".into(), |program| format!("It runs {}, which asks {}", program.name, program.asks));
+        let whole = fetches.wallet_transactions.zip(fetches.habits).filter(|_| matches!(row.reuse, Reuse::None | Reuse::Always));
+        let user = whole.map(|([fewest, most], habits)| {
+            let transactions = words::counted_range(fewest.into(), most.into(), "transaction");
+            format!(" Each wallet has {transactions}, {}. {asks}.", user::habits(habits))
+        });
+        let user = user.or(program.map(|_| format!(" {asks}."))).unwrap_or_default();
         match exposure::share_of(&row.learnt, &format!("the addresses of {}", whose(row.reuse))) {
-            Some(share) => format!(" After {span} of that, it names {share}.{short}"),
+            Some(share) => format!(" After {span} of that, it names {share}.{user}{short}"),
             None => " None of your wallet's scripts is in these blocks, so its fetches are all false ones.".into(),
         }
     });

@@ -35,16 +35,16 @@ pub(crate) fn answer(grid: &UserGrid) -> String {
         Vec::from_iter(grid.users.iter().filter_map(|row| Some((row.user, row.exposure?))));
     rows.sort_by(|a, b| a.1.rate.total_cmp(&b.1.rate));
     let (Some(&(_, least)), Some(&(exposed, most))) = (rows.first(), rows.last()) else {
-        return "No simulated wallet had an address on the chain.".into();
+        return "The generated chain has no such wallets, so nothing was measured.".into();
     };
     format!(
         "In {} of a BIP158 wallet's fetches, the server works out from {} to {} of its addresses, depending on the \
-         user. It learns most about a wallet that has {} transactions a week, {}.",
+         user. It learns most about a wallet that has {} transactions a week and starts with {}.",
         words::span(grid.model.blocks as f64 / BLOCKS_A_DAY as f64),
         words::percent(least.rate),
         words::percent(most.rate),
         user::transactions_a_week(exposed),
-        user::habits(exposed.habits),
+        counted(exposed.habits.prior_coins.into(), "coin"),
     )
 }
 

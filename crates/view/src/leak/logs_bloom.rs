@@ -67,12 +67,8 @@ fn answer(leak: &Leak) -> String {
     });
     let learnt =
         learnt.or_else(|| Some(logs_bloom_queries::answer(leak.queries.first()?, leak.blocks)));
-    if let (None, Some(named)) = (&learnt, leak.query_blooms.first().and_then(|row| row.exposure)) {
-        return format!(
-            "A client sends a bloom of its query in place of the query. From that bloom alone, the server names the \
-             address of {} of such clients.",
-            words::rate_with_interval(&named)
-        );
+    if let (None, Some(row)) = (&learnt, leak.query_blooms.first()) {
+        return logs_bloom_queries::answer_for_blooms(row);
     }
     format!(
         "A client fetches the logs of only those blocks whose bloom says \"maybe\", and the server sees which.{}",

@@ -1,13 +1,17 @@
 //! The parts of `leak logs-bloom` that are about one query: the time to name it, and a bloom of it.
 
+use filterlab_experiment::Rate;
 use filterlab_lab::leak::client::Query;
 use filterlab_lab::leak::score::Percentile;
-use filterlab_lab::leak::study::logs_bloom::{Leak, QueryRow};
+use filterlab_lab::leak::study::logs_bloom::{Leak, QueryBloomRow, QueryRow};
 use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY;
 
 use super::exposure;
 use crate::document::{Cell, Table};
 use crate::words::{self, bytes, count, counted};
+
+/// With fewer clients, none lies beyond the 95th percentile.
+const FEWEST_CLIENTS: u64 = 20;
 
 fn query_name(query: Query) -> &'static str {
     match query {
@@ -26,7 +30,9 @@ fn blocks_until(time: Percentile, blocks: u64) -> Cell {
 pub(super) fn answer(row: &QueryRow, blocks: u64) -> String {
     let (who, span) =
         (query_name(row.query), |blocks| words::span(blocks as f64 / ETHEREUM_BLOCKS_A_DAY as f64));
-    match row.time_to_name.median_blocks.value {
+    let few =
+        if row.clients < FEWEST_CLIENTS { " These clients are too few to go by." } else { "" };
+    let half = match row.time_to_name.median_blocks.value {
         Some(half) => format!(
             " Of the clients that ask for {who}, it has named half after {}, or {}.",
             counted(half, "block"),
@@ -36,7 +42,20 @@ pub(super) fn answer(row: &QueryRow, blocks: u64) -> String {
             " Of the clients that ask for {who}, it names fewer than half in {}.",
             span(blocks)
         ),
-    }
+    };
+    half + few
+}
+
+pub(super) fn answer_for_blooms(row: &QueryBloomRow) -> String {
+    let share = |named: Option<Rate>| named.map_or("none".into(), |named| words::rate(&named));
+    format!(
+        "A client sends a bloom of its query in place of the query. A server that tries the {} queries that these blocks \
+         would answer names the address of {} of such clients. One that must try {} addresses names {}.",
+        count(row.queries),
+        share(row.exposure),
+        count(row.addresses),
+        share(row.exposure_among_addresses),
+    )
 }
 
 pub(super) fn queries(leak: &Leak) -> Table {
@@ -89,7 +108,8 @@ pub(super) fn notes(leak: &Leak) -> impl Iterator<Item = String> {
     let twins = leak.queries.first().map(|row| {
         format!(
             "A twin is another candidate with the very same three bits, which no false fetch tells apart. The ceiling \
-             is the share of clients that have no twin. Each row has {}.",
+             is the share of clients that have no twin. Each row has {}, whose queries are assumed to be among the \
+             candidates. If one is not, the last candidate left is a wrong one.",
             counted(row.clients, "client"),
         )
     });
@@ -102,11 +122,8 @@ pub(super) fn notes(leak: &Leak) -> impl Iterator<Item = String> {
             counted(row.blocks, "block"),
         )
     });
-    let at_random = leak.queries.iter().filter_map(|row| row.null_control.as_ref());
     let strangers = leak.query_blooms.iter().filter_map(|row| row.null_control.as_ref());
-    let controls = [
-        exposure::null_controls(at_random, "clients that fetch as many blocks at random"),
-        exposure::null_controls(strangers, "blooms of addresses that are not in the input"),
-    ];
-    twins.into_iter().chain(blooms).chain(controls.into_iter().flatten())
+    let control =
+        exposure::null_controls(strangers, "blooms of addresses that are not in the input");
+    [twins, blooms, control].into_iter().flatten()
 }

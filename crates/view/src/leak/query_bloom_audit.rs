@@ -27,6 +27,7 @@ impl Present for QueryBloomAudit {
 fn answer(audit: &QueryBloomAudit) -> String {
     let (fitting, chance) = (audit.recovered.len() as u64, audit.expected_by_chance);
     let verdict = match fitting {
+        0 if audit.bits_set == 0 => "An empty bloom asks for every log, and gives nothing away.",
         0 => "That is not privacy: a server that knows more items may find them.",
         _ if chance < 0.1 * fitting as f64 => "So a server can read them out of the bloom.",
         _ => "So some of them may be no part of the query.",
@@ -51,7 +52,7 @@ fn notes(audit: &QueryBloomAudit) -> impl Iterator<Item = String> {
             format!(
                 "No item that fits explains {}. Either the query has an item that is no candidate, which you can list \
                  with --candidates, or the client cleared some bits. `filterlab leak logs-bloom --query bloom` shows \
-                 how little that hides.",
+                 what that hides and costs.",
                 counted(audit.unexplained_bits, "bit")
             )
         }),

@@ -50,6 +50,8 @@ pub enum NoBalance {
     EndsEarly,
     /// No gap limit was followed, and a branch is in use near the end of its range.
     ShortRange,
+    /// A branch that the wallet's file implies, such as that of its change, was not watched.
+    BranchLeftOut,
     /// A filter was shown to be wrong, so others may have hidden blocks.
     WrongFilter,
     /// The run's account has a gap.

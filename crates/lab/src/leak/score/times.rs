@@ -12,7 +12,8 @@ pub struct TimeToName {
     pub p95_blocks: Percentile,
 }
 
-/// A number of blocks with its 95% interval. Each is `None` if it lies beyond the end of the run.
+/// A number of blocks with its 95% interval. Each is `None` if it lies beyond the end of the run, or if the clients are
+/// too few to bound it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Percentile {
     pub value: Option<u64>,

@@ -15,7 +15,7 @@ use crate::leak::world::{Bits, BlockSet, Planes};
 pub(in crate::leak) struct Rivals<'a> {
     pub(in crate::leak) planes: &'a Planes,
     pub(in crate::leak) items: Generated,
-    /// For each event, the blocks that admit it. The items of a bucket take them in turn.
+    /// For each event, the blocks that admit it. The items of a bucket take them in turn, from a start of its own.
     pub(in crate::leak) events: &'a [BlockSet],
 }
 
@@ -30,7 +30,7 @@ impl Rivals<'_> {
             self.items.for_each_in_bucket(first, |place, bits @ [_, second, third]| {
                 let allows = |bit: u16| is_allowed[usize::from(bit) % Bloom::BITS];
                 if allows(second) & allows(third) {
-                    let fitted = self.blocks_fitted(bits, self.event_at(place), fetched);
+                    let fitted = self.blocks_fitted(bits, self.event_at(first, place), fetched);
                     if fitted >= needed {
                         needed = fitted + 1;
                         self.rule_out(&mut is_allowed, fetched, needed);
@@ -47,7 +47,7 @@ impl Rivals<'_> {
         let mut is_found = false;
         for first in item {
             self.items.for_each_in_bucket(first, |place, mut bits| {
-                if item.contains(&bits[1]) && self.event_at(place) == event {
+                if item.contains(&bits[1]) && self.event_at(first, place) == event {
                     bits.sort_unstable();
                     is_found |= bits == item;
                 }
@@ -56,8 +56,8 @@ impl Rivals<'_> {
         is_found
     }
 
-    fn event_at(&self, place: u64) -> usize {
-        (place % self.events.len() as u64) as usize
+    fn event_at(&self, first: u16, place: u64) -> usize {
+        ((u64::from(first) + place) % self.events.len() as u64) as usize
     }
 
     /// The blocks before the first that contradicts a query.
@@ -98,8 +98,10 @@ mod tests {
         let events = [planes.set_of(0..150), planes.set_of((0..150).step_by(3))];
         let items = Generated::new(20_001, Seed::DEFAULT);
         let (rivals, mut all) = (Rivals { planes: &planes, items, events: &events }, Vec::new());
-        (0..2_048)
-            .for_each(|first| items.for_each_in_bucket(first, |at, bits| all.push((bits, at % 2))));
+        (0..2_048).for_each(|first| {
+            items
+                .for_each_in_bucket(first, |at, bits| all.push((bits, (u64::from(first) + at) % 2)))
+        });
         assert_eq!(all.len(), 20_001);
 
         let sets = Vec::from_iter(blooms.iter().map(|bloom| Vec::from_iter(bloom.positions())));

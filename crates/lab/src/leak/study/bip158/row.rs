@@ -52,7 +52,7 @@ pub struct Row {
     pub attacks: Vec<AttackScore>,
     #[serde(flatten)]
     pub learnt: Exposure,
-    /// Scripts named from as many fetches that belong to no wallet. Run without a defence only.
+    /// Scripts named from as many fetches that belong to no wallet. It is not run for ranges.
     pub named_by_null_control: Option<Mean>,
 }
 
@@ -125,7 +125,7 @@ impl Row {
                 .collect(),
             shown: settings.days.iter().map(|days| days * BLOCKS_A_DAY).collect(),
             users,
-            is_controlled: defence == Defence::NONE,
+            is_controlled: defence.range_blocks == 1,
         };
         let Followed { users: clients, outcomes, exposure } = schedule.follow(wallets, observer)?;
         let mean = |value: &dyn Fn(&Client) -> f64| Mean::of(clients.iter().map(value));

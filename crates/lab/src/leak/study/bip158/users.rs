@@ -41,6 +41,7 @@ pub struct UserGrid {
 pub struct UserRow {
     #[serde(flatten)]
     pub user: User,
+    /// It is 0 if the chain has no such wallet.
     pub wallets: u64,
     pub exposure: Option<Rate>,
     pub precision: Option<Rate>,
@@ -81,14 +82,17 @@ impl UserGrid {
                     each_attack: false,
                     ..Settings::default()
                 };
-                let row = |Row { wallets, learnt, .. }| UserRow {
-                    user: settings.user(false),
-                    wallets,
-                    exposure: learnt.at_end.exposure,
-                    precision: learnt.at_end.precision,
-                    null_control: learnt.null_control,
+                let learnt = match Row::all(world, &settings, seed, observer) {
+                    Err(Error::NoSuchWallets) => None,
+                    rows => rows?.pop().map(|row| row.learnt),
                 };
-                users.extend(Row::all(world, &settings, seed, observer)?.into_iter().map(row));
+                users.push(UserRow {
+                    user: settings.user(false),
+                    wallets: learnt.as_ref().map_or(0, |learnt| learnt.users),
+                    exposure: learnt.as_ref().and_then(|learnt| learnt.at_end.exposure),
+                    precision: learnt.as_ref().and_then(|learnt| learnt.at_end.precision),
+                    null_control: learnt.and_then(|learnt| learnt.null_control),
+                });
             }
         }
         let (origin, block_count) = (world.recorded.origin, world.recorded.blocks());

@@ -132,7 +132,8 @@ pub fn run(
     let (blooms, logs) =
         filterlab_experiment::run(blocks, (read, settings.query_blooms_among.map(|_| ReadLogs)))?;
     let blooms = blooms.ok_or(Error::NoBlooms)?;
-    let generated = simulate || blooms.blocks() < FEWEST_BLOCKS;
+    let fetches = !(settings.lists.is_empty() && settings.queries.is_empty());
+    let generated = fetches && (simulate || blooms.blocks() < FEWEST_BLOCKS);
     let mut leak = Leak::of(&blooms, settings, generated, seed, blocks.observer())?;
     if let Some((logs, addresses)) = logs.zip(settings.query_blooms_among) {
         let clients = settings.trials.unwrap_or(CLIENTS);

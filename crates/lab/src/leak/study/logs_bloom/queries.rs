@@ -1,19 +1,20 @@
 //! Clients with one query, each followed until the server names it.
+//!
+//! The query is taken to be among the candidates, so the last one left is always right, and there is no precision to
+//! measure. A list of one contract faces the same attack, and has the null control for clients that are not among them.
 
 use filterlab_chain::{Observer, Unit};
 use filterlab_experiment::{Rate, Seed, Tally};
-use rand::seq::index::sample;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::leak::attacker::logs_bloom::{Generated, Rivals};
 use crate::leak::client::{Query, WatchList};
-use crate::leak::score::{ExposureAfter, Naming, NullControl, TimeToName};
+use crate::leak::score::{ExposureAfter, Naming, TimeToName};
 use crate::leak::world::{BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, count};
 
 /// Enough for an interval of five points to either side, and to leave 20 beyond the 95th percentile.
 pub(crate) const CLIENTS: u64 = 400;
-const CONTROLS: usize = 20;
 
 /// One kind of query, among so many candidates of its kind.
 #[derive(Clone, Copy)]
@@ -35,8 +36,6 @@ pub struct QueryRow {
     pub exposure: Vec<ExposureAfter>,
     /// The most that false fetches could ever give away: the clients for whom no other candidate has the same bits.
     pub without_twin: Option<Rate>,
-    /// For clients that fetch as many blocks at random.
-    pub null_control: Option<NullControl>,
 }
 
 /// One client, followed to the end.
@@ -73,18 +72,10 @@ impl QueryRow {
         observer.begin("Attacking", clients, Unit::Items);
         let all: Vec<_> = (0..clients).into_par_iter().panic_fuse().map(follow).collect();
 
-        // A client that fetches nothing looks like every candidate that no block admits, so it is no control.
-        let controls = all.iter().filter(|client| client.named_after.is_some()).take(CONTROLS);
-        let fits_at_random = |(number, client): (u64, &Followed)| {
-            let generator = &mut seed.derive("null control", number).generator();
-            let fetched = planes.set_of(sample(generator, blocks, client.fetches as usize));
-            u64::from(rivals.blocks_until_none_fits(&fetched).is_none())
-        };
-        let controls = Vec::from_iter((0..).zip(controls)).into_par_iter().map(fits_at_random);
         let after = |blocks: u64| {
             let naming = |client: &Followed| {
-                let named = usize::from(client.named_after.is_some_and(|after| after <= blocks));
-                Naming::new(named, named, 1)
+                let named = u64::from(client.named_after.is_some_and(|after| after <= blocks));
+                Naming { exposure: Tally::new(named, 1), precision: Tally::default() }
             };
             ExposureAfter::of(blocks, ETHEREUM_BLOCKS_A_DAY, all.iter().map(naming))
         };
@@ -99,7 +90,6 @@ impl QueryRow {
             time_to_name: TimeToName::of(all.iter().map(|client| client.named_after)),
             exposure: spans.chain([blocks as u64]).map(after).collect(),
             without_twin: all.iter().map(|client| !client.has_twin).collect::<Tally>().rate(),
-            null_control: NullControl::of(controls.collect()),
         }
     }
 }
