@@ -91,6 +91,7 @@ fn an_audit_lists_just_the_items_that_fit_a_bloom_of_a_query() {
     let listed =
         json(&command, &[&"--candidates", &scratch.write("listed", format!("0x{address}\n"))]);
     assert_eq!(listed["recovered"][1]["item"], padded.to_string());
+    run(&format!("{command} --blocks 15000000:15000009"), &[]).exits(2);
     run("logs-bloom audit --builtin --query-bloom 0x12", &[]).refuses(&["512"]);
 }
 

@@ -77,6 +77,15 @@ fn each_kind_of_wallet_ends_in_the_nodes_coins_after_a_gap_and_a_reorg() {
 
 #[test]
 #[ignore = "needs scripts/install-nodes"]
+fn a_scan_that_leaves_out_the_branch_of_the_change_gives_no_balance() {
+    let wallet = WatchedWallet::start(SINGLE_KEY, 30, &[]);
+    wallet.mine(1, &wallet.address(0));
+    wallet.scratch.write("wallet.txt", &wallet.branches[0]);
+    assert_eq!(no_balance(wallet.scan_at_node("--exact --derive 30"), 0), "branch_left_out");
+}
+
+#[test]
+#[ignore = "needs scripts/install-nodes"]
 fn by_default_a_balance_looks_as_far_as_the_node_does() {
     let wallet = funded(SINGLE_KEY, 3_990);
     let every_tenth = Vec::from_iter((1..=300).map(|n| wallet.address(10 * n)));

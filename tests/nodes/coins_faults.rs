@@ -99,6 +99,21 @@ fn a_reorg_at_any_stage_of_a_scan_leaves_no_balance() {
     }
 }
 
+#[test]
+#[ignore = "needs scripts/install-nodes"]
+fn a_reorg_before_the_headers_are_fetched_leaves_no_balance() {
+    let wallet = Arc::new(paid_twice(&[]));
+    let miner = wallet.clone();
+    let server = flaky(wallet.calls(), "getblockfilter", 1, move |reply| {
+        let undone = miner.node.call("getblockhash", json!([3]));
+        miner.node.call("invalidateblock", json!([undone]));
+        miner.mine(3, &miner.address(5));
+        Reply::Json(reply)
+    });
+    let scan = wallet.scan(&format!("{NARROW} --rpc-url {}", server.url()));
+    assert!(scan.says("A reorg during the scan").exits(2).json()["balance_sats"].is_null());
+}
+
 /// Other things that a node could send in place of `result`, given the results of the same method.
 fn spoilings(result: &Value, others: &[Value]) -> Vec<Value> {
     let flipped = |text: &str| {

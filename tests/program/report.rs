@@ -29,6 +29,11 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
     let data = read_text(&scratch.path("figures/logs-bloom-bits.csv"));
     // The block of median fill, 15000004, has 1,118 bits set.
     assert_eq!(data.lines().count(), 1 + 1_118);
+    let version = run("--version", &[]).stdout.trim().replace("filterlab ", "");
+    assert!(
+        data.starts_with("set_bit,program_version\n") && data.ends_with(&format!(",{version}\n"))
+    );
+    assert_eq!(crate::support::json("size bloom", &[])["program_version"], version);
     assert!(
         read_text(&scratch.path("figures/logs-bloom-saturation.svg")).contains("From your files")
     );

@@ -20,6 +20,8 @@ pub(crate) struct Bitcoin {
     pub(crate) client: Client,
     pub(crate) network: Network,
     tip: u64,
+    /// The block at that height, when the node was first asked.
+    pub(crate) tip_hash: Option<String>,
     /// The height of the best header that the node knows, with its block or without.
     pub(crate) best_header: u64,
     /// Whether the node says that it is in its initial block download.
@@ -34,6 +36,7 @@ impl Bitcoin {
         struct Info {
             chain: String,
             blocks: u64,
+            bestblockhash: Option<String>,
             headers: Option<u64>,
             initialblockdownload: Option<bool>,
             pruneheight: Option<u64>,
@@ -53,6 +56,7 @@ impl Bitcoin {
             client,
             network,
             tip: info.blocks,
+            tip_hash: info.bestblockhash,
             best_header: info.headers.unwrap_or(info.blocks),
             is_catching_up: info.initialblockdownload == Some(true),
             prune_height: info.pruneheight,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use bitcoin::BlockHash;
 use filterlab_chain::{BlockRange, Blocks, Gap, Observer, Unit};
 use filterlab_check::bip158::Chain;
@@ -105,6 +105,17 @@ impl FilterArgs {
     ) -> anyhow::Result<LocalFilters> {
         let indexes: Vec<_> = self.filter_file.iter().map(|path| index_files(path)).collect();
         if indexes.iter().all(Vec::is_empty) {
+            // A node keeps each network but mainnet in a folder of its own, and may have several.
+            let folders =
+                self.filter_file.iter().flat_map(|path| path.read_dir()).flatten().flatten();
+            if let Some(folder) =
+                folders.map(|entry| entry.path()).find(|path| !index_files(path).is_empty())
+            {
+                bail!(
+                    "--filter-file: name the folder of one network, such as {}",
+                    folder.display()
+                );
+            }
             let (filters, heights) =
                 (self.unpaired_for(&**observer, context)?, heights.cloned().unwrap_or_default());
             return Ok(Arc::new(filters.pair(&self.block_hash, blocks, heights)?));

@@ -59,6 +59,14 @@ impl BitcoinNode {
         Ok(Self { shared, threads, observer })
     }
 
+    /// A reorg between the first reply and the headers leaves a sound chain, whose last block was never the node's best.
+    fn tip_replaced(&self) -> Option<Gap> {
+        let scanned = self.shared.hash_at(self.tip()).to_string();
+        let replaced = self.shared.node.tip_hash.as_ref().is_some_and(|hash| *hash != scanned);
+        let what = "A reorg during the scan replaced the node's last block, so the chain may go on past it.";
+        replaced.then(|| Gap::new(GapKind::InDoubt, what, "Scan again."))
+    }
+
     fn still_syncing(&self) -> Option<Gap> {
         let Bitcoin { network, best_header, is_catching_up, .. } = self.shared.node;
         let (tip, remedy) = (self.tip(), "Let the node catch up, and scan again.");
@@ -116,7 +124,8 @@ impl FullNode for BitcoinNode {
             "Scan again.",
         );
         let is_up_to_tip = self.heights().last() == self.tip();
-        Ok(self.still_syncing().filter(|_| is_up_to_tip).into_iter().chain(reorg).collect())
+        let at_tip = is_up_to_tip.then(|| [self.still_syncing(), self.tip_replaced()]);
+        Ok(at_tip.into_iter().flatten().flatten().chain(reorg).collect())
     }
 }
 

@@ -42,6 +42,9 @@ pub(super) fn answer(Found { holdings, scan }: &Found) -> String {
     if let Some(birthday @ 2..) = holdings.birthday {
         answer +=
             &format!(" The balance takes your word that nothing came before block {birthday}.");
+        if holdings.transactions.as_ref().is_some_and(Vec::is_empty) {
+            answer += " Nothing was found after it either, so check that height.";
+        }
     }
     answer
 }

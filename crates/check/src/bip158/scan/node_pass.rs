@@ -127,7 +127,8 @@ impl<'a> AtNode<'a> {
             |blocks| {
                 format!("The node has pruned {blocks}, where the wallet may have transactions.")
             },
-            "Scan at a node that keeps every block, or give --birthday if the wallet is younger.",
+            "Scan at a node that keeps every block. Give --birthday only if you know that the wallet was \
+             never paid before the node's `pruneheight`, which `getblockchaininfo` shows.",
         )
     }
 }

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::leak::attacker::Watching;
 use crate::leak::attacker::logs_bloom::Server;
 use crate::leak::study::logs_bloom::CANDIDATES;
-use crate::leak::world::{Planes, count};
+use crate::leak::world::{Planes, count, report_missing};
 
 const NEAREST: usize = 5;
 
@@ -69,6 +69,7 @@ pub fn run(
     if blooms.is_empty() {
         return Err(Error::NoBlooms);
     }
+    report_missing(blocks, blooms.iter().map(|(id, _)| id.number));
     let ids = blooms.iter().map(|(id, _)| (id.number, id.hash.map(|hash| hash.0)));
     let (positions, fetches) = locate(fetched, ids, blocks.observer())?;
     let planes = Planes::of(blooms.iter().map(|(_, bloom)| bloom));

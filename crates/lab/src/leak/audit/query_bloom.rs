@@ -9,6 +9,7 @@ use filterlab_logs_bloom::{Address, Bloom, ItemBits, Topic, address_topic};
 use serde::Serialize;
 
 use crate::Error;
+use crate::leak::world::report_missing;
 
 /// The result of `logs-bloom audit --query-bloom`.
 #[derive(Debug, Serialize)]
@@ -63,6 +64,7 @@ pub fn run(
     listed: Vec<Vec<u8>>,
 ) -> Result<QueryBloomAudit, Error> {
     let mut seen = filterlab_experiment::run(blocks, GatherItems)?;
+    report_missing(blocks, seen.heights.iter().copied());
     for item in listed {
         let address = Address::try_from(&item[..]).ok();
         seen.contracts.extend(address);
@@ -88,7 +90,7 @@ pub fn run(
     recovered.sort_by_key(|one| (!one.needed, one.kind));
     Ok(QueryBloomAudit {
         origin: blocks.origin(),
-        block_count: seen.blocks,
+        block_count: seen.heights.len() as u64,
         blocks_with_logs: seen.blocks_with_logs,
         bits_set: query.bits_set().into(),
         candidates: candidates.len() as u64,
@@ -104,7 +106,7 @@ struct GatherItems;
 /// The distinct items of some blocks.
 #[derive(Default)]
 struct SeenItems {
-    blocks: u64,
+    heights: Vec<Option<u64>>,
     blocks_with_logs: u64,
     contracts: BTreeSet<Address>,
     topics: BTreeSet<Topic>,
@@ -119,7 +121,7 @@ impl Experiment for GatherItems {
 
     fn measure(&self, block: &Block) -> Result<SeenItems, Error> {
         Ok(SeenItems {
-            blocks: 1,
+            heights: vec![block.number()],
             blocks_with_logs: block.has_logs().into(),
             contracts: block.logs().map(|log| log.address).collect(),
             topics: block.logs().flat_map(|log| log.topics.to_vec()).collect(),
@@ -127,7 +129,7 @@ impl Experiment for GatherItems {
     }
 
     fn add(&self, all: &mut SeenItems, block: &mut SeenItems) -> Result<(), Error> {
-        all.blocks += block.blocks;
+        all.heights.extend(&block.heights);
         all.blocks_with_logs += block.blocks_with_logs;
         all.contracts.extend(&block.contracts);
         all.topics.extend(&block.topics);

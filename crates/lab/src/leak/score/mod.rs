@@ -42,6 +42,20 @@ impl Naming {
     }
 }
 
+/// The share of several users' items that is named. A user's items tend to be named together, so where none is, the upper
+/// bound counts each user as one trial, and not each item.
+pub(super) fn exposure_across(users: impl Iterator<Item = Tally> + Clone) -> Option<Rate> {
+    let all = Rate::across(users.clone())?;
+    match users.filter(|user| user.trials > 0).count() as u64 {
+        users @ 2.. if all.hits == 0 => {
+            let mut bound = Tally::new(0, users).rate()?;
+            bound.trials = all.trials;
+            Some(bound)
+        }
+        _ => Some(all),
+    }
+}
+
 /// What an attacker has named after some blocks.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ExposureAfter {
@@ -62,7 +76,7 @@ impl ExposureAfter {
         Self {
             blocks,
             days: blocks as f64 / blocks_a_day as f64,
-            exposure: Rate::across(users.clone().map(|user| user.exposure)),
+            exposure: exposure_across(users.clone().map(|user| user.exposure)),
             precision: Rate::across(users.map(|user| user.precision)),
         }
     }
@@ -111,4 +125,11 @@ impl NullControl {
         let passed = fooled.low <= CONTROLS_THAT_MAY_FOOL;
         Some(Self { users: fooled.trials, fooled_by: fooled.hits, passed, named })
     }
+}
+
+#[test]
+fn naming_nothing_of_twenty_users_has_the_bound_of_twenty_trials() {
+    // Newcombe (1998) gives 0.1611 for no hit in 20.
+    let named = exposure_across([Tally::new(0, 30); 20].into_iter()).unwrap();
+    assert!(named.trials == 600 && (named.high - 0.1611).abs() < 1e-4);
 }

@@ -18,7 +18,7 @@ mod shape;
 mod user;
 mod wallet;
 
-use filterlab_chain::Blocks;
+use filterlab_chain::{Blocks, Gap};
 use filterlab_experiment::Seed;
 
 use crate::Error;
@@ -49,6 +49,13 @@ pub const BLOCKS_A_YEAR: u64 = 365 * BLOCKS_A_DAY;
 pub const ETHEREUM_BLOCKS_A_DAY: u64 = 7_200;
 /// How long a simulated server watches, on either chain.
 pub const DAYS_SIMULATED: u64 = 7;
+
+/// Tells the run's account of any height that `--blocks` asks for, and that is not among those that were `seen`.
+pub(super) fn report_missing(blocks: &dyn Blocks, seen: impl Iterator<Item = Option<u64>>) {
+    let mut heights = filterlab_chain::BlockSet::default();
+    seen.for_each(|height| heights.add(height));
+    Gap::of_range(blocks.range(), &heights).into_iter().for_each(|gap| blocks.observer().gap(gap));
+}
 
 /// The Bitcoin chain that a study runs on. Bytes always come from the recorded blocks.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::graph::{Graph, Input, MaybeId, Output, ScriptId, TransactionId, check_entries};
 use super::names::{self, Names, SeenAddress};
-use super::{Model, Overrides, Shape};
+use super::{Model, Overrides, Shape, report_missing};
 use crate::Error;
 use crate::leak::price::{BitcoinPrices, PricedBlock};
 
@@ -36,7 +36,9 @@ impl RecordedChain {
     /// For an experiment that has nothing to show without blocks.
     pub fn read(blocks: &dyn Blocks) -> Result<Self, Error> {
         let chain = filterlab_experiment::run(blocks, ReadChain(blocks.origin()))?;
-        chain.ok_or_else(|| Error::no_blocks(blocks))
+        let chain = chain.ok_or_else(|| Error::no_blocks(blocks))?;
+        report_missing(blocks, chain.ids.iter().map(|id| id.height));
+        Ok(chain)
     }
 
     pub fn blocks(&self) -> u64 {

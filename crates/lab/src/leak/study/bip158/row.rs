@@ -10,7 +10,7 @@ use crate::Error;
 use crate::leak::attacker::bip158::{Scores, ServerView, Suspects};
 use crate::leak::attacker::named;
 use crate::leak::client::Defence;
-use crate::leak::score::{Exposure, Followed, Naming, Schedule, Users};
+use crate::leak::score::{Exposure, Followed, Naming, Schedule, Users, exposure_across};
 use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 
 /// Wallets differ widely. If none of so many is exposed, fewer than 5% of all are, with 95% confidence.
@@ -211,7 +211,7 @@ impl AttackScore {
             attack,
             returned: Mean::of(returned.clone().map(|one| one.trials as f64)),
             precision: Rate::across(returned),
-            recall: Rate::across(answers.map(|one| one.exposure)),
+            recall: exposure_across(answers.map(|one| one.exposure)),
             anonymity_set: Mean::of(cover).map(|mean| mean.at_least(1.0)),
         }
     }
