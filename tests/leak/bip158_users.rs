@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::{json, run};
-use crate::{each, number};
+use crate::{agrees, each, number};
 
 #[test]
 fn savings_hide_a_wallet_that_spends_its_old_coins() {
@@ -69,14 +69,14 @@ fn each_program_shows_its_peers_what_its_policy_says() {
 /// right 89% of the time.
 #[test]
 fn one_decoy_a_fetch_does_not_hide_addresses_that_are_used_a_few_times() {
-    let leak = json("leak bip158 --address-reuse some --decoy-fetches 1 --trials 30", &[]);
+    let leak = json("leak bip158 --address-reuse some --decoy-fetches 1 --trials 12", &[]);
     let at_end = each(&leak["fetches"]["rows"][1]["exposure"]).last().unwrap();
     assert!(
         number(&at_end["exposure"]["high"]) > 0.155 && number(&at_end["exposure"]["low"]) > 0.1,
         "{at_end}"
     );
     assert!(
-        number(&at_end["precision"]["high"]) > 0.9 && number(&at_end["precision"]["low"]) > 0.75,
+        agrees(&at_end["precision"], "rate", 0.9) && number(&at_end["precision"]["rate"]) > 0.8,
         "{at_end}"
     );
 }

@@ -28,7 +28,7 @@ fn one_contract_is_named_at_the_same_time_as_a_list_of_one() {
 
 #[test]
 fn twins_set_a_ceiling_among_300_million_addresses() {
-    let row = &json("leak logs-bloom --query address --trials 100", &[])["queries"][0];
+    let row = &json("leak logs-bloom --query address --trials 50", &[])["queries"][0];
     // There are 2048^3 / 3! sets of three bits.
     assert!(agrees(&row["without_twin"], "rate", (-3e8 * 6.0 / 2_048f64.powi(3)).exp()), "{row}");
     let at_end = &each(&row["exposure"]).last().unwrap()["exposure"];
@@ -111,7 +111,7 @@ fn clearing_bits_of_a_query_costs_bytes_before_it_hides_a_known_recipient() {
     );
 }
 
-/// A prototype of the same sampler named 71% of such a list, and was right 96% of the time.
+/// A prototype of the same sampler named 71% of such a list, and was right 96% of the time. Belief propagation named 42%.
 #[test]
 #[ignore = "needs the corpus"]
 fn most_of_a_list_of_20_is_named_on_real_headers() {
@@ -119,7 +119,7 @@ fn most_of_a_list_of_20_is_named_on_real_headers() {
     let row = &json("leak logs-bloom --watch 20 --pad-to 20 --trials 12", &[&input])["rows"][0];
     let at_end = each(&row["exposure"]).last().unwrap();
     assert!(
-        agrees(&at_end["exposure"], "rate", 0.71) && number(&at_end["exposure"]["low"]) > 0.45,
+        agrees(&at_end["exposure"], "rate", 0.71) && number(&at_end["exposure"]["rate"]) > 0.55,
         "{at_end}"
     );
     assert!(

@@ -107,7 +107,8 @@ fn bip37s_price_is_what_really_serving_the_blocks_costs() {
 }
 
 fn named_after(leak: &Value, blocks: u64) -> f64 {
-    let point = each(&leak["rows"][0]["exposure"]).iter().find(|point| point["blocks"] == blocks);
+    let point =
+        each(&leak["queries"][0]["exposure"]).iter().find(|point| point["blocks"] == blocks);
     number(&point.expect("part of the result")["exposure"]["rate"])
 }
 
@@ -117,7 +118,7 @@ fn generated_blooms_give_a_contract_away_as_soon_as_real_ones_do() {
     let headers = corpus("ethereum/mainnet-headers-run-2022-09.jsonl.zst");
     let first = number(&json("saturation", &[&headers])["blocks"][0]["number"]) as u64;
     let attack = |flags: String| {
-        json(&format!("leak logs-bloom --watch 1 --pad-to 1 --trials 200 {flags}"), &[&headers])
+        json(&format!("leak logs-bloom --query contract --trials 200 {flags}"), &[&headers])
     };
     let windows = (first..first + 1_500)
         .step_by(150)

@@ -28,7 +28,7 @@ fn client<'a>(comparison: &'a Value, deployment: &str) -> &'a Value {
 fn by_default_every_exposure_is_within_five_points_and_its_control_passes() {
     let comparison = json("compare", &[]);
     let rows = comparison["exposure"].as_array().unwrap();
-    assert!(rows.len() == 10 && rows.iter().all(|row| row["days"] == 7.0));
+    assert!(rows.len() == 11 && rows.iter().all(|row| row["days"] == 7.0));
     let weeks =
         rows.iter().filter(|row| row["users"].is_u64()).map(|row| (&row["exposure_measured"], row));
     let inputs = rows

@@ -30,7 +30,7 @@ const KINDS: &[(&str, Reuse)] = &[
 /// consecutive, such as the built-in ones, give only bounds unless you add --simulate.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  filterlab leak bip158 --decoy-fetches 2 --peers 4 --trials 3\n  \
+    after_help = "Example:\n  filterlab leak bip158 --address-reuse none --decoy-fetches 2 --peers 4 --trials 3\n  \
     filterlab leak bip158 --client bdk --address-reuse none --coin-selection random --prior-coins 30 --trials 20"
 )]
 pub struct Args {
