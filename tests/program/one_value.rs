@@ -84,7 +84,7 @@ fn a_leak_command_gives_each_cell_of_the_week_and_of_bip37_on_the_input() {
         );
         assert_eq!(row["chain"] == "bitcoin", command.contains("--prior-coins 7"), "{command}");
         if command.contains("bip37") {
-            let program = command.split(" --coin-selection").next().unwrap();
+            let program = command.split(" --transactions").next().unwrap();
             let recorded = leak(program, options, &[]);
             assert_eq!(at_end(&recorded), on_input(&row), "{command}");
             assert_eq!(

@@ -33,7 +33,7 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
     assert!(
         data.starts_with("set_bit,program_version\n") && data.ends_with(&format!(",{version}\n"))
     );
-    assert_eq!(crate::support::json("size bloom", &[])["program_version"], version);
+    assert_eq!(crate::support::json("size bloom -n 10 -p 1%", &[])["program_version"], version);
     assert!(
         read_text(&scratch.path("figures/logs-bloom-saturation.svg")).contains("From your files")
     );

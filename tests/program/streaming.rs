@@ -67,12 +67,15 @@ fn ethereum_blocks_read_the_same_in_any_order_and_in_any_pieces() {
         lines(blocks.iter().chain(&blocks[..1])),
     ];
     for command in ON_ETHEREUM {
-        let expected = json(command, &[&scratch.write("blocks", lines(&blocks))]);
+        let result = |text: &str| {
+            let mut result = json(command, &[&scratch.write("blocks", text)]);
+            // It lists the columns of logs that are given one to a line, which whole blocks do not have.
+            result.as_object_mut().unwrap().remove("export");
+            result
+        };
+        let expected = result(&lines(&blocks));
         for (at, layout) in layouts.iter().enumerate() {
-            assert!(
-                json(command, &[&scratch.write("blocks", layout)]) == expected,
-                "{command}, {at}"
-            );
+            assert!(result(layout) == expected, "{command}, {at}");
         }
     }
 }

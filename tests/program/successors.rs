@@ -56,7 +56,9 @@ fn each_ethereum_index_errs_and_weighs_as_its_design_says() {
     let size = |index| &row(&result["indexes"], json!({"index": index}))["bytes_a_block"];
     let [logs, items] = ["logs", "items"].map(|column| mean(&expected("ethereum", column)));
     assert_near(size("filter_maps"), 3.0 * items + 2.0 * (items + 1.0));
-    let transactions = (number(size("index_tables")) - 42.0 - 50.0 * items + 12.0 * logs) / 50.0;
+    // EIP-8304 has five levels of tables.
+    let transactions =
+        (number(size("index_tables")) / 5.0 - 42.0 - 50.0 * items + 12.0 * logs) / 50.0;
     assert!((100.0..400.0).contains(&transactions), "{transactions}");
 }
 

@@ -2,6 +2,7 @@
 
 use filterlab_lab::compare::{Bip158User, Client, Comparison, ExposureRow, Row};
 use filterlab_lab::leak::score::NullControl;
+use filterlab_lab::leak::world::User;
 use filterlab_lab::schemes::SchemeSummary;
 
 use super::tables::{after_a_day, clients, filters};
@@ -31,7 +32,8 @@ pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
             Some(format!("leak logs-bloom --watch {watched} --pad-to {watched}"))
         }
         Client::Bip37 { profile } => {
-            Some(format!("leak bip37 --profile {profile}{}", user::flags(row.user?)))
+            let described = row.user.filter(|&user| user != User::BUSY).map(user::flags);
+            Some(format!("leak bip37 --profile {profile}{}", described.unwrap_or_default()))
         }
         Client::Bip158(kind) => Some(format!(
             "leak bip158{} --address-reuse {} {}",

@@ -26,12 +26,11 @@ pub(crate) fn habits(Habits { coin_selection, prior_coins }: Habits) -> String {
     }
 }
 
-/// The flags that describe this user, each after a space. Those that would only repeat a default are left out.
+/// The flags that describe this user, each after a space. Habits that would only repeat a default are left out.
 pub(crate) fn flags(user: User) -> String {
     let Habits { coin_selection, prior_coins } = user.habits;
     let flags = [
-        (user.transactions_a_week != User::BUSY.transactions_a_week)
-            .then(|| format!(" --transactions {}", user.transactions_a_week)),
+        Some(format!(" --transactions {}", user.transactions_a_week)),
         (coin_selection != Habits::USUAL.coin_selection)
             .then(|| format!(" --coin-selection {}", Cell::name(coin_selection).display())),
         (prior_coins != Habits::USUAL.prior_coins).then(|| format!(" --prior-coins {prior_coins}")),

@@ -244,12 +244,17 @@ mod tests {
                     (0..n).filter(|at| list.contains(at)).for_each(|at| exact[at] += 1.0);
                 }
             }
-            let drawn = scores(&planes, &fetched, &fitting, 24, 3, seed);
+            // One run counts only 18 lists, so the mean of many is taken.
+            let mut drawn = vec![0.0; n];
+            for run in 0..40 {
+                let scores = scores(&planes, &fetched, &fitting, 24, 3, seed.derive("run", run));
+                drawn.iter_mut().zip(scores).for_each(|(mean, score)| *mean += score / 40.0);
+            }
             errors.push(
                 drawn.iter().zip(exact).map(|(a, b)| (a - b / lists).abs()).fold(0.0, f64::max),
             );
         }
         errors.sort_by(f64::total_cmp);
-        assert!(errors[errors.len() / 2] < 0.15, "{errors:?}");
+        assert!(errors[errors.len() / 2] < 0.05, "{errors:?}");
     }
 }
