@@ -112,8 +112,10 @@ impl Header {
         let above = (1..).zip(text.lines()).take(csv::TITLE_LINES);
         let headers = above.take_while(|(_, line)| !has_items(line)).filter_map(|(line, text)| {
             let delimiter = csv::delimiter_of(text.as_bytes());
-            let wanted: Vec<bool> = text.split(char::from(delimiter)).map(names_items).collect();
-            let remarks = text.split(char::from(delimiter)).map(is_remark).collect();
+            // A wider line is refused when its row is read.
+            let cells = || text.split(char::from(delimiter)).take(limits::CELLS);
+            let wanted: Vec<bool> = cells().map(names_items).collect();
+            let remarks = cells().map(is_remark).collect();
             let is_comment = line::words(text).next().is_none() && !text.starts_with("#,");
             let is_header = wanted.contains(&true) && (wanted.len() > 1 || is_heading(text));
             (is_header && !is_comment).then_some(Self { line, delimiter, wanted, remarks })
