@@ -106,17 +106,26 @@ fn summary_alone<S: Serializer>(
 }
 
 pub fn run(blocks: &dyn Blocks, settings: &Settings, seed: Seed) -> Result<Comparison, Error> {
-    Ok(run_beside(blocks, settings, seed, None::<SurveyBlooms>)?.0)
+    Ok(run_beside(blocks, settings, seed, None::<SurveyBlooms>)?.comparison)
 }
 
-/// Feeds another experiment from the same pass over Ethereum's blocks, and hands back Bitcoin's as read, with
-/// the week that was generated from them.
+/// A comparison, with what a report can use again.
+pub(crate) struct Beside<Summary> {
+    pub(crate) comparison: Comparison,
+    /// Of the other experiment.
+    pub(crate) other: Summary,
+    /// Bitcoin's blocks as read, and the week that was generated from them.
+    pub(crate) chain: Option<RecordedChain>,
+    pub(crate) week: Option<GeneratedChain>,
+}
+
+/// Feeds another experiment from the same pass over Ethereum's blocks.
 pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
     blocks: &dyn Blocks,
     settings: &Settings,
     seed: Seed,
     beside: E,
-) -> Result<(Comparison, E::Summary, Option<RecordedChain>, Option<GeneratedChain>), Error> {
+) -> Result<Beside<E::Summary>, Error> {
     let (origin, observer) = (blocks.origin(), blocks.observer());
     bitcoin::check_limits(settings)?;
     let read_blooms =
@@ -157,5 +166,5 @@ pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
         }
     }
     comparison.rows.push(Row::lsm(&lsm::run(&lsm::Settings::default(), seed, observer)?));
-    Ok((comparison, other, chain, week))
+    Ok(Beside { comparison, other, chain, week })
 }
