@@ -73,8 +73,8 @@ fn input(scan: &Scanned) -> String {
 
 pub(super) fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
     Table::of(name, title, rows)
-        .column("hash", "Hash", |row| row.hash.to_string())
         .column("height", "Block", |row| row.height.map(Cell::Id))
+        .column("hash", "Hash", |row| row.hash.to_string())
         .column("relevant", "Match", |row| {
             let word = row.relevant.map_or("unknown", |real| if real { "real" } else { "false" });
             Cell::from(row.relevant).worded(if row.derived {
