@@ -213,7 +213,8 @@ fn findings(fetches: &FetchLeak) -> Vec<String> {
     let tables = "`--table exposure` follows each row over time, `--table attacks` has each method apart, and \
         `--table clients` says where each program's policy was read. `--sweep users` varies the user.";
     let electrum = format!(
-        "A wallet that asks an Electrum server downloads only {} a day, and tells it every address.",
+        "A wallet that asks an Electrum server tells it every address. Derived from the sizes of the protocol's \
+         messages, it downloads only {} a day.",
         bytes(fetches.electrum_bytes_a_day)
     );
     let fetches_most = |row: &Row| {

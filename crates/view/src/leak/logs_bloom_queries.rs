@@ -117,7 +117,8 @@ pub(super) fn notes(leak: &Leak) -> impl Iterator<Item = String> {
         format!(
             "A bloom of a query has three bits each for a token, the Transfer event and a recipient, and the client may \
              clear some. The {} ask for transfers that are really in {} of the input. The server tries the \
-             queries that those blocks would answer, or else any address, for which a chance match is drawn.",
+             queries that those blocks would answer, or else any address, for which a chance match is drawn. The \
+             wasted bytes are counted on those blocks, and projected to a day.",
             counted(row.clients, "client"),
             counted(row.blocks, "block"),
         )
