@@ -46,6 +46,9 @@ pub struct GlobalArgs {
     /// How to write the result [default: table]
     #[arg(long, global = true, value_parser = one_of(FORMATS))]
     format: Option<Format>,
+    /// Also show the further tables and the method behind the answer
+    #[arg(long, global = true)]
+    details: bool,
     /// Write only this table, with every row (CSV holds one; the first by default)
     #[arg(long, global = true, value_name = "NAME")]
     table: Option<String>,
@@ -157,7 +160,7 @@ impl Context {
     pub fn request(&self, default: Format) -> Request {
         let default = if self.args.table.is_some() { Format::Table } else { default };
         let (format, table) = (self.args.format.unwrap_or(default), self.args.table.clone());
-        Request { format, table, incomplete: self.console.gaps() }
+        Request { format, table, details: self.args.details, incomplete: self.console.gaps() }
     }
 
     /// Writes a result in the chosen format, with the gaps that were reported so far.

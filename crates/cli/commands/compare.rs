@@ -24,9 +24,6 @@ const USER_FLAGS: &str = "--transactions, --coin-selection and --prior-coins";
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Add more wallet programs and structures, the checks behind each row, and the command that varies it
-    #[arg(long)]
-    details: bool,
     #[command(flatten)]
     wallet: WalletArgs,
     /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
@@ -47,7 +44,7 @@ impl Args {
         let structures = match (request.format, request.table.as_deref()) {
             (Format::Json, _) | (_, Some("structures")) => true,
             (Format::Csv, _) | (_, Some(_)) => false,
-            _ => self.details,
+            _ => request.details,
         };
         let exposure = match request.table.as_deref() {
             Some(table) => !["deployments", "structures"].contains(&table),
@@ -66,7 +63,7 @@ impl Args {
             universe: self.universe.open(context)?,
             trials: self.trials.trials,
             exposure,
-            variants: self.details && exposure,
+            variants: request.details && exposure,
             structures,
             ..Settings::default()
         };
@@ -77,6 +74,6 @@ impl Args {
             comparison.bitcoin.is_some() || !describes_user,
             "{USER_FLAGS} describe a Bitcoin user, and the input holds no Bitcoin blocks"
         );
-        context.emit(&Compared { comparison, details: self.details })
+        context.emit(&Compared { comparison, details: request.details })
     }
 }

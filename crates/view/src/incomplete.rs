@@ -21,8 +21,11 @@ pub fn gap_points(gaps: &[Gap]) -> Vec<String> {
     points
 }
 
-pub(crate) fn add_closing_lines(document: &mut Document, gaps: &[Gap]) {
+/// The lines that end a result, if the run has gaps.
+pub(crate) fn closing_lines(gaps: &[Gap]) -> Document {
+    let mut document = Document::default();
     if !gaps.is_empty() {
         document.paragraph("This result is incomplete.").list(gap_points(gaps));
     }
+    document
 }

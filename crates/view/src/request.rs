@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::document::{Document, Present};
 use crate::{Error, PROGRAM_VERSION, incomplete, render};
 
+/// A way to write a result. `Table` is plain text for a terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Table,
@@ -16,11 +17,14 @@ pub enum Format {
     Markdown,
 }
 
+/// What the user asked to see of a result, and in which format.
 #[derive(Clone)]
 pub struct Request {
     pub format: Format,
     /// Only this table, with every row.
     pub table: Option<String>,
+    /// Whether the reading formats show a document's details too.
+    pub details: bool,
     /// What the run did not see, by kind, which closes the result. `None` if it keeps no account.
     pub incomplete: Option<Vec<Gap>>,
 }
@@ -68,14 +72,16 @@ impl Request {
             Format::Csv => render::csv,
             Format::Markdown => render::markdown,
         };
-        let mut document = document();
-        incomplete::add_closing_lines(
-            &mut document,
-            self.incomplete.as_deref().unwrap_or_default(),
-        );
-        if let Some(name) = &self.table {
-            document = document.only_table(name)?;
-        }
+        let document = match (&self.table, self.format) {
+            (Some(name), _) => document().only_table(name)?,
+            (None, Format::Csv) => document(),
+            (None, _) => {
+                let read = if self.details { document() } else { document().without_details() };
+                read.followed_by(incomplete::closing_lines(
+                    self.incomplete.as_deref().unwrap_or_default(),
+                ))
+            }
+        };
         Ok(Box::new(move |out| render(&document, out)))
     }
 }

@@ -34,25 +34,44 @@ pub fn counted_range(low: u64, high: u64, noun: &str) -> String {
     if low == high { end } else { format!("{} to {end}", count(low)) }
 }
 
-/// Three significant digits, or every digit before the point: `0.00331`, `21.1`, `8,213`.
+/// `a`, `a and b`, `a, b and c`
+pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items = Vec::from_iter(items.into_iter().map(|item| item.as_ref().to_owned()));
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Three significant digits, or every digit before the point: `0.00331`, `21.1`, `8,213`. A number
+/// that is too long for that has an exponent.
 pub fn number(value: f64) -> String {
+    let is_short = value == 0.0 || (1e-4..1e15).contains(&value.abs());
+    if is_short { three_digits(value) } else { format!("{value:.2e}") }
+}
+
+fn three_digits(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
-        size if !(1e-4..1e15).contains(&size) => format!("{value:.2e}"),
-        _ if value < 0.0 => format!("-{}", number(-value)),
+        size if !size.is_finite() => value.to_string(),
+        size if value < 0.0 => format!("-{}", three_digits(size)),
         size if size >= 99.95 => count(size.round() as u64),
         size => format!("{size:.*}", (2.0 - (size * 1.0005).log10().floor()) as usize),
     }
 }
 
-/// A probability: `12.3%` and `0.0146%`, or `1.27e-6` below that. Only certainty reads `100%`.
+/// Below this, a percentage has more zeros than a reader can count. CSV and JSON keep the value.
+const SMALLEST_SHARE: f64 = 1e-8;
+
+/// A probability, always as a percentage so that a column has one unit: `12.3%`, `0.000127%`.
+/// Only certainty reads `100%`, and only impossibility `0%`.
 pub fn percent(share: f64) -> String {
     match share {
         0.0 => "0%".into(),
         1.0 => "100%".into(),
-        _ if (0.9995..1.0).contains(&share) => ">99.9%".into(),
-        _ if share.abs() < 1e-4 => format!("{share:.2e}"),
-        _ => format!("{}%", number(share * 100.0)),
+        0.9995..1.0 => ">99.9%".into(),
+        0.0..SMALLEST_SHARE => "<0.000001%".into(),
+        _ => format!("{}%", three_digits(share * 100.0)),
     }
 }
 
@@ -91,7 +110,10 @@ pub fn bytes(size: f64) -> String {
 
 /// A measured rate alone. No hits is an upper bound, not zero.
 pub fn rate(rate: &Rate) -> String {
-    if rate.hits == 0 { format!("< {}", percent(rate.high)) } else { percent(rate.rate) }
+    match rate.hits {
+        0 => format!("< {}", percent(rate.high.max(SMALLEST_SHARE))),
+        _ => percent(rate.rate),
+    }
 }
 
 /// A measured rate with its 95% interval: `12.3% (11.9-12.8%)`.
@@ -185,8 +207,8 @@ mod tests {
             ["0.00331", "10.0", "21.1", "100", "8,213"]
         );
         assert_eq!(
-            [0.702, 0.000146, 1.274e-6, 0.99999].map(percent),
-            ["70.2%", "0.0146%", "1.27e-6", ">99.9%"]
+            [0.702, 0.000146, 1.274e-6, 1.4e-25, 0.99999].map(percent),
+            ["70.2%", "0.0146%", "0.000127%", "<0.000001%", ">99.9%"]
         );
         assert_eq!(
             [0.0, 256.0, 28_831.0, 999_900.0].map(bytes),

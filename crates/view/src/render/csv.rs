@@ -8,7 +8,7 @@ use crate::document::{Cell, Document, Table};
 use crate::words::printable;
 
 pub fn csv(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    let Some(table) = document.tables().next() else { return Ok(()) };
+    let Some(&table) = document.tables().first() else { return Ok(()) };
 
     let headings = table.columns.iter().flat_map(|column| {
         column.suffixes.iter().map(move |suffix| format!("{}{suffix}", column.key))

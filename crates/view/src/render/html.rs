@@ -2,17 +2,17 @@
 
 use maud::{Markup, html};
 
-use crate::document::{Document, Part, Table};
+use crate::document::{Document, Shown, Table};
 use crate::words::printable;
 
 pub fn document(document: &Document) -> Markup {
     html! {
         @for part in document.shown() {
             @match part {
-                Part::Paragraph(text) => p { (sentence(text)) },
-                Part::List(points) => ul { @for point in points { li { (sentence(point)) } } },
-                Part::Verbatim(text) => pre { @for line in text.lines() { (printable(line)) "\n" } },
-                Part::Table(shown) => {
+                Shown::Paragraph(text) => p { (sentence(text)) },
+                Shown::List(points) => ul { @for point in points { li { (sentence(point)) } } },
+                Shown::Verbatim(text) => pre { @for line in text.lines() { (printable(line)) "\n" } },
+                Shown::Table(shown) => {
                     @if !shown.title.is_empty() { p.note { (sentence(&shown.title)) } }
                     (table(shown))
                     @if let Some(omission) = shown.omission() { p.note { (sentence(&omission)) } }

@@ -2,24 +2,24 @@
 
 use std::io::{self, Write};
 
-use crate::document::{Document, Part, Table};
+use crate::document::{Document, Shown, Table};
 use crate::words::printable;
 
 pub fn markdown(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    for (at, part) in document.shown().enumerate() {
+    for (at, part) in document.shown().into_iter().enumerate() {
         write!(out, "{}", if at > 0 { "\n" } else { "" })?;
         match part {
-            Part::Paragraph(text) => writeln!(out, "{}", prose(text)),
-            Part::List(points) => {
+            Shown::Paragraph(text) => writeln!(out, "{}", prose(text)),
+            Shown::List(points) => {
                 points.iter().try_for_each(|point| writeln!(out, "- {}", prose(point)))
             }
-            Part::Verbatim(text) => {
+            Shown::Verbatim(text) => {
                 let lines: Vec<_> = text.lines().map(printable).collect();
                 let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
                 let fence = "`".repeat(3.max(longest_run + 1));
                 writeln!(out, "{fence}text\n{}\n{fence}", lines.join("\n"))
             }
-            Part::Table(table) => grid(table, out),
+            Shown::Table(table) => grid(table, out),
         }?;
     }
     Ok(())

@@ -66,6 +66,31 @@ mod tests {
     }
 
     #[test]
+    fn details_are_read_last_and_keep_their_place_for_csv() {
+        let document = || {
+            let table = |name| Table::of(name, "", &[1]).column(name, name, |&row| row);
+            let mut document = Document::default();
+            document
+                .details("each block", |details| _ = details.table(table("blocks")))
+                .details("nothing", |_| {})
+                .table(table("summary"));
+            document
+        };
+        let written = |render: fn(&Document, &mut dyn Write) -> io::Result<()>, document| {
+            let mut out = Vec::new();
+            render(&document, &mut out).unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        let summary = "summary\n-------\n      1\n\n";
+        assert_eq!(written(text, document()), format!("{summary}blocks\n------\n     1\n"));
+        assert_eq!(
+            written(text, document().without_details()),
+            format!("{summary}`--details` adds each block.\n")
+        );
+        assert_eq!(written(csv, document()), "blocks\n1\n");
+    }
+
+    #[test]
     fn a_missing_rate_keeps_its_five_columns() {
         let csv = rendered(csv);
         assert!(csv.starts_with("name,fp,fp_hits,fp_trials,fp_low,fp_high\n"));

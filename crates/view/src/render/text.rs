@@ -5,24 +5,24 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
 use textwrap::{Options, WordSplitter};
 
-use crate::document::{Document, Part, Table};
+use crate::document::{Document, Shown, Table};
 use crate::words::printable;
 
 const PAGE_WIDTH: u16 = 100;
 const GAP: u16 = 2;
 
 pub fn text(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    for (at, part) in document.shown().enumerate() {
+    for (at, part) in document.shown().into_iter().enumerate() {
         write!(out, "{}", if at > 0 { "\n" } else { "" })?;
         match part {
-            Part::Paragraph(text) => writeln!(out, "{}", wrapped(text, "", "")),
-            Part::List(points) => {
+            Shown::Paragraph(text) => writeln!(out, "{}", wrapped(text, "", "")),
+            Shown::List(points) => {
                 points.iter().try_for_each(|point| writeln!(out, "{}", wrapped(point, "- ", "  ")))
             }
-            Part::Verbatim(text) => {
+            Shown::Verbatim(text) => {
                 text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))
             }
-            Part::Table(table) => grid(table, out),
+            Shown::Table(table) => grid(table, out),
         }?;
     }
     Ok(())
