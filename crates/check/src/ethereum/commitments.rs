@@ -17,7 +17,7 @@ const BYZANTIUM: u64 = 4_370_000;
 /// The timestamps of mainnet's blocks before it.
 const BEFORE_BYZANTIUM: Range<u64> = 1_438_269_973..1_508_131_331;
 
-/// A verdict, with the reason if there is none.
+/// How one check ended, with the reason if it could not be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Checked {
     Match,
@@ -30,19 +30,26 @@ pub enum Checked {
 pub enum Unchecked {
     HeaderLacks(Field),
     ReceiptLacks(&'static str),
+    /// Neither receipts nor logs were given.
     NoLogs,
     NoReceipts,
+    /// The input states no block hash to compare the computed one with.
     NoStatedHash,
+    /// The chain does not hash its headers or receipts as Ethereum does.
     OtherHashing,
     /// The node made the root from the receipts that it served.
     EchoedRoot,
     /// The bloom has bits beyond the logs', as the chain allows in this block.
     UnservedLogs,
+    /// The user asked to skip the check.
     Skipped,
+    /// The node filled this field of the header with zeros.
     Placeholder(Field),
+    /// The header's bloom has no bytes at all, as EIP-7668 proposes.
     NoBloom,
-    /// The logs' table lacks the columns beyond this.
+    /// The table of logs has only this much of each log, which is too little to rebuild a bloom.
     Columns(Detail),
+    /// The logs are those of a filter, so they set only some of the bloom's bits.
     Filtered,
 }
 
@@ -113,7 +120,9 @@ pub struct Checks {
     pub bloom: Checked,
     /// Each receipt's own bloom against its logs.
     pub receipt_blooms: Checked,
+    /// The header's receipts root against the trie of the receipts.
     pub receipts_root: Checked,
+    /// The block's stated hash against the hash of its header's fields.
     pub header_hash: Checked,
     /// The bloom of the logs that the chain's rules count.
     pub logs_bloom: Bloom,
@@ -143,6 +152,7 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The chain whose rules apply to this block.
     pub fn chain_of(self, block: &Block) -> &'static Chain {
         Chain::of(block, self.chain)
     }
@@ -248,7 +258,7 @@ fn check_root(block: &Block, receipts: &[&Receipt], blooms: &[Bloom]) -> Checked
     Checked::Mismatch
 }
 
-/// A low height is not enough, as every young chain has one.
+/// A low height alone does not tell, because every young chain has low heights.
 fn is_mainnet_before_byzantium(block: &Block) -> bool {
     let of_that_time = block.timestamp().map(|time| BEFORE_BYZANTIUM.contains(&time));
     block.number().is_some_and(|number| number < BYZANTIUM)

@@ -24,21 +24,21 @@ pub struct Prefilter {
 
 /// What a list of addresses has to do with a header's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sway {
+pub(super) enum ListEffect {
     AlwaysNo,
     AlwaysMaybe,
     BitsSet(u64),
 }
 
 #[derive(Default)]
-pub struct Headers {
-    counts: BTreeMap<Sway, u64>,
+pub struct HeaderCounts {
+    counts: BTreeMap<ListEffect, u64>,
     ruled_out: u64,
 }
 
-impl Headers {
-    pub(super) fn add(&mut self, sway: Sway, is_ruled_out: bool) {
-        *self.counts.entry(sway).or_default() += 1;
+impl HeaderCounts {
+    pub(super) fn add(&mut self, list_effect: ListEffect, is_ruled_out: bool) {
+        *self.counts.entry(list_effect).or_default() += 1;
         self.ruled_out += u64::from(is_ruled_out);
     }
 
@@ -46,12 +46,12 @@ impl Headers {
         let blocks =
             Some(self.counts.values().sum::<u64>()).filter(|&all| all > 0 && addresses > 0)?;
         let pays_for = |list: u64| {
-            let saved = self.counts.iter().map(|(sway, &count)| {
+            let saved = self.counts.iter().map(|(list_effect, &count)| {
                 count as f64
-                    * match *sway {
-                        Sway::AlwaysNo => 1.0,
-                        Sway::AlwaysMaybe => 0.0,
-                        Sway::BitsSet(bits) => (1.0
+                    * match *list_effect {
+                        ListEffect::AlwaysNo => 1.0,
+                        ListEffect::AlwaysMaybe => 0.0,
+                        ListEffect::BitsSet(bits) => (1.0
                             - (bits as f64 / Bloom::BITS as f64).powi(Bloom::HASHES as i32))
                         .powf(list as f64),
                     }
@@ -79,17 +79,17 @@ impl Headers {
 mod tests {
     use super::*;
 
-    fn limit(sways: &[Sway]) -> Option<u64> {
-        let mut headers = Headers::default();
-        sways.iter().for_each(|&sway| headers.add(sway, false));
+    fn limit(effects: &[ListEffect]) -> Option<u64> {
+        let mut headers = HeaderCounts::default();
+        effects.iter().for_each(|&list_effect| headers.add(list_effect, false));
         headers.finish(1).unwrap().stops_paying_at
     }
 
     #[test]
     fn the_limit_follows_the_fill() {
         // Half full, a contract passes 1 time in 8, and ln(0.1) / ln(7/8) is 17.2.
-        assert_eq!(limit(&[Sway::BitsSet(1024)]), Some(18));
-        assert_eq!(limit(&[Sway::BitsSet(2048), Sway::AlwaysMaybe]), Some(1));
-        assert_eq!(limit(&[Sway::BitsSet(2048), Sway::BitsSet(0)]), None);
+        assert_eq!(limit(&[ListEffect::BitsSet(1024)]), Some(18));
+        assert_eq!(limit(&[ListEffect::BitsSet(2048), ListEffect::AlwaysMaybe]), Some(1));
+        assert_eq!(limit(&[ListEffect::BitsSet(2048), ListEffect::BitsSet(0)]), None);
     }
 }

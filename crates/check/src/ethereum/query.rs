@@ -1,4 +1,10 @@
-//! Asks blooms whether a log may be behind them, and logs whether it was.
+//! `logs-bloom query`: asks each block's bloom whether the block may hold a matching log. Where the
+//! logs were given too, they show whether a "maybe" was real.
+//!
+//! An absent item passes a bloom with a share `f` of its bits set with chance `f³`, so a condition
+//! that accepts any of `n` absent items passes with chance `1 - (1 - f³)ⁿ`. The chance that a block
+//! passes with every item absent is the product over the conditions, and with one condition unmet
+//! it is at most the largest of them.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,7 +15,7 @@ use filterlab_logs_bloom::{Address, Bloom, Query, QueryError, Topic};
 use serde::Serialize;
 
 use super::commitments::Rules;
-use super::prefilter::{Headers, Prefilter, Sway};
+use super::prefilter::{HeaderCounts, ListEffect, Prefilter};
 use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 use crate::Verdict;
 use crate::links::Links;
@@ -17,12 +23,15 @@ use crate::patchy::Patchy;
 
 /// An `eth_getLogs` filter, which may also ask for a topic wherever it stands.
 pub struct Question {
+    /// The addresses, and the topics that must stand at a given position.
     positional: Query,
+    /// Topics of which a log must have one, at any position.
     anywhere: Vec<Topic>,
-    /// The same as one query, for blooms, which keep no positions.
+    /// `anywhere` as one query. That is enough for a bloom, which keeps no positions.
     anywhere_in_bloom: Query,
     /// Each condition by itself, with that on the address last.
     conditions: Vec<Query>,
+    /// How many distinct addresses were asked for.
     addresses: u64,
     rules: Rules,
 }
@@ -72,10 +81,10 @@ impl Question {
         let maybe = admits(&self.conditions);
         let bits_set = bloom.map(|bloom| u64::from(bloom.bits_set()));
         let on_topics = &self.conditions[..self.conditions.len() - usize::from(self.addresses > 0)];
-        let sway = bits_set.map(|bits_set| match distrust {
-            Some(_) => Sway::AlwaysMaybe,
-            None if admits(on_topics) == Some(false) => Sway::AlwaysNo,
-            None => Sway::BitsSet(bits_set),
+        let list_effect = bits_set.map(|bits_set| match distrust {
+            Some(_) => ListEffect::AlwaysMaybe,
+            None if admits(on_topics) == Some(false) => ListEffect::AlwaysNo,
+            None => ListEffect::BitsSet(bits_set),
         });
         // A log that matches and that a sound bloom lacks is one that the chain leaves out.
         let distrust = distrust.or((matching_logs > Some(0)).then_some(Distrust::SystemLogs));
@@ -100,7 +109,7 @@ impl Question {
             fp_if_one_absent: fill.map(one_absent),
             matching_logs,
             real: matching_logs.filter(|_| maybe == Some(true)).map(|logs| logs > 0),
-            sway,
+            list_effect,
             has_system_logs: false,
             may_lack_a_match: false,
             parent: None,
@@ -108,6 +117,7 @@ impl Question {
     }
 }
 
+/// What a bloom can say: the block has no matching log, or it may have one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
@@ -115,6 +125,7 @@ pub enum Answer {
     Maybe,
 }
 
+/// The answer for one block, or for one bloom given by itself.
 #[derive(Debug, Serialize)]
 pub struct Answered {
     #[serde(flatten)]
@@ -123,7 +134,7 @@ pub struct Answered {
     pub answer: Option<Answer>,
     /// Why the answer is "maybe" although the bloom says "no".
     pub distrust: Option<Distrust>,
-    /// A "no" is only as good as its header.
+    /// Whether the header hashes to its stated hash. A "no" is only as good as its header.
     pub header_hash: Option<Verdict>,
     /// A bloom built from the logs speaks only for those given. `None` for a bloom by itself.
     pub bloom_source: Option<BloomSource>,
@@ -132,11 +143,14 @@ pub struct Answered {
     pub fp_if_all_absent: Option<f64>,
     /// The same if the block meets every condition but one, at worst.
     pub fp_if_one_absent: Option<f64>,
+    /// How many logs match. `None` where the logs were not given, or may lack a match.
     pub matching_logs: Option<u64>,
     /// Whether a "maybe" was real. `None` for a "no", and where the logs cannot tell.
     pub real: Option<bool>,
+    /// `None` unless the bloom is a header's.
     #[serde(skip)]
-    sway: Option<Sway>,
+    list_effect: Option<ListEffect>,
+    /// Whether the block's chain has logs that it leaves out of its blooms.
     #[serde(skip)]
     has_system_logs: bool,
     /// Whether `matching_logs` counts among logs that are seen to be incomplete.
@@ -146,25 +160,30 @@ pub struct Answered {
     parent: Option<Hash>,
 }
 
+/// The result of `logs-bloom query`.
 #[derive(Debug, Serialize)]
 pub struct Answers {
     /// `None` for a bloom given by itself.
     pub origin: Option<Origin>,
+    /// How many conditions a log must meet: one for the addresses, and one for each list of topics.
     pub conditions: u64,
-
     pub summary: Summary,
     /// `None` without addresses or headers.
     pub prefilter: Option<Prefilter>,
 }
 
+/// How many blocks gave each answer, and how far those answers can be trusted.
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
     pub no: u64,
     pub maybe: u64,
+    /// Blocks that came with neither a bloom nor logs.
     pub unanswered: u64,
     /// Blocks that were asked through the bloom of their logs, for want of a header's.
     pub built_from_logs: u64,
+    /// Blocks whose logs bear out their bloom's "maybe".
     pub real_maybes: u64,
+    /// Blocks whose bloom says "maybe" and whose logs, all given, hold no match.
     pub false_maybes: u64,
     /// The maybes that stand for a "no" that cannot be trusted, by the reason.
     pub distrusted: BTreeMap<Distrust, u64>,
@@ -174,14 +193,15 @@ pub struct Summary {
     pub no_from_unchecked_header: u64,
     /// Blocks whose bloom says "no" and that yet have a matching log.
     pub missed_count: u64,
-    /// Among the blocks whose logs show that nothing matches.
+    /// The share of "maybe" among the blocks whose logs show that nothing matches.
     pub fp_measured: Option<Rate>,
     #[serde(skip)]
-    seen: Seen,
+    coverage: Coverage,
 }
 
+/// The heights that the run saw, and what each lacked. The gaps are made from these.
 #[derive(Debug, Default)]
-struct Seen {
+struct Coverage {
     blocks: BlockSet,
     headers: Patchy,
     unanswered: BlockSet,
@@ -189,7 +209,7 @@ struct Seen {
     links: Links,
 }
 
-impl Seen {
+impl Coverage {
     fn add(&mut self, row: &Answered) {
         let number = row.id.number;
         self.blocks.add(number);
@@ -231,6 +251,7 @@ impl Seen {
     }
 }
 
+/// The gap for blocks whose logs are seen to be incomplete or altered.
 pub(super) fn logs_in_doubt(blocks: &BlockSet) -> Option<Gap> {
     Gap::of_blocks(
         GapKind::InDoubt,
@@ -240,6 +261,7 @@ pub(super) fn logs_in_doubt(blocks: &BlockSet) -> Option<Gap> {
     )
 }
 
+/// Asks blooms that were given by themselves, without their blocks.
 pub fn of_blooms(
     question: &Question,
     blooms: &[Bloom],
@@ -255,21 +277,30 @@ pub fn of_blooms(
     question.finish(totals)
 }
 
+/// Asks each block, and reports what the input lacks as gaps.
 pub fn of_blocks(
     question: &Question,
     blocks: &dyn Blocks,
     rows: &mut dyn Rows<Answered>,
 ) -> Result<Answers, ReadError> {
     let answers = run_listing(blocks, question, rows)?;
-    answers.summary.seen.gaps(blocks.range()).for_each(|gap| blocks.observer().gap(gap));
+    answers.summary.coverage.gaps(blocks.range()).for_each(|gap| blocks.observer().gap(gap));
     Ok(Answers { origin: Some(blocks.origin()), ..answers })
+}
+
+/// What the blocks so far come to.
+#[derive(Default)]
+pub struct Totals {
+    summary: Summary,
+    /// How often the bloom said "maybe", among the blocks that have no matching log.
+    false_positives: Tally,
+    headers: HeaderCounts,
 }
 
 impl Experiment for &Question {
     type Block = Block;
     type Row = Answered;
-    /// With the maybes among the blocks that have no matching log.
-    type Totals = (Summary, Tally, Headers);
+    type Totals = Totals;
     type Summary = Answers;
     type Error = ReadError;
 
@@ -289,7 +320,7 @@ impl Experiment for &Question {
             parent: block.header.parent_hash(),
             header_hash: of_header.then(|| checks.header_hash.verdict()),
             has_system_logs: self.rules.chain_of(block).has_system_logs(),
-            sway: answered.sway.filter(|_| of_header),
+            list_effect: answered.list_effect.filter(|_| of_header),
             may_lack_a_match: matching > 0
                 && answered.distrust.is_none()
                 && (suspect || lacks_bits(block, &checks)),
@@ -300,7 +331,7 @@ impl Experiment for &Question {
 
     fn add(
         &self,
-        (summary, idle, headers): &mut Self::Totals,
+        Totals { summary, false_positives, headers }: &mut Totals,
         row: &mut Answered,
     ) -> Result<(), ReadError> {
         *match row.answer {
@@ -308,7 +339,7 @@ impl Experiment for &Question {
             Some(Answer::Maybe) => &mut summary.maybe,
             None => &mut summary.unanswered,
         } += 1;
-        summary.seen.add(row);
+        summary.coverage.add(row);
         summary.built_from_logs += u64::from(row.bloom_source == Some(BloomSource::Logs));
         summary.real_maybes += u64::from(row.real == Some(true));
         summary.false_maybes += u64::from(row.real == Some(false));
@@ -318,15 +349,16 @@ impl Experiment for &Question {
         summary.no_by_chain_rule += u64::from(is_no && row.has_system_logs);
         summary.no_from_unchecked_header +=
             u64::from(is_no && row.header_hash == Some(Verdict::Unchecked));
-        row.sway.iter().for_each(|&sway| headers.add(sway, is_no));
+        row.list_effect.iter().for_each(|&list_effect| headers.add(list_effect, is_no));
         if row.matching_logs == Some(0) {
-            *idle += Tally::new(row.real.is_some().into(), 1);
+            *false_positives += Tally::new(row.real.is_some().into(), 1);
         }
         Ok(())
     }
 
-    fn finish(self, (summary, idle, headers): Self::Totals) -> Result<Answers, ReadError> {
-        let summary = Summary { fp_measured: idle.rate(), ..summary };
+    fn finish(self, totals: Totals) -> Result<Answers, ReadError> {
+        let Totals { summary, false_positives, headers } = totals;
+        let summary = Summary { fp_measured: false_positives.rate(), ..summary };
         Ok(Answers {
             origin: None,
             conditions: self.conditions.len() as u64,
