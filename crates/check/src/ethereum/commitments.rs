@@ -86,6 +86,12 @@ impl fmt::Display for Unchecked {
     }
 }
 
+impl serde::Serialize for Unchecked {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl Checked {
     pub fn verdict(&self) -> Verdict {
         match self {

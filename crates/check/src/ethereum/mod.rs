@@ -11,6 +11,6 @@ mod filter;
 mod numbering;
 mod trust;
 
-pub use commitments::{Checked, Checks, Rules};
+pub use commitments::{Checked, Checks, Rules, Unchecked};
 pub use filter::Filter;
 pub use trust::Distrust;
