@@ -32,12 +32,12 @@ impl<Row> Rows<Row> for () {
 }
 
 /// Passes on what the function picks out of each row.
-pub struct Picked<'a, Row, Picks: IntoIterator>(
+pub struct FlatMapRows<'a, Row, Picks: IntoIterator>(
     pub &'a mut dyn Rows<Picks::Item>,
     pub fn(Row) -> Picks,
 );
 
-impl<Row, Picks: IntoIterator> Rows<Row> for Picked<'_, Row, Picks> {
+impl<Row, Picks: IntoIterator> Rows<Row> for FlatMapRows<'_, Row, Picks> {
     fn push(&mut self, row: Row) {
         self.1(row).into_iter().for_each(|pick| self.0.push(pick));
     }

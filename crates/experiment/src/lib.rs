@@ -11,7 +11,7 @@ mod rate;
 mod rationed;
 mod seed;
 
-pub use driver::{Picked, Rows, run, run_listing};
+pub use driver::{FlatMapRows, Rows, run, run_listing};
 pub use fold::Experiment;
 pub use mean::{Mean, RunningMean};
 pub use quantile::{Histogram, quantile};

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::Error;
 use filterlab_chain::{BlockSet, Blocks, Origin};
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 
 /// What anyone can read off a filter.
 #[derive(Clone, Debug, Serialize)]
@@ -61,7 +61,7 @@ pub(crate) fn pushes(script: &Script) -> impl Iterator<Item = &[u8]> {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Built {
+pub struct BuiltFilter {
     pub filterload: String,
     /// Distinct elements inserted, and the number that the filter was sized for.
     pub inserted: u64,
@@ -81,7 +81,7 @@ pub fn build(
     wallet: Option<&Wallet>,
     raw: &[Vec<u8>],
     tweak: u32,
-) -> Result<Built, Error> {
+) -> Result<BuiltFilter, Error> {
     let mut elements: BTreeSet<Vec<u8>> = raw.iter().cloned().collect();
     let mut missing_keys = 0;
     for entry in wallet.iter().flat_map(|wallet| &wallet.entries) {
@@ -95,7 +95,7 @@ pub fn build(
     let count = u32::try_from(elements.len()).unwrap_or(u32::MAX);
     let mut filter = Filter::new(profile.size_for(count)?, tweak, profile.update());
     elements.iter().try_for_each(|element| filter.filteradd(element))?;
-    Ok(Built {
+    Ok(BuiltFilter {
         filterload: hex::encode(filter.to_filterload()),
         inserted: count.into(),
         capacity: profile.capacity_for(count).into(),
@@ -107,7 +107,7 @@ pub fn build(
 }
 
 #[derive(Debug, Serialize)]
-pub struct Matched {
+pub struct MatchSummary {
     pub origin: Origin,
 
     pub matched_transactions: u64,
@@ -133,12 +133,12 @@ pub fn match_blocks(
     blocks: &dyn Blocks,
     loaded: &Filter,
     rows: &mut dyn Rows<MatchedBlock>,
-) -> Result<Matched, Error> {
+) -> Result<MatchSummary, Error> {
     let Served { filter, matched_transactions, download_bytes, heights } =
-        run_listing(blocks, Serve(loaded), &mut Picked(rows, |(_, matched)| matched))?;
+        run_listing(blocks, Serve(loaded), &mut FlatMapRows(rows, |(_, matched)| matched))?;
     let filter = filter.ok_or_else(|| Error::no_blocks(blocks))?;
     blocks.report_missing(&heights);
-    Ok(Matched {
+    Ok(MatchSummary {
         origin: blocks.origin(),
         matched_transactions,
         download_bytes,

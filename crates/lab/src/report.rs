@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::bip158::sweep::{ParameterSweep, SweepParameters};
-use crate::compare::{self, Beside, Comparison};
+use crate::compare::{self, Comparison, SharedPass};
 use crate::ethereum::saturation::PROBES;
 use crate::ethereum::saturation::curve::{self, Curve};
 use crate::leak::study::bip37;
@@ -56,8 +56,8 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
     let (origin, observer) = (blocks.origin(), blocks.observer());
     let indexes = CompareIndexes::new(Default::default(), origin, seed)?;
     let blooms = RebuildBlooms::new(Default::default(), origin, seed)?;
-    let Beside { comparison, other: (indexes, blooms), chain, week } =
-        compare::run_beside(blocks, settings, seed, (indexes, blooms))?;
+    let SharedPass { comparison, other: (indexes, blooms), chain, week } =
+        compare::run_sharing_pass(blocks, settings, seed, (indexes, blooms))?;
     let bitcoin = chain.map(|chain| Bitcoin::of(&chain, week, blocks, settings, seed));
     let over = |axis| bloom_sweep::run(&bloom_sweep::Settings::over(axis), seed, observer);
     Ok(Report {

@@ -9,7 +9,7 @@ use filterlab_chain::bitcoin::{
     Block, PrevoutCounts, PrevoutSource, SavedFilter, known_elements, known_filter,
 };
 use filterlab_chain::{BlockSet, Blocks, Gap, GapKind, Needs, Origin};
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_mistakes::bip158::{Mistake, Scripts, explain};
 use serde::Serialize;
 
@@ -126,7 +126,7 @@ pub fn run(
     rows: &mut dyn Rows<FilterVerdict>,
 ) -> Result<Verified, Error> {
     let verdicts =
-        &mut Picked(rows, |OfBlock { verdicts, .. }| verdicts.into_iter().map(|(row, _)| row));
+        &mut FlatMapRows(rows, |OfBlock { verdicts, .. }| verdicts.into_iter().map(|(row, _)| row));
     let (mut verified, done) = run_listing(blocks, Verify { chain, previous }, verdicts)?;
     done.each_other(chain.saved, blocks.range(), |copies| {
         for copy in copies {

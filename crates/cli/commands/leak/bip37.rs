@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 use clap::builder::BoolishValueParser;
 use filterlab_bip37::{Outpoints, Profile, TweakPolicy};
-use filterlab_lab::leak::client::Between;
+use filterlab_lab::leak::client::ResendReason;
 use filterlab_lab::leak::study::bip37::reproduce::{self, Paper};
 use filterlab_lab::leak::study::bip37::sweep::{self, Axis};
 use filterlab_lab::leak::study::bip37::{self, Settings, pollution};
@@ -37,8 +37,11 @@ const SWEEPS: &[(&str, Study)] = &[
 ];
 const PAPERS: &[(&str, Paper)] =
     &[("gervais-2014", Paper::Gervais2014), ("nick-2015", Paper::Nick2015)];
-const BETWEEN: &[(&str, Between)] =
-    &[("restart", Between::Restart), ("resize", Between::Resize), ("peer", Between::Peer)];
+const BETWEEN: &[(&str, ResendReason)] = &[
+    ("restart", ResendReason::Restart),
+    ("resize", ResendReason::Resize),
+    ("peer", ResendReason::Peer),
+];
 const OUTPOINTS: &[(&str, Outpoints)] =
     &[("none", Outpoints::None), ("except-p2pkh", Outpoints::ExceptP2pkh), ("all", Outpoints::All)];
 const TWEAKS: &[(&str, TweakPolicy)] = &[
@@ -108,7 +111,7 @@ struct Knobs {
     filters: Option<u64>,
     /// What happens between two of those filters
     #[arg(long, value_name = "EVENT", default_value = "restart", value_parser = one_of(BETWEEN))]
-    between: Between,
+    between: ResendReason,
     /// For the projections: blocks a year in which the wallet has a transaction [default: 50, or counted with --simulate]
     #[arg(long, value_name = "N", value_parser = numbers::whole)]
     active_blocks: Option<u64>,

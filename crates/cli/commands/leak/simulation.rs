@@ -1,7 +1,7 @@
 //! The flags that put a generated Bitcoin chain in place of the blocks.
 
 use anyhow::ensure;
-use filterlab_lab::leak::world::Overrides;
+use filterlab_lab::leak::world::ChainOverrides;
 
 use crate::numbers;
 use crate::user::UserArgs;
@@ -26,15 +26,15 @@ pub struct SimulationArgs {
 
 impl SimulationArgs {
     /// `None` for the blocks themselves.
-    pub fn chosen(&self, is_implied: bool) -> anyhow::Result<Option<Overrides>> {
-        let overrides = Overrides {
+    pub fn chosen(&self, is_implied: bool) -> anyhow::Result<Option<ChainOverrides>> {
+        let overrides = ChainOverrides {
             blocks: self.chain_blocks,
             entries_per_block: self.block_entries,
             reuse: self.reuse,
         };
         let is_wanted = self.simulate || is_implied;
         ensure!(
-            is_wanted || overrides == Overrides::default(),
+            is_wanted || overrides == ChainOverrides::default(),
             "--chain-blocks, --block-entries and --reuse describe a generated chain; add --simulate"
         );
         ensure!(

@@ -6,7 +6,7 @@ use filterlab_lab::bip158::sweep::{self, Cost, ParameterSweep, SweepParameters};
 use filterlab_lab::inside::golomb::{self, Entry};
 use filterlab_lab::leak::client::FetchPolicy;
 use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Row, UserGrid};
-use filterlab_lab::leak::world::Overrides;
+use filterlab_lab::leak::world::ChainOverrides;
 use filterlab_view::html::document;
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
 use filterlab_view::words::{self, bytes, count, counted, number, percent};
@@ -222,7 +222,7 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
 
 fn fetches(ask: &Ask) -> Result<Markup, Fault> {
     let (blocks, trials) = (ask.number("blocks"), ask.number("trials"));
-    let chain = Overrides { blocks: Some(blocks), ..Overrides::default() };
+    let chain = ChainOverrides { blocks: Some(blocks), ..ChainOverrides::default() };
     // The other kinds fetch most of the chain under a defence, and attacking that takes twice the memory.
     let kinds = vec![Reuse::None, Reuse::Always];
     let settings = bip158::Settings { kinds, trials: Some(trials), ..Default::default() }
@@ -249,7 +249,7 @@ fn users(ask: &Ask) -> Result<Markup, Fault> {
     }
     let (transactions, wallets) = (ask.number("transactions"), ask.number("wallets"));
     let settings = GridSettings { transactions_a_week: Some(transactions), trials: Some(wallets) };
-    let grid = UserGrid::run(&ask.blocks(), settings, Overrides::default(), ask.lab.seed)?;
+    let grid = UserGrid::run(&ask.blocks(), settings, ChainOverrides::default(), ask.lab.seed)?;
     let command =
         format!("leak bip158 --sweep users --transactions {transactions} --trials {wallets}");
     Ok(html! {

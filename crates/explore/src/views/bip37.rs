@@ -202,7 +202,7 @@ fn suspects(leak: &Leak) -> Markup {
                 // An inference is never certain, even where the arithmetic rounds to one.
                 (percent(one.probability.min(0.9999))) " likely"
                 b.truth {
-                    @if matches!(one.truth, Some("other" | "decoy")) { " ✗ wrong" }
+                    @if one.truth.is_some_and(|truth| !truth.is_the_wallets()) { " ✗ wrong" }
                     @else { " ✓ the wallet's" }
                 }
             }

@@ -108,7 +108,7 @@ fn chain(rows: &[ExposureRow]) -> Markup {
     html! {
         table.scale {
             thead { tr {
-                th.chain { (rows[0].chain) }
+                th.chain { (rows[0].chain.name()) }
                 th { "Named in " (span(rows[0].days)) ", simulated" }
                 th { "Download a day" }
             } }

@@ -5,13 +5,13 @@ use filterlab_bip158::Params;
 use filterlab_chain::Observer;
 use serde::Serialize;
 
-use super::{Bip158User, Client, Comparison, Deployment, ExposureRow, Row, Settings};
+use super::{Bip158User, ClientKind, Comparison, Deployment, ExposureRow, Row, Settings};
 use crate::Error;
 use crate::leak::client::{Defence, FetchPolicy};
 use crate::leak::study::bip37::{self, WalletSummary};
 use crate::leak::study::bip158::{self, Reuse};
 use crate::leak::world::{
-    BLOCKS_A_DAY, BitcoinWorld, GeneratedChain, Model, Overrides, RecordedChain, User,
+    BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, GeneratedChain, RecordedChain, User,
 };
 
 /// One program that inserts keys and one that does not. The others are variants of these.
@@ -29,7 +29,7 @@ pub struct BitcoinBasis {
     /// Whether the blocks are an unbroken run of a day or more, as the attack on fetches needs.
     pub is_long_run: bool,
     /// The generated week.
-    pub model: Model,
+    pub model: ChainModel,
     /// The user of each row of the week that does not say otherwise.
     pub user: User,
     /// The wallet that BIP37 is attacked with on the recorded blocks.
@@ -101,7 +101,7 @@ impl Comparison {
             block_count: chain.blocks(),
             approximate: chain.is_approximate(),
             is_long_run: chain.is_consecutive() && chain.blocks() >= BLOCKS_A_DAY,
-            model: chain.model(Overrides::default()),
+            model: chain.model(ChainOverrides::default()),
             user: settings.user(),
             wallet: on_input.first().map(|summary| summary.wallet),
             universe_size: settings.universe.size,
@@ -116,10 +116,11 @@ impl Comparison {
             self.add_bip37(week, &on_input, settings, observer)?;
             self.add_bip158(week, basis.is_long_run.then_some(recorded), settings, observer)?;
             let electrum = fetching(settings, basis.user).electrum_bytes_a_day(week);
-            self.exposure
-                .push(ExposureRow::baseline(Client::Electrum, Some(electrum)).of_user(basis.user));
+            self.exposure.push(
+                ExposureRow::baseline(ClientKind::Electrum, Some(electrum)).of_user(basis.user),
+            );
             self.exposure.push(ExposureRow::baseline(
-                Client::EveryBitcoinBlock,
+                ClientKind::EveryBitcoinBlock,
                 Some(chain.prices.every_block_a_day()),
             ));
         }
@@ -141,7 +142,7 @@ impl Comparison {
                 .fp_measured
                 .map(|counted| counted.rate)
                 .or(filter.predicted_fp.map(|derived| derived.mean));
-            let client = Client::Bip37 { profile: profile.name() };
+            let client = ClientKind::Bip37 { profile: profile.name() };
             self.exposure.push(
                 ExposureRow::attacked(
                     client,
@@ -189,7 +190,7 @@ impl Comparison {
             );
             self.exposure.push(
                 ExposureRow::attacked(
-                    Client::Bip158(kind),
+                    ClientKind::Bip158(kind),
                     cost,
                     rate,
                     &in_week.learnt,

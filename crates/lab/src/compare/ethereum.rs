@@ -2,7 +2,7 @@
 
 use filterlab_chain::Observer;
 
-use super::{Client, Comparison, ExposureRow, Row, Settings};
+use super::{ClientKind, Comparison, ExposureRow, Row, Settings};
 use crate::Error;
 use crate::ethereum::saturation::Overview;
 use crate::leak::client::WatchList;
@@ -42,7 +42,7 @@ impl Comparison {
             .then(|| Leak::of(blooms, &at_end, false, self.seed, observer));
         let recorded = recorded.transpose()?;
         for (at, row) in week.rows.iter().enumerate() {
-            let client = Client::LogsBloom { watched: row.list.watched };
+            let client = ClientKind::LogsBloom { watched: row.list.watched };
             let recorded = recorded
                 .as_ref()
                 .map(|leak| &leak.rows[at].learnt)
@@ -56,9 +56,12 @@ impl Comparison {
                 recorded,
             ));
         }
-        self.exposure.push(ExposureRow::baseline(Client::EthGetLogs, Some(POLLING_BYTES_A_DAY)));
         self.exposure
-            .push(ExposureRow::baseline(Client::EveryEthereumBlock, week.every_block_bytes_a_day));
+            .push(ExposureRow::baseline(ClientKind::EthGetLogs, Some(POLLING_BYTES_A_DAY)));
+        self.exposure.push(ExposureRow::baseline(
+            ClientKind::EveryEthereumBlock,
+            week.every_block_bytes_a_day,
+        ));
         Ok(())
     }
 }

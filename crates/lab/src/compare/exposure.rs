@@ -3,13 +3,32 @@
 use filterlab_experiment::Rate;
 use serde::Serialize;
 
+use super::RateUnit;
 use crate::leak::client::FetchPolicy;
 use crate::leak::score::{Exposure, ExposureAfter, NullControl};
 use crate::leak::world::{DAYS_SIMULATED, User};
 
+/// The blockchain that a client follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chain {
+    Ethereum,
+    Bitcoin,
+}
+
+impl Chain {
+    /// Its name as a sentence has it, with a capital.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ethereum => "Ethereum",
+            Self::Bitcoin => "Bitcoin",
+        }
+    }
+}
+
 /// How a client finds what is its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Client {
+pub enum ClientKind {
     LogsBloom { watched: u64 },
     EthGetLogs,
     EveryEthereumBlock,
@@ -28,7 +47,7 @@ pub enum Bip158User {
     Running(FetchPolicy),
 }
 
-impl Client {
+impl ClientKind {
     /// Whether it uses a filter. The others are there to be compared with.
     pub fn has_filter(self) -> bool {
         self.rate_unit().is_some()
@@ -49,20 +68,20 @@ impl Client {
         }
     }
 
-    fn chain(self) -> &'static str {
+    fn chain(self) -> Chain {
         match self {
-            Self::LogsBloom { .. } | Self::EthGetLogs | Self::EveryEthereumBlock => "ethereum",
+            Self::LogsBloom { .. } | Self::EthGetLogs | Self::EveryEthereumBlock => Chain::Ethereum,
             Self::Bip37 { .. } | Self::Bip158(_) | Self::Electrum | Self::EveryBitcoinBlock => {
-                "bitcoin"
+                Chain::Bitcoin
             }
         }
     }
 
-    fn rate_unit(self) -> Option<&'static str> {
+    fn rate_unit(self) -> Option<RateUnit> {
         match self {
-            Self::LogsBloom { .. } => Some("contract_watched"),
-            Self::Bip37 { .. } => Some("block_element"),
-            Self::Bip158(_) => Some("wallet_script"),
+            Self::LogsBloom { .. } => Some(RateUnit::ContractWatched),
+            Self::Bip37 { .. } => Some(RateUnit::BlockElement),
+            Self::Bip158(_) => Some(RateUnit::WalletScript),
             Self::EthGetLogs
             | Self::EveryEthereumBlock
             | Self::Electrum
@@ -76,15 +95,15 @@ impl Client {
 pub struct ExposureRow {
     pub deployment: String,
     #[serde(skip)]
-    pub client: Client,
-    pub chain: &'static str,
+    pub client: ClientKind,
+    pub chain: Chain,
     /// On Ethereum, the contracts that the user watches, where that matters.
     pub watched: Option<u64>,
     /// On Bitcoin, who is simulated in the week.
     pub user: Option<User>,
     /// How often the filter says "maybe" in vain on the input, and for each what.
     pub fp_rate: Option<f64>,
-    pub rate_unit: Option<&'static str>,
+    pub rate_unit: Option<RateUnit>,
     /// Projected from the input's blocks. `None` if those lack the logs.
     pub bytes_a_day: Option<f64>,
     /// `None` if no attacker was run on the input, or if that is too short to tell.
@@ -114,13 +133,17 @@ pub struct OnRecorded {
 
 impl ExposureRow {
     /// A query names all at once, and fetching everything names nothing.
-    pub(super) fn baseline(client: Client, bytes_a_day: Option<f64>) -> Self {
-        let names_all = matches!(client, Client::EthGetLogs | Client::Electrum);
+    pub(super) fn baseline(client: ClientKind, bytes_a_day: Option<f64>) -> Self {
+        let names_all = matches!(client, ClientKind::EthGetLogs | ClientKind::Electrum);
         Self {
             deployment: client.deployment(),
             client,
             chain: client.chain(),
-            watched: if let Client::LogsBloom { watched } = client { Some(watched) } else { None },
+            watched: if let ClientKind::LogsBloom { watched } = client {
+                Some(watched)
+            } else {
+                None
+            },
             user: None,
             fp_rate: None,
             rate_unit: client.rate_unit(),
@@ -139,7 +162,7 @@ impl ExposureRow {
     }
 
     pub(super) fn attacked(
-        client: Client,
+        client: ClientKind,
         bytes_a_day: Option<f64>,
         fp_rate: Option<f64>,
         week: &Exposure,

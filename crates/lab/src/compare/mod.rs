@@ -17,8 +17,8 @@ use filterlab_experiment::{Experiment, Rationed, Seed};
 use serde::{Serialize, Serializer};
 
 pub use bitcoin::BitcoinBasis;
-pub use exposure::{Bip158User, Client, ExposureRow, OnRecorded};
-pub use saturation::{Deployment, Row};
+pub use exposure::{Bip158User, Chain, ClientKind, ExposureRow, OnRecorded};
+pub use saturation::{BuiltBy, Deployment, RateUnit, Row};
 
 use crate::Error;
 use crate::ethereum::saturation::{Overview, SurveyBlooms};
@@ -106,11 +106,11 @@ fn summary_alone<S: Serializer>(
 }
 
 pub fn run(blocks: &dyn Blocks, settings: &Settings, seed: Seed) -> Result<Comparison, Error> {
-    Ok(run_beside(blocks, settings, seed, None::<SurveyBlooms>)?.comparison)
+    Ok(run_sharing_pass(blocks, settings, seed, None::<SurveyBlooms>)?.comparison)
 }
 
 /// A comparison, with what a report can use again.
-pub(crate) struct Beside<Summary> {
+pub(crate) struct SharedPass<Summary> {
     pub(crate) comparison: Comparison,
     /// Of the other experiment.
     pub(crate) other: Summary,
@@ -120,12 +120,12 @@ pub(crate) struct Beside<Summary> {
 }
 
 /// Feeds another experiment from the same pass over Ethereum's blocks.
-pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
+pub(crate) fn run_sharing_pass<E: Experiment<Block = Block, Error = Error>>(
     blocks: &dyn Blocks,
     settings: &Settings,
     seed: Seed,
     beside: E,
-) -> Result<Beside<E::Summary>, Error> {
+) -> Result<SharedPass<E::Summary>, Error> {
     let (origin, observer) = (blocks.origin(), blocks.observer());
     bitcoin::check_limits(settings)?;
     let read_blooms =
@@ -166,5 +166,5 @@ pub(crate) fn run_beside<E: Experiment<Block = Block, Error = Error>>(
         }
     }
     comparison.rows.push(Row::lsm(&lsm::run(&lsm::Settings::default(), seed, observer)?));
-    Ok(Beside { comparison, other, chain, week })
+    Ok(SharedPass { comparison, other, chain, week })
 }

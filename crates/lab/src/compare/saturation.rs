@@ -24,12 +24,38 @@ pub enum Deployment {
     Lsm,
 }
 
+/// Who puts the items into a filter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BuiltBy {
+    BlockProducer,
+    FullNode,
+    Wallet,
+    #[default]
+    Database,
+}
+
+/// The one thing that is looked up in a filter, and that its false-positive rate is counted for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RateUnit {
+    /// A contract that a client looks up in a block's logsBloom.
+    ContractWatched,
+    /// A piece of a transaction that a node looks up in a wallet's BIP37 filter.
+    BlockElement,
+    /// A script that a wallet looks up in a block's BIP158 filter.
+    WalletScript,
+    /// A key that a database looks up in the filter of one of its files.
+    #[default]
+    Lookup,
+}
+
 /// Sizes are means across blocks, wallets or tables. `None` where a figure does not apply or the
 /// input cannot tell.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Row {
     pub deployment: Deployment,
-    pub built_by: &'static str,
+    pub built_by: BuiltBy,
     /// For reading. `hashes` and `bytes` have the numbers.
     pub parameters: String,
     pub hashes: Option<f64>,
@@ -39,7 +65,7 @@ pub struct Row {
     pub bits_per_item: Option<f64>,
     pub fill: Option<f64>,
     /// What the rates are for each of.
-    pub rate_unit: &'static str,
+    pub rate_unit: RateUnit,
     pub predicted_fp: Option<f64>,
     pub fp_measured: Option<Rate>,
     #[serde(flatten)]
@@ -53,9 +79,9 @@ fn value(mean: Option<Mean>) -> Option<f64> {
 impl Row {
     fn new(
         deployment: Deployment,
-        built_by: &'static str,
+        built_by: BuiltBy,
         parameters: String,
-        rate_unit: &'static str,
+        rate_unit: RateUnit,
     ) -> Self {
         Self { deployment, built_by, parameters, rate_unit, ..Self::default() }
     }
@@ -78,7 +104,12 @@ impl Row {
                 .or(Some(summary.fp_from_fill.mean)),
             fp_measured: Some(summary.fp_measured),
             price,
-            ..Self::new(Deployment::LogsBloom, "block_producer", parameters, "contract_watched")
+            ..Self::new(
+                Deployment::LogsBloom,
+                BuiltBy::BlockProducer,
+                parameters,
+                RateUnit::ContractWatched,
+            )
         }
     }
 
@@ -91,7 +122,7 @@ impl Row {
             predicted_fp: Some(filters.predicted_fp),
             fp_measured: filters.fp_measured,
             price,
-            ..Self::new(Deployment::Bip158, "full_node", parameters, "wallet_script")
+            ..Self::new(Deployment::Bip158, BuiltBy::FullNode, parameters, RateUnit::WalletScript)
         }
     }
 
@@ -111,7 +142,7 @@ impl Row {
             predicted_fp: value(filter.predicted_fp),
             fp_measured: filter.fp_measured,
             price: *price,
-            ..Self::new(deployment, "wallet", parameters, "block_element")
+            ..Self::new(deployment, BuiltBy::Wallet, parameters, RateUnit::BlockElement)
         }
     }
 
@@ -125,7 +156,7 @@ impl Row {
             fill: Some(table.fill),
             predicted_fp: Some(table.predicted_fp),
             fp_measured: table.fp_measured,
-            ..Self::new(Deployment::Lsm, "database", parameters, "lookup")
+            ..Self::new(Deployment::Lsm, BuiltBy::Database, parameters, RateUnit::Lookup)
         }
     }
 }

@@ -3,7 +3,7 @@
 use alloy_primitives::Bytes;
 use filterlab_chain::ethereum::{Block, BlockId};
 use filterlab_chain::{Blocks, Origin, ReadError};
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_logs_bloom::{Bloom, ItemBits};
 use serde::{Serialize, Serializer};
 
@@ -41,7 +41,7 @@ pub fn run(
     blocks: Option<&dyn Blocks>,
     rows: &mut dyn Rows<BlockBloom>,
 ) -> Result<Built, ReadError> {
-    let rows = &mut Picked(rows, std::convert::identity);
+    let rows = &mut FlatMapRows(rows, std::convert::identity);
     let of_logs = blocks.map(|blocks| run_listing(blocks, MergeLogs, rows)).transpose()?;
     let bloom = items.iter().collect::<Bloom>() | of_logs.unwrap_or_default();
     let item = |item: &&[u8]| Item {

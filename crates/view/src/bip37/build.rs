@@ -2,9 +2,9 @@
 
 use super::filters;
 use crate::document::{Document, Present, Table};
-use filterlab_lab::bip37::Built;
+use filterlab_lab::bip37::BuiltFilter;
 
-impl Present for Built {
+impl Present for BuiltFilter {
     fn document(&self) -> Document {
         let table = Table::of("filter", "", [self])
             .column("filterload", "", |built| &*built.filterload)

@@ -4,7 +4,7 @@ use super::filters::{self};
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
-use filterlab_lab::bip37::{Matched, MatchedBlock};
+use filterlab_lab::bip37::{MatchSummary, MatchedBlock};
 
 impl Listed for MatchedBlock {
     fn tables(rows: &[Self]) -> Vec<Table> {
@@ -16,7 +16,7 @@ impl Listed for MatchedBlock {
     }
 }
 
-impl PresentRows for Matched {
+impl PresentRows for MatchSummary {
     type Row = MatchedBlock;
 
     fn document(&self, rows: &Listing<MatchedBlock>) -> Document {

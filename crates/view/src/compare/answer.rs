@@ -1,6 +1,8 @@
 //! The comparison's answer in sentences: which filter is fullest, which leaks soonest and which costs most.
 
-use filterlab_lab::compare::{Bip158User, Client, Comparison, Deployment, ExposureRow, Row};
+use filterlab_lab::compare::{
+    Bip158User, Chain, ClientKind, Comparison, Deployment, ExposureRow, Row,
+};
 use filterlab_lab::leak::world::User;
 
 use crate::words::{self, bytes, counted, percent, span};
@@ -12,19 +14,21 @@ pub const INTRODUCTION: &str = "A light client uses a filter so that it need not
 /// How a row of the table of cost and privacy reads.
 pub fn client_name(row: &ExposureRow) -> String {
     match row.client {
-        Client::LogsBloom { watched } => format!("logsBloom ({})", counted(watched, "contract")),
-        Client::EthGetLogs => "No filter: ask eth_getLogs".into(),
-        Client::EveryEthereumBlock => "No filter: all Ethereum logs".into(),
-        Client::Bip37 { profile } => format!("BIP37 ({})", profile.replace('-', " ")),
-        Client::Bip158(Bip158User::Occasional) => "BIP158 (occasional user)".into(),
-        Client::Bip158(Bip158User::Reusing) => "BIP158 (reuses an address)".into(),
-        Client::Bip158(Bip158User::Main) if row.user == Some(User::BUSY) => {
+        ClientKind::LogsBloom { watched } => {
+            format!("logsBloom ({})", counted(watched, "contract"))
+        }
+        ClientKind::EthGetLogs => "No filter: ask eth_getLogs".into(),
+        ClientKind::EveryEthereumBlock => "No filter: all Ethereum logs".into(),
+        ClientKind::Bip37 { profile } => format!("BIP37 ({})", profile.replace('-', " ")),
+        ClientKind::Bip158(Bip158User::Occasional) => "BIP158 (occasional user)".into(),
+        ClientKind::Bip158(Bip158User::Reusing) => "BIP158 (reuses an address)".into(),
+        ClientKind::Bip158(Bip158User::Main) if row.user == Some(User::BUSY) => {
             "BIP158 (busy user)".into()
         }
-        Client::Bip158(Bip158User::Main) => "BIP158 (your user)".into(),
-        Client::Bip158(Bip158User::Running(program)) => format!("BIP158 ({})", program.name),
-        Client::Electrum => "No filter: ask Electrum".into(),
-        Client::EveryBitcoinBlock => "No filter: all Bitcoin blocks".into(),
+        ClientKind::Bip158(Bip158User::Main) => "BIP158 (your user)".into(),
+        ClientKind::Bip158(Bip158User::Running(program)) => format!("BIP158 ({})", program.name),
+        ClientKind::Electrum => "No filter: ask Electrum".into(),
+        ClientKind::EveryBitcoinBlock => "No filter: all Bitcoin blocks".into(),
     }
 }
 
@@ -94,7 +98,7 @@ fn soonest(comparison: &Comparison) -> Option<String> {
             .into(),
     };
     let named = |user| {
-        let row = comparison.exposure.iter().find(|row| row.client == Client::Bip158(user))?;
+        let row = comparison.exposure.iter().find(|row| row.client == ClientKind::Bip158(user))?;
         Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
     };
     let (first_user, who) = match named(Bip158User::Occasional) {
@@ -108,15 +112,15 @@ fn soonest(comparison: &Comparison) -> Option<String> {
 }
 
 fn dearest(comparison: &Comparison) -> Option<String> {
-    let dearest_of = |chain: Option<&str>| {
+    let dearest_of = |chain: Option<Chain>| {
         let clients = comparison.exposure.iter().filter(|row| row.client.has_filter());
         most(clients.filter(|row| chain.is_none_or(|chain| row.chain == chain)), |row| {
             row.bytes_a_day
         })
     };
     let (row, cost) = dearest_of(None)?;
-    let (other, name) =
-        if row.chain == "ethereum" { ("bitcoin", "Bitcoin") } else { ("ethereum", "Ethereum") };
+    let other = if row.chain == Chain::Ethereum { Chain::Bitcoin } else { Chain::Ethereum };
+    let name = other.name();
     let other = dearest_of(Some(other))
         .map(|(row, cost)| format!(" On {name} it is {}, at {}.", client_name(row), bytes(cost)));
     Some(format!(

@@ -1,7 +1,7 @@
 //! What the comparison rests on: what was counted, what was simulated, and what is missing.
 
 use filterlab_chain::Origin;
-use filterlab_lab::compare::{Bip158User, BitcoinBasis, Client, Comparison};
+use filterlab_lab::compare::{Bip158User, BitcoinBasis, Chain, ClientKind, Comparison};
 use filterlab_lab::leak::study::logs_bloom::FEWEST_BLOCKS;
 use filterlab_lab::leak::world::{BLOCKS_A_DAY, User};
 
@@ -74,9 +74,9 @@ fn on_input(comparison: &Comparison) -> Option<String> {
             .filter(|bitcoin| !bitcoin.is_long_run)
             .map(|_| format!("BIP158 needs {BLOCKS_A_DAY} in a row")),
     ];
-    let has_enough = |chain: &str| match chain {
-        "ethereum" => needs[0].is_none(),
-        _ => needs[1].is_none(),
+    let has_enough = |chain: Chain| match chain {
+        Chain::Ethereum => needs[0].is_none(),
+        Chain::Bitcoin => needs[1].is_none(),
     };
     let untold =
         comparison.exposure.iter().filter(|row| row.client.has_filter() && row.recorded.is_none());
@@ -110,7 +110,7 @@ pub fn simulated(comparison: &Comparison) -> String {
 fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
     let mut rows = comparison.exposure.iter();
     let occasional = rows
-        .any(|row| row.client == Client::Bip158(Bip158User::Occasional))
+        .any(|row| row.client == ClientKind::Bip158(Bip158User::Occasional))
         .then(|| format!(", or {} if occasional", user::transactions_a_week(User::OCCASIONAL)));
     let own = bitcoin
         .wallet

@@ -1,6 +1,6 @@
 //! The tables that `compare --details` adds.
 
-use filterlab_lab::compare::{Bip158User, Client, Comparison, ExposureRow, Row};
+use filterlab_lab::compare::{Bip158User, ClientKind, Comparison, ExposureRow, Row};
 use filterlab_lab::leak::score::NullControl;
 use filterlab_lab::leak::world::User;
 use filterlab_lab::schemes::SchemeSummary;
@@ -28,14 +28,14 @@ pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
     let title = "Each row comes from a `leak` command, whose flags vary it. Give it the same blocks, and those of your \
         options that it takes. Add `--simulate` for the week and the megabytes.";
     let command = |row: &ExposureRow| match row.client {
-        Client::LogsBloom { watched } => {
+        ClientKind::LogsBloom { watched } => {
             Some(format!("leak logs-bloom --watch {watched} --pad-to {watched}"))
         }
-        Client::Bip37 { profile } => {
+        ClientKind::Bip37 { profile } => {
             let described = row.user.filter(|&user| user != User::BUSY).map(user::flags);
             Some(format!("leak bip37 --profile {profile}{}", described.unwrap_or_default()))
         }
-        Client::Bip158(kind) => Some(format!(
+        ClientKind::Bip158(kind) => Some(format!(
             "leak bip158{} --address-reuse {} {}",
             user::flags(row.user?),
             if kind == Bip158User::Reusing { "always" } else { "none" },
@@ -44,10 +44,10 @@ pub fn commands(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
                 _ => "--peers 1".into(),
             },
         )),
-        Client::EthGetLogs
-        | Client::EveryEthereumBlock
-        | Client::Electrum
-        | Client::EveryBitcoinBlock => None,
+        ClientKind::EthGetLogs
+        | ClientKind::EveryEthereumBlock
+        | ClientKind::Electrum
+        | ClientKind::EveryBitcoinBlock => None,
     };
     clients("commands", title, comparison)
         .keeping(|row| row.client.has_filter())

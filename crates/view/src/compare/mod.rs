@@ -5,7 +5,7 @@ pub(crate) mod basis;
 pub(crate) mod details;
 pub(crate) mod tables;
 
-use filterlab_lab::compare::Comparison;
+use filterlab_lab::compare::{BuiltBy, Comparison};
 use serde::Serialize;
 
 use crate::document::{Document, Present};
@@ -54,7 +54,7 @@ impl Present for Compared<'_> {
 /// Part of the table of saturation, for a page that shows each part when it is ready.
 pub fn saturation_of(comparison: &Comparison, of_wallets: bool) -> Document {
     let table = tables::saturation("deployments", comparison)
-        .keeping(|row| (row.built_by == "wallet") == of_wallets);
+        .keeping(|row| (row.built_by == BuiltBy::Wallet) == of_wallets);
     let title = "Saturation of the filters that simulated wallets send";
     let mut document = Document::default();
     document.table(if of_wallets { table.titled(title.into()) } else { table });

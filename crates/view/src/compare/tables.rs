@@ -1,7 +1,7 @@
 //! The comparison's two main tables. CSV has more of each row than the page shows.
 
 use filterlab_experiment::Rate;
-use filterlab_lab::compare::{Client, Comparison, Deployment, ExposureRow, Row};
+use filterlab_lab::compare::{Chain, ClientKind, Comparison, Deployment, ExposureRow, Row};
 
 use filterlab_lab::leak::score::NullControl;
 
@@ -68,8 +68,8 @@ fn share_named(row: &ExposureRow, measured: Option<Rate>, control: Option<&NullC
             format!("{}, check failed", words::rate(&named))
         }
         (Some(named), _) => words::rate_with_interval(&named),
-        (None, Client::EthGetLogs | Client::Electrum) => "all".into(),
-        (None, Client::EveryEthereumBlock | Client::EveryBitcoinBlock) => "none".into(),
+        (None, ClientKind::EthGetLogs | ClientKind::Electrum) => "all".into(),
+        (None, ClientKind::EveryEthereumBlock | ClientKind::EveryBitcoinBlock) => "none".into(),
         (None, _) => "too few to tell".into(),
     }
 }
@@ -104,20 +104,22 @@ pub fn exposure<'a>(
         .is_some_and(|wallet| !wallet.simulated && wallet.on_chain() == 0);
     clients(name, title, comparison)
         .column("fp_rate", "", |row| row.fp_rate.map(Cell::Percent))
-        .column("rate_unit", "", |row| row.rate_unit)
+        .column("rate_unit", "", |row| Cell::name(row.rate_unit))
         .column("bytes_a_day", "MB a day", |row| row.bytes_a_day.map(Cell::Number))
         .worded(|row| {
             Some(row.bytes_a_day.map_or("no logs".into(), |all| words::number(all / 1e6)))
         })
         .column("recorded_blocks", "", |row| row.recorded.as_ref().map(|recorded| recorded.blocks))
         .rate("recorded_exposure", "On the input", on_input)
-        .worded(|row| match row.chain == "bitcoin" && row.client.has_filter() && lacks_wallet {
-            true => Some("wallet not in it".into()),
-            false => Some(share_named(
-                row,
-                on_input(row),
-                row.recorded.as_ref().and_then(|one| one.null_control.as_ref()),
-            )),
+        .worded(|row| {
+            match row.chain == Chain::Bitcoin && row.client.has_filter() && lacks_wallet {
+                true => Some("wallet not in it".into()),
+                false => Some(share_named(
+                    row,
+                    on_input(row),
+                    row.recorded.as_ref().and_then(|one| one.null_control.as_ref()),
+                )),
+            }
         })
         .column("recorded_control_passed", "", |row| {
             Some(row.recorded.as_ref()?.null_control.as_ref()?.passed)

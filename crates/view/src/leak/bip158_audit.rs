@@ -1,6 +1,6 @@
 //! How `bip158 audit` reads.
 
-use filterlab_lab::leak::audit::bip158::{Audit, Prediction, Recovered, Singled};
+use filterlab_lab::leak::audit::bip158::{Audit, Prediction, Recovered, SingledOutScript};
 use filterlab_lab::leak::client::Defence;
 
 use super::exposure::fetched;
@@ -127,16 +127,23 @@ fn predicted(prediction: &Prediction, audit: &Audit) -> String {
     }
 }
 
-fn scripts<Row>(table: TableBuilder<Row>, singled: fn(&Row) -> &Singled) -> TableBuilder<Row> {
+fn scripts<Row>(
+    table: TableBuilder<Row>,
+    singled: fn(&Row) -> &SingledOutScript,
+) -> TableBuilder<Row> {
     table.column("script", "", |row| &*singled(row).script).column("address", "Address", |row| {
         match singled(row) {
-            Singled { address: Some(address), .. } => Cell::from(&**address),
-            Singled { script, .. } => Cell::from("").worded(format!("({script})")),
+            SingledOutScript { address: Some(address), .. } => Cell::from(&**address),
+            SingledOutScript { script, .. } => Cell::from("").worded(format!("({script})")),
         }
     })
 }
 
-fn with_truth<Row>(table: TableBuilder<Row>, singled: fn(&Row) -> &Singled, shown: bool) -> Table {
+fn with_truth<Row>(
+    table: TableBuilder<Row>,
+    singled: fn(&Row) -> &SingledOutScript,
+    shown: bool,
+) -> Table {
     let table = table.column("in_wallet", "In your wallet", |row| singled(row).in_wallet);
     Table::from(table.showing(60)).with_column_if(shown, "in_wallet")
 }

@@ -1,8 +1,8 @@
 //! How one run of `leak bip37` reads, and the parts that its sweeps share.
 
 use filterlab_experiment::{Mean, Rate};
-use filterlab_lab::leak::client::Between;
-use filterlab_lab::leak::score::{Attack, AttackScore, Bin, Calibration};
+use filterlab_lab::leak::client::ResendReason;
+use filterlab_lab::leak::score::{Attack, AttackScore, Calibration, CalibrationBin};
 use filterlab_lab::leak::study::bip37::{Basis, Leak, ScenarioResult, Summary};
 use filterlab_lab::leak::world::BLOCKS_A_DAY;
 
@@ -187,7 +187,7 @@ fn downloads(outcome: &ScenarioResult) -> Table {
     .into()
 }
 
-pub(super) fn calibration(calibration: &Calibration) -> TableBuilder<'_, Bin> {
+pub(super) fn calibration(calibration: &Calibration) -> TableBuilder<'_, CalibrationBin> {
     let score = |score: Option<f64>| score.map_or("-".into(), number);
     let title = format!(
         "Calibration: Brier score {}, against {} for the best constant guess",
@@ -230,9 +230,9 @@ fn findings(outcome: &ScenarioResult) -> Vec<String> {
     }
     if let Some(linking) = outcome.linking {
         let event = match summary.between {
-            Between::Restart => "a restart",
-            Between::Resize => "a resize",
-            Between::Peer => "a change of peer",
+            ResendReason::Restart => "a restart",
+            ResendReason::Resize => "a resize",
+            ResendReason::Peer => "a change of peer",
         };
         let out_of = |rate: Rate| format!("{} of {}", rate.hits, rate.trials);
         let wrongly =

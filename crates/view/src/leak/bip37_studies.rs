@@ -221,7 +221,7 @@ impl Present for Reproduction {
                     .column("formula", "Formula", |figure| exact(figure.formula))
                     .column("expected", "Expected", |figure| exact(figure.expected))
                     .mean("simulated", "Simulated (95%)", precise, |figure| figure.simulated)
-                    .column("method", "Method", |figure| figure.method)
+                    .column("method", "Method", |figure| figure.method.name())
                     .column("agrees", "Agrees", |figure| figure.agrees),
             )
             .list([

@@ -2,7 +2,7 @@
 
 use filterlab_lab::leak::audit::Fetches;
 use filterlab_lab::leak::score::{Exposure, ExposureAfter, NullControl};
-use filterlab_lab::leak::world::Model;
+use filterlab_lab::leak::world::ChainModel;
 
 use crate::document::{Cell, TableBuilder};
 use crate::words;
@@ -10,7 +10,7 @@ use crate::words;
 /// Follows a sentence on a generated chain that could not take after the input.
 pub const DEFAULT_SHAPE: &str = " The input's Bitcoin blocks are too quiet to go by, so the generated ones are as busy as mainnet's in 2021.";
 
-pub(super) fn generated(model: &Model) -> String {
+pub(super) fn generated(model: &ChainModel) -> String {
     format!(
         "Simulated: {}, in which {} of wallets keep to one address.{}",
         words::counted(model.blocks, "block"),

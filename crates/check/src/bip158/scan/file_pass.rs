@@ -2,7 +2,7 @@
 
 use filterlab_chain::bitcoin::{Block, SavedFilter, SavedFilters};
 use filterlab_chain::{Needs, ReadError};
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use rayon::prelude::*;
 
 use super::client::{Client, Tested};
@@ -25,7 +25,7 @@ pub(super) fn run(
     let at_hand = chain.blocks.map(|blocks| {
         let experiment = BlockPass { client, saved: chain.saved };
         let rows = if chain.saved.count() == 0 { &mut *matches } else { &mut waiting };
-        run_listing(blocks, experiment, &mut Picked(rows, |row: Measured| matched(row.tested)))
+        run_listing(blocks, experiment, &mut FlatMapRows(rows, |row: Measured| matched(row.tested)))
     });
     let (mut totals, done) = at_hand.transpose()?.unwrap_or_default();
     let mut waiting = waiting.into_iter().peekable();

@@ -2,7 +2,7 @@
 
 use filterlab_chain::Blocks;
 use filterlab_chain::ethereum::Block;
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_log_index::maps::Map;
 use serde::Serialize;
 
@@ -32,7 +32,8 @@ pub fn run(
     settings: Settings,
     rows: &mut dyn Rows<BuiltMap>,
 ) -> Result<Indexed, Error> {
-    let walk = run_listing(blocks, Build(settings), &mut Picked(rows, |row: Row| row.finished))?;
+    let walk =
+        run_listing(blocks, Build(settings), &mut FlatMapRows(rows, |row: Row| row.finished))?;
     let (indexed, last) = walk.finish(settings.first_index, blocks)?;
     last.iter().for_each(|map| rows.push(BuiltMap::of(map)));
     Ok(indexed)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use filterlab_chain::Blocks;
 use filterlab_chain::ethereum::{Block, BlockId};
-use filterlab_experiment::{Experiment, Picked, Rows, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_log_index::maps::{Map, Pattern, Value};
 use filterlab_log_index::{Address, Topic};
 use serde::Serialize;
@@ -71,7 +71,8 @@ impl Search {
     }
 
     pub fn run(&self, blocks: &dyn Blocks, rows: &mut dyn Rows<Match>) -> Result<Searched, Error> {
-        let (walk, mut open) = run_listing(blocks, self, &mut Picked(rows, |row: Row| row.found))?;
+        let (walk, mut open) =
+            run_listing(blocks, self, &mut FlatMapRows(rows, |row: Row| row.found))?;
         let (indexed, last) = walk.finish(self.settings.first_index, blocks)?;
         last.iter().flat_map(|map| self.search(map, &mut open)).for_each(|found| rows.push(found));
         Ok(Searched { indexed, summary: open.summary })

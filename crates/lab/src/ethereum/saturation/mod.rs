@@ -10,7 +10,7 @@ mod summary;
 
 use filterlab_chain::ethereum::{Block, Chain};
 use filterlab_chain::{Blocks, Origin};
-use filterlab_experiment::{Experiment, Picked, Rows, Seed, run_listing};
+use filterlab_experiment::{Experiment, FlatMapRows, Rows, Seed, run_listing};
 use serde::Serialize;
 
 pub(crate) use self::overview::SurveyBlooms;
@@ -55,7 +55,7 @@ pub fn run(
     let (Settings { chain, seed, .. }, measure) = (settings, MeasureBlooms::new(settings));
     let shared = measure.pool.addresses();
     let both = (measure, RealQueries { chain, seed });
-    let (totals, queries) = run_listing(blocks, both, &mut Picked(rows, |(row, _)| [row]))?;
+    let (totals, queries) = run_listing(blocks, both, &mut FlatMapRows(rows, |(row, _)| [row]))?;
     let (origin, summary, years) = (blocks.origin(), totals.summary(shared), totals.years(shared));
     Ok(Saturation { origin, seed, summary, years, queries, curve: None })
 }

@@ -14,7 +14,7 @@ use crate::leak::attacker::bip158::{ServerView, Suspects};
 use crate::leak::attacker::{LIKELY, named};
 use crate::leak::client::Defence;
 use crate::leak::client::bip158::test_filters;
-use crate::leak::score::Naming;
+use crate::leak::score::NamingScore;
 use crate::leak::world::{RecordedChain, ScriptId};
 
 /// The result of `bip158 audit`.
@@ -38,7 +38,7 @@ pub struct Audit {
     /// Those that score 0.5 or more and are not named.
     pub suspects: Vec<Recovered>,
     /// Those that the fetches single out, but that could as well be of someone who pays the wallet or is paid by it.
-    pub wallet_or_counterparty: Vec<Singled>,
+    pub wallet_or_counterparty: Vec<SingledOutScript>,
     /// The share of the wallet's scripts in these blocks that are named. `None` without any.
     pub exposure: Option<Rate>,
     /// The share of the named scripts that are the wallet's. `None` without a wallet, or without a name.
@@ -49,7 +49,7 @@ pub struct Audit {
 
 /// A script that the attacker points to.
 #[derive(Debug, Serialize)]
-pub struct Singled {
+pub struct SingledOutScript {
     /// In hex.
     pub script: String,
     pub address: Option<String>,
@@ -61,7 +61,7 @@ pub struct Singled {
 #[derive(Debug, Serialize)]
 pub struct Recovered {
     #[serde(flatten)]
-    pub singled: Singled,
+    pub singled: SingledOutScript,
     /// Not a calibrated probability.
     pub score: f64,
     pub method: Method,
@@ -112,7 +112,7 @@ pub fn run(
 
     let scripts = chain.graph.names.as_ref().map_or(&[][..], |names| &names.scripts);
     let truth = wallet.map(|wallet| Truth::of(wallet, scripts));
-    let singled = |id: ScriptId| Singled {
+    let singled = |id: ScriptId| SingledOutScript {
         script: hex::encode(&scripts[id as usize]),
         address: chain.spell(&scripts[id as usize]),
         in_wallet: truth.as_ref().map(|truth| truth.own.contains(&id)),
@@ -159,9 +159,9 @@ impl<'a> Truth<'a> {
         Self { own: own.map(|(id, _)| id).collect(), watched }
     }
 
-    fn mark(&self, named: &[(ScriptId, f64)]) -> Naming {
+    fn mark(&self, named: &[(ScriptId, f64)]) -> NamingScore {
         let right = named.iter().filter(|(id, _)| self.own.contains(id)).count();
-        Naming::new(named.len(), right, self.own.len())
+        NamingScore::new(named.len(), right, self.own.len())
     }
 
     /// `seen` is ascending.

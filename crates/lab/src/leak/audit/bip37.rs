@@ -10,7 +10,9 @@ use serde::Serialize;
 use super::Outlook;
 use crate::Error;
 use crate::bip37::Description;
-use crate::leak::attacker::bip37::{FilterSet, PRIOR, Received, Search, Searcher, Suspect, Who};
+use crate::leak::attacker::bip37::{
+    FilterSet, MatchSource, PRIOR, ReceivedFilters, Search, Searcher, Suspect,
+};
 use crate::leak::attacker::{LIKELY, Universe, UniverseSize};
 use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, Recovered};
@@ -27,7 +29,7 @@ pub struct Audit {
     pub tested: UniverseSize,
     pub filters: Vec<Description>,
     /// Each later filter against the first.
-    pub links: Vec<Linked>,
+    pub links: Vec<FilterLink>,
     #[serde(flatten)]
     pub outlook: Outlook,
     /// Candidates in every filter, and how many of those are at least as likely as not.
@@ -40,7 +42,7 @@ pub struct Audit {
 
 /// Whether a later filter is of the same wallet as the first.
 #[derive(Debug, Serialize)]
-pub struct Linked {
+pub struct FilterLink {
     /// Counted from 1, in the order given.
     pub filter_number: u64,
     pub same_wallet: bool,
@@ -68,7 +70,7 @@ pub fn run(
     filters.first().ok_or(Error::NoFilters)?;
     // Only some filters may hold a newer address, or one of another wallet whose filter was given by mistake.
     let each_alone = (0..filters.len()).filter(|_| filters.len() > 1).map(FilterSet::only);
-    let received = Received {
+    let received = ReceivedFilters {
         filters: filters.into(),
         further_searches: each_alone.map(Search::of_everything).collect(),
     };
@@ -96,7 +98,8 @@ pub fn run(
     let inserts_keys = (has(Evidence::KeyAndHash) || has(Evidence::HashButNotKey))
         .then(|| !has(Evidence::HashButNotKey));
     let outpoints_in = |filter: &Filter| {
-        let on_chain = |one: &Suspect| if let Who::OnChain(id) = one.who { Some(id) } else { None };
+        let on_chain =
+            |one: &Suspect| if let MatchSource::OnChain(id) = one.who { Some(id) } else { None };
         let coins = likely().filter_map(on_chain).flat_map(|address| public.coins(address));
         coins.filter(|coin| filter.contains(&coin.outpoint)).count() as u64
     };
@@ -107,7 +110,7 @@ pub fn run(
         tested,
         filters: filters.iter().map(Description::of).collect(),
         links: (1..filters.len())
-            .map(|at| Linked::new(at as u64 + 1, server.link(public, at)))
+            .map(|at| FilterLink::new(at as u64 + 1, server.link(public, at)))
             .collect(),
         outlook: Outlook::of(filters, joint_fp, inserts_keys, outpoints_in, universe),
         match_count: suspects
@@ -125,7 +128,7 @@ pub fn run(
     })
 }
 
-impl Linked {
+impl FilterLink {
     fn new(filter_number: u64, link: Link) -> Self {
         let (same_wallet, shared, chance) = (link.same_wallet(), link.shared(), link.chance());
         Self { filter_number, same_wallet, shared, expected_by_chance: link.expected(), chance }

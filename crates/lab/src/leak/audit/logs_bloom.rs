@@ -13,7 +13,7 @@ use crate::Error;
 use crate::leak::attacker::Watching;
 use crate::leak::attacker::logs_bloom::Server;
 use crate::leak::study::logs_bloom::CANDIDATES;
-use crate::leak::world::{Planes, count, report_missing};
+use crate::leak::world::{BloomPlanes, count, report_missing};
 
 const NEAREST: usize = 5;
 
@@ -33,12 +33,12 @@ pub struct Audit {
     pub generated_fitting: u64,
     pub recovered: Vec<Recovered>,
     /// Where fetches are unexplained, the candidates that come closest to fitting.
-    pub nearest: Vec<Near>,
+    pub nearest: Vec<NearMiss>,
 }
 
 /// A client that missed a fetch, or asks for a contract and a topic together, fits only nearly.
 #[derive(Debug, Serialize)]
-pub struct Near {
+pub struct NearMiss {
     /// A candidate, or a listed address as the topic that it would be.
     pub item: String,
     pub maybes: u64,
@@ -72,7 +72,7 @@ pub fn run(
     report_missing(blocks, blooms.iter().map(|(id, _)| id.number));
     let ids = blooms.iter().map(|(id, _)| (id.number, id.hash.map(|hash| hash.0)));
     let (positions, fetches) = locate(fetched, ids, blocks.observer())?;
-    let planes = Planes::of(blooms.iter().map(|(_, bloom)| bloom));
+    let planes = BloomPlanes::of(blooms.iter().map(|(_, bloom)| bloom));
     let server = Server { planes: &planes, fetched: &planes.set_of(positions), watching };
 
     let addresses = listed.iter().filter(|item| item.len() == size_of::<Address>());
@@ -114,7 +114,7 @@ fn in_hex(item: &[u8]) -> String {
     format!("0x{}", hex::encode(item))
 }
 
-fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) -> Vec<Near> {
+fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) -> Vec<NearMiss> {
     let (fetches, fitting) = (
         count(server.fetched.iter().copied()),
         BTreeSet::from_iter(fitting.iter().map(|one| &one.item)),
@@ -124,12 +124,12 @@ fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) ->
     let mut admitted = vec![Tally::default(); bits.len()];
     for (word, fetched) in server.planes.words.iter().zip(server.fetched) {
         for (admitted, &bits) in admitted.iter_mut().zip(&bits) {
-            let maybes = Planes::admitted(word, bits);
+            let maybes = BloomPlanes::admitted(word, bits);
             *admitted +=
                 Tally::new((maybes & fetched).count_ones().into(), maybes.count_ones().into());
         }
     }
-    let near = |(item, Tally { hits: fetched, trials: maybes }): (&&Vec<u8>, Tally)| Near {
+    let near = |(item, Tally { hits: fetched, trials: maybes }): (&&Vec<u8>, Tally)| NearMiss {
         item: in_hex(item),
         maybes,
         not_fetched: maybes - fetched,
@@ -139,7 +139,7 @@ fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) ->
     let mut all: Vec<_> =
         all.filter(|one| one.maybes > 0 && !fitting.contains(&one.item)).collect();
     // Other entries of a list explain the fetches that one does not.
-    let distance = |one: &Near| match server.watching {
+    let distance = |one: &NearMiss| match server.watching {
         Watching::One => (one.not_fetched + one.not_admitted) as f64,
         Watching::List => (one.not_fetched + 1) as f64 / one.maybes as f64,
     };

@@ -18,7 +18,7 @@ const GROWTH: usize = 100;
 /// Why a server gets to see another filter of the same wallet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Between {
+pub enum ResendReason {
     /// The wallet was started again.
     Restart,
     /// The wallet outgrew its filter's headroom.
@@ -32,14 +32,14 @@ pub(in crate::leak) struct Program<'a> {
     pub(in crate::leak) profile: &'a Profile,
     /// Whether random elements fill each filter up to its capacity.
     pub(in crate::leak) padded: bool,
-    pub(in crate::leak) between: Between,
+    pub(in crate::leak) between: ResendReason,
     /// The blocks that each filter is sent for.
     pub(in crate::leak) syncs: &'a [Range<usize>],
 }
 
 /// One filter as it was sent, and how many elements it holds, padding included.
 #[derive(Clone)]
-pub(in crate::leak) struct Sent {
+pub(in crate::leak) struct SentFilter {
     pub(in crate::leak) filter: Filter,
     pub(in crate::leak) elements: u64,
 }
@@ -51,7 +51,7 @@ impl Program<'_> {
         wallet: &Wallet,
         graph: &Graph,
         seed: Seed,
-    ) -> Result<Vec<Sent>, Error> {
+    ) -> Result<Vec<SentFilter>, Error> {
         self.build(|sync| self.elements(wallet, graph, sync), seed)
     }
 
@@ -61,7 +61,7 @@ impl Program<'_> {
         wallet: &Wallet,
         graph: &Graph,
         seed: Seed,
-    ) -> Result<Vec<Sent>, Error> {
+    ) -> Result<Vec<SentFilter>, Error> {
         let seed = seed.derive("absent twin", 0);
         let mask: [u8; 32] = random_bytes(&mut seed.derive("mask", 0).generator());
         let masked = |element: Vec<u8>| {
@@ -77,7 +77,7 @@ impl Program<'_> {
         &self,
         elements_for: impl Fn(&Range<usize>) -> Vec<Vec<u8>>,
         seed: Seed,
-    ) -> Result<Vec<Sent>, Error> {
+    ) -> Result<Vec<SentFilter>, Error> {
         let generator = &mut seed.derive("filters", 0).generator();
         let (mut tweak, mut grown, mut sent) = (generator.random(), Vec::new(), Vec::new());
         for sync in self.syncs {
@@ -87,13 +87,15 @@ impl Program<'_> {
             let padding = if self.padded { capacity.saturating_sub(elements.len()) } else { 0 };
             // The same padding each time: fresh padding would be one more thing to intersect away.
             filter.extend(fresh_elements(&mut seed.derive("padding", 0).generator()).take(padding));
-            sent.push(Sent { filter, elements: (elements.len() + padding) as u64 });
+            sent.push(SentFilter { filter, elements: (elements.len() + padding) as u64 });
             match (self.between, self.profile.tweak_policy()) {
-                (Between::Restart, TweakPolicy::PerStart)
-                | (Between::Peer, TweakPolicy::PerPeer) => {
+                (ResendReason::Restart, TweakPolicy::PerStart)
+                | (ResendReason::Peer, TweakPolicy::PerPeer) => {
                     tweak = generator.random();
                 }
-                (Between::Resize, _) => grown.extend(fresh_elements(generator).take(self.growth())),
+                (ResendReason::Resize, _) => {
+                    grown.extend(fresh_elements(generator).take(self.growth()))
+                }
                 _ => {}
             }
         }

@@ -5,7 +5,7 @@ use filterlab_logs_bloom::{Bloom, ItemBits, event_topic};
 use rand::RngExt;
 use serde::Serialize;
 
-use crate::leak::world::{Bits, BlockSet, Planes, TRANSFER};
+use crate::leak::world::{Bits, BlockSet, BloomPlanes, TRANSFER};
 
 /// The events of the token standards ERC-20, 721 and 1155, of wrapped ether, and of Uniswap's pools.
 const COMMON_EVENTS: [&str; 8] = [
@@ -40,7 +40,7 @@ impl Query {
     /// One set for each event that a query of this kind can have.
     pub(in crate::leak) fn blocks_admitting_each_event(
         self,
-        planes: &Planes,
+        planes: &BloomPlanes,
         seed: Seed,
     ) -> Vec<BlockSet> {
         let bits = |signature: &str| ItemBits::of(&event_topic(signature)).positions();
@@ -76,7 +76,7 @@ impl WatchList {
 }
 
 /// The blocks that admit any contract of the list.
-pub(in crate::leak) fn fetches(planes: &Planes, list: &[Bits]) -> BlockSet {
+pub(in crate::leak) fn fetches(planes: &BloomPlanes, list: &[Bits]) -> BlockSet {
     let mut set = planes.set_of([]);
     for &bits in list {
         set.iter_mut().zip(planes.maybes(bits)).for_each(|(set, maybes)| *set |= maybes);

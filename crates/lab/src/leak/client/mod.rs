@@ -8,7 +8,7 @@ pub(super) mod query_bloom;
 mod defence;
 mod programs;
 
-pub use bip37::Between;
+pub use bip37::ResendReason;
 pub use defence::Defence;
 pub use logs_bloom::{Query, WatchList};
 pub use programs::FetchPolicy;

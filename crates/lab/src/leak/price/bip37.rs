@@ -7,7 +7,7 @@
 use filterlab_bip37::{Filter, Update};
 use filterlab_sketch::sizing::fp_from_fill;
 
-use super::bitcoin::Traffic;
+use super::bitcoin::Bip37Traffic;
 use super::{BitcoinPrices, BlockCost, BlockPrice, any_of};
 use crate::leak::world::BLOCKS_A_DAY;
 
@@ -31,7 +31,7 @@ impl BitcoinPrices {
         let mean_rate =
             |part| days.iter().map(|day: &Vec<f64>| day[part]).sum::<f64>() / days.len() as f64;
         let rates = Vec::from_iter((0..PARTS_OF_A_DAY as usize).map(mean_rate));
-        let cost = |traffic: &Traffic| {
+        let cost = |traffic: &Bip37Traffic| {
             let wasted = rates.iter().map(|&rate| traffic.wasted_bytes(rate)).sum::<f64>();
             let wasted = wasted / rates.len() as f64;
             let idle = EMPTY_MERKLEBLOCK_BYTES + wasted;
@@ -77,7 +77,7 @@ impl BitcoinPrices {
     }
 }
 
-impl Traffic {
+impl Bip37Traffic {
     fn wasted_bytes(&self, rate: f64) -> f64 {
         let bytes = self.sum(|elements, alike| any_of(elements, rate) * alike.bytes as f64);
         let matches = self.sum(|elements, alike| any_of(elements, rate) * alike.count as f64);

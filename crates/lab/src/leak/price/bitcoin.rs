@@ -22,12 +22,12 @@ pub(in crate::leak) struct PricedBlock {
     pub(super) bytes: u64,
     pub(in crate::leak) filter: Filter,
     pub(in crate::leak) key: Key,
-    pub(super) traffic: Traffic,
+    pub(super) traffic: Bip37Traffic,
 }
 
 /// What a node tests against a BIP37 filter in one block.
 #[derive(Default)]
-pub(super) struct Traffic {
+pub(super) struct Bip37Traffic {
     /// Data pushes in outputs, and those among them in bare-key or multisig outputs.
     pub(super) output_pushes: u64,
     pub(super) bare_pushes: u64,
@@ -44,14 +44,14 @@ pub(super) struct Transactions {
 
 impl PricedBlock {
     pub(in crate::leak) fn of(block: &Block) -> Result<Self, Error> {
-        let mut traffic = Traffic::default();
+        let mut traffic = Bip37Traffic::default();
         block.block.txdata.iter().for_each(|transaction| traffic.add(transaction));
         let (filter, key) = (known_filter(block)?, Key::from_block_hash(block.hash));
         Ok(Self { bytes: block.size as u64, filter, key, traffic })
     }
 }
 
-impl Traffic {
+impl Bip37Traffic {
     /// BIP37 tests the txid, each output's pushes, and each input's outpoint and pushes.
     fn add(&mut self, transaction: &Transaction) {
         let unlocking = transaction.input.iter().flat_map(|input| pushes(&input.script_sig));

@@ -6,8 +6,8 @@ use filterlab_bip37::attacker::{Candidate, Census, Evidence};
 use filterlab_experiment::{Mean, Rate, Tally};
 use serde::Serialize;
 
-use super::{Forecast, Naming};
-use crate::leak::attacker::bip37::{Suspect, Who};
+use super::{Forecast, NamingScore};
+use crate::leak::attacker::bip37::{MatchSource, Suspect};
 use crate::leak::attacker::{ConfirmedBy, LIKELY, named};
 use crate::leak::world::{Addresses, RecordedChain, Role, Wallet};
 
@@ -32,12 +32,50 @@ pub enum Attack {
     Named,
 }
 
-fn evidence_name(evidence: Evidence) -> &'static str {
-    match evidence {
-        Evidence::KeyAndHash => "key_and_hash",
-        Evidence::HashButNotKey => "hash_but_not_key",
-        Evidence::Key => "key",
-        _ => "hash",
+/// Which parts of a candidate the filters hold. This is [`Evidence`] as the output spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MatchedPart {
+    /// Both its public key and its hash, so it passes the pair test.
+    KeyAndHash,
+    /// Its hash, but not its public key, so it fails the pair test.
+    HashButNotKey,
+    /// Its public key alone, which the chain shows without an address.
+    Key,
+    /// Its hash. Its public key is not known.
+    Hash,
+}
+
+impl From<Evidence> for MatchedPart {
+    fn from(evidence: Evidence) -> Self {
+        match evidence {
+            Evidence::KeyAndHash => Self::KeyAndHash,
+            Evidence::HashButNotKey => Self::HashButNotKey,
+            Evidence::Key => Self::Key,
+            _ => Self::Hash,
+        }
+    }
+}
+
+/// Whose a match really is. The scorer knows this, and the attacker does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ownership {
+    /// The wallet's, and the blocks show a spend from it.
+    Spent,
+    /// The wallet's, and it has been paid but not spent from.
+    ReceiveOnly,
+    /// The wallet's, and the blocks do not show it.
+    Unused,
+    /// A real candidate that is somebody else's.
+    Other,
+    /// A generated candidate.
+    Decoy,
+}
+
+impl Ownership {
+    pub fn is_the_wallets(self) -> bool {
+        matches!(self, Self::Spent | Self::ReceiveOnly | Self::Unused)
     }
 }
 
@@ -47,12 +85,11 @@ pub struct Recovered {
     /// In hex. For a key, its hash.
     pub element: String,
     pub address: Option<String>,
-    pub evidence: &'static str,
+    pub evidence: MatchedPart,
     pub confirmed_by: Option<ConfirmedBy>,
     pub filters_matched: u64,
     pub probability: f64,
-    /// `spent`, `receive_only` or `unused` if it is the wallet's; else `other` or `decoy`.
-    pub truth: Option<&'static str>,
+    pub truth: Option<Ownership>,
 }
 
 impl Recovered {
@@ -65,22 +102,22 @@ impl Recovered {
         let row = |hash: &[u8], candidate: Option<&Candidate>| Self {
             element: hex::encode(hash),
             address: candidate.and_then(|one| chain.spell(&one.address_script())),
-            evidence: evidence_name(suspect.evidence),
+            evidence: suspect.evidence.into(),
             confirmed_by: suspect.confirmed_by,
             filters_matched: suspect.filters_matched.count(),
             probability: suspect.probability,
             truth: None,
         };
         match suspect.who {
-            Who::OnChain(id) => {
+            MatchSource::OnChain(id) => {
                 vec![row(
                     &public.hash(id),
                     public.graph.names.as_ref().map(|names| names.candidate(id)),
                 )]
             }
-            Who::Listed(candidate) => vec![row(candidate.hash(), Some(candidate))],
-            Who::Unkept => Vec::new(),
-            Who::Decoys(hashes) => hashes.iter().map(|hash| row(hash, None)).collect(),
+            MatchSource::Listed(candidate) => vec![row(candidate.hash(), Some(candidate))],
+            MatchSource::Unkept => Vec::new(),
+            MatchSource::Decoys(hashes) => hashes.iter().map(|hash| row(hash, None)).collect(),
         }
     }
 
@@ -121,8 +158,8 @@ pub(in crate::leak) struct Marks {
 }
 
 impl Marks {
-    pub(in crate::leak) fn naming(&self) -> Naming {
-        Naming {
+    pub(in crate::leak) fn naming(&self) -> NamingScore {
+        NamingScore {
             exposure: self.recall[Role::Spent as usize] + self.recall[Role::ReceiveOnly as usize],
             precision: Tally::new(self.own, self.real + self.decoys),
         }
@@ -205,14 +242,13 @@ impl<'a> Truth<'a> {
             as u64
     }
 
-    /// `spent`, `receive_only` or `unused` if it is the wallet's; else `other` or `decoy`.
-    pub(in crate::leak) fn about(&self, suspect: &Suspect) -> &'static str {
+    pub(in crate::leak) fn about(&self, suspect: &Suspect) -> Ownership {
         match (self.owned(suspect).map(|owned| owned.role), suspect.who) {
-            (Some(Role::Spent), _) => "spent",
-            (Some(Role::ReceiveOnly), _) => "receive_only",
-            (Some(Role::Unused), _) => "unused",
-            (None, Who::Decoys(_)) => "decoy",
-            (None, _) => "other",
+            (Some(Role::Spent), _) => Ownership::Spent,
+            (Some(Role::ReceiveOnly), _) => Ownership::ReceiveOnly,
+            (Some(Role::Unused), _) => Ownership::Unused,
+            (None, MatchSource::Decoys(_)) => Ownership::Decoy,
+            (None, _) => Ownership::Other,
         }
     }
 
@@ -241,7 +277,7 @@ impl<'a> Truth<'a> {
         let mut marks = Marks { own: 0, real: 0, decoys: 0, recall };
         for suspect in suspects.iter().filter(is_reported) {
             match suspect.who {
-                Who::Decoys(_) => marks.decoys += suspect.count,
+                MatchSource::Decoys(_) => marks.decoys += suspect.count,
                 _ => marks.real += suspect.count,
             }
             if let Some(owned) = self.owned(suspect) {
@@ -272,7 +308,7 @@ impl<'a> Truth<'a> {
     ) -> Vec<Recovered> {
         let (mut rows, mut shown) = (Vec::new(), [Census::default(); 2]);
         for suspect in suspects {
-            let shown = &mut shown[usize::from(matches!(suspect.who, Who::Decoys(_)))];
+            let shown = &mut shown[usize::from(matches!(suspect.who, MatchSource::Decoys(_)))];
             let is_own = self.owned(suspect).is_some();
             let room = if is_own { 1 } else { STRANGERS_KEPT - shown.matches(suspect.evidence) };
             if room == 0 {
@@ -289,9 +325,9 @@ impl<'a> Truth<'a> {
 
     fn owned(&self, suspect: &Suspect) -> Option<Owned> {
         match suspect.who {
-            Who::OnChain(id) => self.owned.get(&*self.public.hash(id)).copied(),
-            Who::Listed(candidate) => self.owned.get(candidate.hash()).copied(),
-            Who::Unkept | Who::Decoys(_) => None,
+            MatchSource::OnChain(id) => self.owned.get(&*self.public.hash(id)).copied(),
+            MatchSource::Listed(candidate) => self.owned.get(candidate.hash()).copied(),
+            MatchSource::Unkept | MatchSource::Decoys(_) => None,
         }
     }
 }

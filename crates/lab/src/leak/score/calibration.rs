@@ -17,7 +17,7 @@ pub(in crate::leak) struct Forecast {
 #[derive(Clone, Debug, Serialize)]
 pub struct Calibration {
     /// Bins that hold no match are left out.
-    pub bins: Vec<Bin>,
+    pub bins: Vec<CalibrationBin>,
     /// The mean squared error of the probabilities, over every match.
     pub brier: Option<f64>,
     /// The same for the best constant guess, which is the share of matches that are right.
@@ -26,7 +26,7 @@ pub struct Calibration {
 
 /// The matches whose probability lies in one range.
 #[derive(Clone, Debug, Serialize)]
-pub struct Bin {
+pub struct CalibrationBin {
     pub from: f64,
     pub to: f64,
     pub mean_probability: f64,
@@ -44,7 +44,7 @@ impl Calibration {
         Self {
             bins: EDGES
                 .windows(2)
-                .filter_map(|edges| Bin::of(edges[0], edges[1], forecasts))
+                .filter_map(|edges| CalibrationBin::of(edges[0], edges[1], forecasts))
                 .collect(),
             brier: overall
                 .map(|all| forecasts.iter().map(squared_error).sum::<f64>() / all.trials as f64),
@@ -53,7 +53,7 @@ impl Calibration {
     }
 }
 
-impl Bin {
+impl CalibrationBin {
     fn of(from: f64, to: f64, forecasts: &[Forecast]) -> Option<Self> {
         let holds =
             |one: &&Forecast| one.probability >= from && (one.probability < to || to == 1.0);

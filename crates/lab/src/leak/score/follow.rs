@@ -7,7 +7,7 @@ use filterlab_chain::{Observer, Unit};
 use filterlab_experiment::Rate;
 use rayon::prelude::*;
 
-use super::{Exposure, ExposureAfter, Naming, NullControl};
+use super::{Exposure, ExposureAfter, NamingScore, NullControl};
 use crate::Error;
 
 /// The most users that a row may be given.
@@ -34,7 +34,7 @@ pub(in crate::leak) trait Study: Sync {
     /// Attacks with what the server had seen after so many blocks.
     fn attack(&self, user: &Self::User, blocks: u64) -> Self::Outcome;
 
-    fn naming(outcome: &Self::Outcome) -> Naming;
+    fn naming(outcome: &Self::Outcome) -> NamingScore;
 
     /// How much the attacker names, by the end, for a user like each of these whom it cannot know.
     fn named_for_strangers(&self, like: &[Self::User]) -> Result<Vec<u64>, Error>;
@@ -42,15 +42,15 @@ pub(in crate::leak) trait Study: Sync {
 
 /// How many users to simulate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Users {
+pub enum SampleSize {
     Exactly(u64),
     /// At least so many, and then more until the exposure's interval is within five points on either side.
     EnoughFrom(u64),
 }
 
-impl Users {
+impl SampleSize {
     /// `trials` is the user's choice.
-    pub(crate) fn unless(self, trials: Option<u64>) -> Self {
+    pub(crate) fn unless_chosen(self, trials: Option<u64>) -> Self {
         trials.map_or(self, Self::Exactly)
     }
 }
@@ -63,12 +63,12 @@ pub(in crate::leak) struct Schedule {
     pub(in crate::leak) steps: Vec<u64>,
     /// Times that are wanted for their own sake. Any past the end is left out, as are such steps.
     pub(in crate::leak) shown: Vec<u64>,
-    pub(in crate::leak) users: Users,
+    pub(in crate::leak) users: SampleSize,
     pub(in crate::leak) is_controlled: bool,
 }
 
 /// A finished study.
-pub(in crate::leak) struct Followed<S: Study> {
+pub(in crate::leak) struct StudyResult<S: Study> {
     pub(in crate::leak) users: Vec<S::User>,
     /// For each time in the exposure's points, one for each user.
     pub(in crate::leak) outcomes: BTreeMap<u64, Vec<S::Outcome>>,
@@ -80,7 +80,7 @@ impl Schedule {
         &self,
         study: &S,
         observer: &dyn Observer,
-    ) -> Result<Followed<S>, Error> {
+    ) -> Result<StudyResult<S>, Error> {
         let attack = |users: &[S::User], blocks: u64| -> Vec<S::Outcome> {
             observer.begin("Attacking", users.len() as u64, Unit::Items);
             let outcomes = users.par_iter().panic_fuse().map(|user| study.attack(user, blocks));
@@ -91,12 +91,12 @@ impl Schedule {
         };
 
         let (mut users, mut last) = (Vec::new(), Vec::new());
-        let (Users::Exactly(mut wanted) | Users::EnoughFrom(mut wanted)) = self.users;
+        let (SampleSize::Exactly(mut wanted) | SampleSize::EnoughFrom(mut wanted)) = self.users;
         while wanted > users.len() as u64 {
             let more = study.users(users.len() as u64..wanted)?;
             last.extend(attack(&more, self.end));
             users.extend(more);
-            if matches!(self.users, Users::EnoughFrom(_)) && users.len() as u64 == wanted {
+            if matches!(self.users, SampleSize::EnoughFrom(_)) && users.len() as u64 == wanted {
                 wanted = enough(wanted, after(self.end, &last).exposure);
             } else {
                 break;
@@ -136,7 +136,7 @@ impl Schedule {
             days_to_name_half: half.map(|blocks| blocks as f64 / self.blocks_a_day as f64),
             null_control: strangers.transpose()?.and_then(NullControl::of),
         };
-        Ok(Followed { users, outcomes, exposure })
+        Ok(StudyResult { users, outcomes, exposure })
     }
 }
 
@@ -178,18 +178,18 @@ mod tests {
 
     impl Study for Staggered {
         type User = u64;
-        type Outcome = Naming;
+        type Outcome = NamingScore;
 
         fn users(&self, numbers: Range<u64>) -> Result<Vec<u64>, Error> {
             Ok(numbers.collect())
         }
 
-        fn attack(&self, user: &u64, blocks: u64) -> Naming {
+        fn attack(&self, user: &u64, blocks: u64) -> NamingScore {
             let named = usize::from(user % 10 < blocks);
-            Naming::new(named, named, 1)
+            NamingScore::new(named, named, 1)
         }
 
-        fn naming(outcome: &Naming) -> Naming {
+        fn naming(outcome: &NamingScore) -> NamingScore {
             *outcome
         }
 
@@ -198,7 +198,7 @@ mod tests {
         }
     }
 
-    fn follow(end: u64, users: Users, is_gullible: bool) -> Exposure {
+    fn follow(end: u64, users: SampleSize, is_gullible: bool) -> Exposure {
         let steps = (1..20).collect();
         let schedule =
             Schedule { end, blocks_a_day: 1, steps, shown: vec![2], users, is_controlled: true };
@@ -207,7 +207,7 @@ mod tests {
 
     #[test]
     fn half_is_named_at_the_first_step_that_reaches_it() {
-        let half = |end| follow(end, Users::Exactly(100), false).days_to_name_half;
+        let half = |end| follow(end, SampleSize::Exactly(100), false).days_to_name_half;
         assert_eq!([4, 5, 6, 19].map(half), [None, Some(5.0), Some(5.0), Some(5.0)]);
     }
 
@@ -215,7 +215,7 @@ mod tests {
     fn users_are_added_until_the_interval_is_narrow() {
         // An even split needs 1.96^2 / (4 * 0.05^2) = 384 users, and certainty 73.
         for (end, needed) in [(5, 381), (10, 73)] {
-            let Exposure { users, at_end, .. } = follow(end, Users::EnoughFrom(10), false);
+            let Exposure { users, at_end, .. } = follow(end, SampleSize::EnoughFrom(10), false);
             let named = at_end.exposure.unwrap();
             assert!(named.high - named.rate <= 0.05 && named.rate - named.low <= 0.05);
             assert!((needed..needed * 3 / 2).contains(&users), "{users}");
@@ -224,8 +224,9 @@ mod tests {
 
     #[test]
     fn an_attacker_that_names_strangers_fails_its_control() {
-        let passed =
-            |is_gullible| follow(5, Users::Exactly(3), is_gullible).null_control.unwrap().passed;
+        let passed = |is_gullible| {
+            follow(5, SampleSize::Exactly(3), is_gullible).null_control.unwrap().passed
+        };
         assert_eq!([false, true].map(passed), [true, false]);
     }
 }

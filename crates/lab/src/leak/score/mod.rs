@@ -14,27 +14,27 @@ use serde::Serialize;
 
 use super::world::DAYS_SIMULATED;
 
-pub use bip37::{Attack, AttackScore, Recovered};
-pub use calibration::{Bin, Calibration};
-pub use follow::{MOST_TRIALS, Users};
+pub use bip37::{Attack, AttackScore, MatchedPart, Ownership, Recovered};
+pub use calibration::{Calibration, CalibrationBin};
+pub use follow::{MOST_TRIALS, SampleSize};
 pub use times::{Percentile, TimeToName};
 
 pub(super) use calibration::Forecast;
-pub(super) use follow::{Followed, Schedule, Study};
+pub(super) use follow::{Schedule, Study, StudyResult};
 
 /// An attacker aims to be wrong about one answer in ten, so it may be fooled by as many controls.
 const CONTROLS_THAT_MAY_FOOL: f64 = 0.1;
 
 /// One attacker's answer, marked against one user.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Naming {
+pub(super) struct NamingScore {
     /// The user's items that were named, of those that could have been.
     pub(super) exposure: Tally,
     /// The answers that were right, of all that were given.
     pub(super) precision: Tally,
 }
 
-impl Naming {
+impl NamingScore {
     /// Of `named` answers, `right` were among the user's `items`.
     pub(super) fn new(named: usize, right: usize, items: usize) -> Self {
         let of = |all: usize| Tally::new(right as u64, all as u64);
@@ -71,7 +71,7 @@ impl ExposureAfter {
     pub(super) fn of(
         blocks: u64,
         blocks_a_day: u64,
-        users: impl Iterator<Item = Naming> + Clone,
+        users: impl Iterator<Item = NamingScore> + Clone,
     ) -> Self {
         Self {
             blocks,

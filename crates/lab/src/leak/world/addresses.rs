@@ -188,7 +188,7 @@ impl<'a> Addresses<'a> {
         self.graph.coins(address).filter(is_public)
     }
 
-    pub(in crate::leak) fn tested(self, addresses: Range<AddressId>) -> Tests {
+    pub(in crate::leak) fn tested(self, addresses: Range<AddressId>) -> TestCounts {
         let (with_key, bare) = match &self.graph.names {
             Some(_) => (
                 addresses.clone().filter(|&one| self.key(one).is_some()).count(),
@@ -201,12 +201,12 @@ impl<'a> Addresses<'a> {
                 (is_spent.sum::<u32>() as usize, 0)
             }
         };
-        Tests { with_key: with_key as u64, alone: (addresses.len() - with_key + bare) as u64 }
+        TestCounts { with_key: with_key as u64, alone: (addresses.len() - with_key + bare) as u64 }
     }
 }
 
 /// The tests that some addresses allow: of a hash with its key, and of an element alone. A bare key has both.
-pub(in crate::leak) struct Tests {
+pub(in crate::leak) struct TestCounts {
     pub(in crate::leak) with_key: u64,
     pub(in crate::leak) alone: u64,
 }

@@ -13,7 +13,7 @@ use filterlab_logs_bloom::Bloom;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
-use super::Planes;
+use super::BloomPlanes;
 
 /// Blocks whose numbers of set bits differ by less than this may share a load.
 const BITS_A_CLASS: usize = 8;
@@ -102,7 +102,7 @@ impl BloomModel {
     }
 
     /// Each block takes after a real one, drawn at random.
-    pub(super) fn generate(&self, blocks: usize, seed: Seed) -> Planes {
+    pub(super) fn generate(&self, blocks: usize, seed: Seed) -> BloomPlanes {
         let real_blocks = self.classes.last().map_or(1, |class| class.0);
         let sixty_four = |at: usize| {
             let generator = &mut seed.derive("blooms", at as u64).generator();
@@ -124,7 +124,7 @@ impl BloomModel {
         };
         let (words, bits_set): (_, Vec<_>) =
             (0..blocks.div_ceil(64)).into_par_iter().map(sixty_four).unzip();
-        Planes { words, bits_set: bits_set.concat() }
+        BloomPlanes { words, bits_set: bits_set.concat() }
     }
 }
 
@@ -144,13 +144,13 @@ fn step(x: f64, factors_and_weights: impl Iterator<Item = (f64, f64)>, target: f
 mod tests {
     use super::*;
 
-    fn generated(blooms: &[Bloom]) -> Planes {
+    fn generated(blooms: &[Bloom]) -> BloomPlanes {
         let mut counts = BloomCounts::default();
         blooms.iter().for_each(|bloom| counts.add(bloom));
         BloomModel::fit(&counts).generate(6_400, Seed::DEFAULT)
     }
 
-    fn frequency(planes: &Planes, bit: u16) -> f64 {
+    fn frequency(planes: &BloomPlanes, bit: u16) -> f64 {
         super::super::count(planes.maybes([bit; 3])) as f64 / planes.blocks() as f64
     }
 

@@ -6,7 +6,7 @@ use filterlab_experiment::{Experiment, Seed};
 use filterlab_logs_bloom::Bloom;
 
 use super::bloom_model::{BloomCounts, BloomModel};
-use super::{DAYS_SIMULATED, ETHEREUM_BLOCKS_A_DAY, Planes};
+use super::{BloomPlanes, DAYS_SIMULATED, ETHEREUM_BLOCKS_A_DAY};
 use crate::Error;
 use crate::leak::price::EthereumPrices;
 
@@ -33,10 +33,10 @@ impl RecordedBlooms {
     }
 
     /// The real blooms, taken as one run, or a `generated` week of blooms like them.
-    pub(in crate::leak) fn planes(&self, generated: bool, seed: Seed) -> Planes {
+    pub(in crate::leak) fn planes(&self, generated: bool, seed: Seed) -> BloomPlanes {
         match generated {
             true => BloomModel::fit(&self.counts).generate(WEEK, seed),
-            false => Planes::of(self.first_week.iter()),
+            false => BloomPlanes::of(self.first_week.iter()),
         }
     }
 }

@@ -8,12 +8,12 @@ use filterlab_experiment::Generator;
 use rand::RngExt;
 
 use super::graph::{Graph, Input, MaybeId, Output, ScriptId, TransactionId};
-use super::{CoinSelection, Habits, Model};
+use super::{ChainModel, CoinSelection, Habits};
 
 /// Assumed, as blocks do not say which output is change: the share of payments that have some.
-const CHANGE: f64 = 0.85;
+const PAYMENTS_WITH_CHANGE: f64 = 0.85;
 /// Numbers start here, so that the busiest wallet has under 1% of all payments.
-const BUSIEST: f64 = 10.0;
+const FIRST_WALLET: f64 = 10.0;
 /// Enough wallets that most of the quiet ones do not appear in a week.
 const WALLETS_AN_ENTRY: u64 = 400;
 const MOST_WALLETS: u64 = 20_000_000;
@@ -54,7 +54,7 @@ struct HeldCoin {
 pub(super) struct Economy {
     pub(super) graph: Graph,
     pub(super) owners: Owners,
-    model: Model,
+    model: ChainModel,
     generator: Generator,
     /// One for each output.
     coins: Vec<HeldCoin>,
@@ -74,7 +74,7 @@ impl Owners {
 
 impl Economy {
     /// It has wallets with the habits of the grid, and with the `chosen` ones.
-    pub(super) fn new(model: Model, chosen: Habits, mut generator: Generator) -> Self {
+    pub(super) fn new(model: ChainModel, chosen: Habits, mut generator: Generator) -> Self {
         let count = (model.entries_per_block * WALLETS_AN_ENTRY).min(MOST_WALLETS) as usize;
         let mut habits = Vec::from_iter(Habits::grid());
         habits.extend(Some(chosen).filter(|chosen| !habits.contains(chosen)));
@@ -102,7 +102,7 @@ impl Economy {
             coins: Vec::with_capacity(entries),
             parties: Vec::new(),
             inputs_owed: 0,
-            log_range: (count as f64 / BUSIEST).ln(),
+            log_range: (count as f64 / FIRST_WALLET).ln(),
         }
     }
 
@@ -110,7 +110,7 @@ impl Economy {
         let payer = self.payer();
         let inputs = self.one_or_more(self.model.inputs_per_transaction);
         // Each transaction has a payee, which may leave less room for change.
-        let change = CHANGE.min(self.model.outputs_per_transaction - 1.0);
+        let change = PAYMENTS_WITH_CHANGE.min(self.model.outputs_per_transaction - 1.0);
         self.fund(payer, inputs);
         for _ in 0..self.one_or_more(self.model.outputs_per_transaction - change) {
             let payee = self.party();
@@ -138,8 +138,9 @@ impl Economy {
     fn party(&mut self) -> usize {
         if self.parties.is_empty() {
             // Drawn and looked up in batches, so that the waits for memory overlap.
-            let draw =
-                |_| (BUSIEST * (self.generator.random::<f64>() * self.log_range).exp()) as usize;
+            let draw = |_| {
+                (FIRST_WALLET * (self.generator.random::<f64>() * self.log_range).exp()) as usize
+            };
             self.parties.extend((0..256).map(draw));
             let wallets =
                 self.parties.iter().map(|&wallet| self.owners.wallets[wallet].transactions);
@@ -230,12 +231,13 @@ mod tests {
     use filterlab_experiment::Seed;
 
     use super::*;
-    use crate::leak::world::Overrides;
+    use crate::leak::world::ChainOverrides;
 
     /// For each wallet with these habits, in the chain's order: whether each coin that it spent was from before the run.
     fn spends(habits: Habits) -> Vec<Vec<bool>> {
-        let small = Overrides { entries_per_block: Some(300), ..Overrides::default() };
-        let mut economy = Economy::new(Model::like(None, small), habits, Seed::DEFAULT.generator());
+        let small = ChainOverrides { entries_per_block: Some(300), ..ChainOverrides::default() };
+        let mut economy =
+            Economy::new(ChainModel::like(None, small), habits, Seed::DEFAULT.generator());
         (0..30_000).for_each(|_| economy.transact());
         let (graph, owners) = economy.finish();
         let mut spends = vec![Vec::new(); owners.wallets.len()];

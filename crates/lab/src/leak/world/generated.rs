@@ -23,7 +23,7 @@ const MOST_BLOCKS: u64 = 1_000_000;
 
 /// What a generated chain is like.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Model {
+pub struct ChainModel {
     pub blocks: u64,
     /// Whether the next three come from the input. If it is too quiet, they are mainnet's in 2021.
     pub fitted: bool,
@@ -35,9 +35,9 @@ pub struct Model {
     pub reuse: f64,
 }
 
-/// What the user has chosen of a [`Model`], in place of what the input gives.
+/// What the user has chosen of a [`ChainModel`], in place of what the input gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Overrides {
+pub struct ChainOverrides {
     pub blocks: Option<u64>,
     pub entries_per_block: Option<u64>,
     pub reuse: Option<f64>,
@@ -45,13 +45,13 @@ pub struct Overrides {
 
 /// A generated run of blocks, with the truth about who owns each script.
 pub struct GeneratedChain {
-    pub model: Model,
+    pub model: ChainModel,
     pub(in crate::leak) graph: Graph,
     owners: Owners,
     seed: Seed,
 }
 
-impl Overrides {
+impl ChainOverrides {
     pub fn check_limits(&self) -> Result<(), Error> {
         let blocks = self.blocks.unwrap_or(DAYS_SIMULATED * BLOCKS_A_DAY);
         Error::check_limit(blocks, MOST_BLOCKS, "blocks in a generated chain")?;
@@ -59,9 +59,9 @@ impl Overrides {
     }
 }
 
-impl Model {
+impl ChainModel {
     /// A week of blocks of this shape, unless that is too quiet.
-    pub fn like(shape: Option<Shape>, overrides: Overrides) -> Self {
+    pub fn like(shape: Option<Shape>, overrides: ChainOverrides) -> Self {
         let busy = shape.filter(|shape| shape.transactions_per_block >= FEWEST_TRANSACTIONS);
         let (transactions, inputs, outputs) = busy.map_or(MAINNET_IN_2021, |shape| {
             let outputs = shape.outputs_per_transaction.max(1.0);

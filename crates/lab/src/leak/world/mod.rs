@@ -24,7 +24,7 @@ use filterlab_experiment::Seed;
 use crate::Error;
 
 pub use blooms::RecordedBlooms;
-pub use generated::{GeneratedChain, Model, Overrides};
+pub use generated::{ChainModel, ChainOverrides, GeneratedChain};
 pub use recorded::RecordedChain;
 pub use shape::Shape;
 pub use user::{CoinSelection, Habits, User};
@@ -38,7 +38,7 @@ pub(super) use generated::Population;
 pub(super) use graph::{Graph, Output, ScriptId, TransactionId, Window};
 pub(super) use logs::{ReadLogs, RecordedLogs, TRANSFER, Transfer};
 pub(super) use names::Names;
-pub(super) use planes::{Bits, BlockSet, Planes, count};
+pub(super) use planes::{Bits, BlockSet, BloomPlanes, count};
 pub(super) use sampled::{AddressPools, ScriptPool};
 pub(super) use wallet::{Role, Wallet};
 
@@ -69,12 +69,12 @@ impl<'a> BitcoinWorld<'a> {
     /// Reads the blocks, generates a chain to their shape if `simulate` asks for one, and runs `study` on that world.
     pub(super) fn read<T>(
         blocks: &dyn Blocks,
-        simulate: Option<Overrides>,
+        simulate: Option<ChainOverrides>,
         habits: Habits,
         seed: Seed,
         study: impl FnOnce(BitcoinWorld) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        simulate.iter().try_for_each(Overrides::check_limits)?;
+        simulate.iter().try_for_each(ChainOverrides::check_limits)?;
         let recorded = &RecordedChain::read(blocks)?;
         let generated = simulate.map(|chain| recorded.model(chain).generate(habits, seed));
         study(BitcoinWorld { recorded, generated: generated.transpose()?.as_ref() })

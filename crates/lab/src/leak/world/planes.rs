@@ -9,14 +9,14 @@ pub(in crate::leak) type Bits = [u16; 3];
 pub(in crate::leak) type BlockSet = Vec<u64>;
 
 /// The blooms of a run of blocks, recorded or generated. All of it is public.
-pub(in crate::leak) struct Planes {
+pub(in crate::leak) struct BloomPlanes {
     /// For each 64 blocks and each bit of the bloom, the blocks in which that bit is set.
     pub(in crate::leak) words: Vec<[u64; Bloom::BITS]>,
     /// For each block.
     pub(in crate::leak) bits_set: Vec<u16>,
 }
 
-impl Planes {
+impl BloomPlanes {
     pub(in crate::leak) fn of<'a>(blooms: impl ExactSizeIterator<Item = &'a Bloom>) -> Self {
         let mut words = vec![[0; Bloom::BITS]; blooms.len().div_ceil(64)];
         let turn = |(block, bloom): (usize, &Bloom)| {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::graph::{Graph, Input, MaybeId, Output, ScriptId, TransactionId, check_entries};
 use super::names::{self, Names, SeenAddress};
-use super::{Model, Overrides, Shape, report_missing};
+use super::{ChainModel, ChainOverrides, Shape, report_missing};
 use crate::Error;
 use crate::leak::price::{BitcoinPrices, PricedBlock};
 
@@ -61,8 +61,8 @@ impl RecordedChain {
     }
 
     /// What a week of blocks like these is like.
-    pub fn model(&self, overrides: Overrides) -> Model {
-        Model::like(Shape::of(&self.graph), overrides)
+    pub fn model(&self, overrides: ChainOverrides) -> ChainModel {
+        ChainModel::like(Shape::of(&self.graph), overrides)
     }
 
     /// The address of a script, spelled for the blocks' network.

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::leak::price::{IdleCost, any_of};
 use crate::leak::score::ExposureAfter;
 use crate::leak::study::bip158::exposure_with_false_fetches;
-use crate::leak::world::{BLOCKS_A_DAY, Habits, Model, Overrides};
+use crate::leak::world::{BLOCKS_A_DAY, ChainModel, ChainOverrides, Habits};
 
 #[derive(Debug, Serialize)]
 pub struct Successors {
@@ -136,7 +136,7 @@ impl Successors {
         wallets: u64,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
-        let week = Model::like(totals.shape.shape(), Overrides::default())
+        let week = ChainModel::like(totals.shape.shape(), ChainOverrides::default())
             .generate(Habits::USUAL, self.seed)?;
         let chances: Vec<_> = self.costs.iter().map(|cost| cost.false_fetch_chance).collect();
         let exposures;

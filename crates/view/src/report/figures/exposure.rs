@@ -1,6 +1,6 @@
 //! The picture of the whole comparison: exposure against cost.
 
-use filterlab_lab::compare::{Client, Comparison, ExposureRow};
+use filterlab_lab::compare::{ClientKind, Comparison, ExposureRow};
 
 use super::{Figure, Invocation, Section};
 use crate::compare::{answer, basis, tables};
@@ -9,7 +9,7 @@ use crate::report::chart::{Chart, Mark, Series, Style};
 use crate::words::{bytes, percent};
 
 pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
-    let series = |name, wanted: fn(Client) -> bool| {
+    let series = |name, wanted: fn(ClientKind) -> bool| {
         let rows = comparison.exposure.iter().filter(|row| wanted(row.client));
         Series::of(name, Style::Dots, rows, |row: &ExposureRow| {
             let (cost, exposure) = (row.bytes_a_day?, row.exposure?);
@@ -25,16 +25,16 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
             x: Axis::log("Download a day", bytes),
             y: Axis::linear("Named in a simulated week", percent),
             series: vec![
-                series("BIP37, by wallet program", |one| matches!(one, Client::Bip37 { .. })),
-                series("BIP158, by user and program", |one| matches!(one, Client::Bip158(_))),
+                series("BIP37, by wallet program", |one| matches!(one, ClientKind::Bip37 { .. })),
+                series("BIP158, by user and program", |one| matches!(one, ClientKind::Bip158(_))),
                 series("logsBloom, by contracts watched", |one| {
-                    matches!(one, Client::LogsBloom { .. })
+                    matches!(one, ClientKind::LogsBloom { .. })
                 }),
                 series("eth_getLogs and Electrum", |one| {
-                    matches!(one, Client::EthGetLogs | Client::Electrum)
+                    matches!(one, ClientKind::EthGetLogs | ClientKind::Electrum)
                 }),
                 series("Every block, of either chain", |one| {
-                    matches!(one, Client::EveryEthereumBlock | Client::EveryBitcoinBlock)
+                    matches!(one, ClientKind::EveryEthereumBlock | ClientKind::EveryBitcoinBlock)
                 }),
             ],
         }),

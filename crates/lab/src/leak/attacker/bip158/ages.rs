@@ -7,23 +7,24 @@
 use super::ServerView;
 
 /// Transactions that show how the chain spends.
-const SAMPLE: usize = 20_000;
+const SAMPLED_TRANSACTIONS: usize = 20_000;
 
 /// A weight for ages of 0, 1, 2-3, 4-7 blocks and so on.
-pub(super) struct Ages([f64; u32::BITS as usize + 1]);
+pub(super) struct AgeWeights([f64; u32::BITS as usize + 1]);
 
 fn class_of(age: usize) -> usize {
     (u32::BITS - (age as u32).leading_zeros()) as usize
 }
 
-impl Ages {
+impl AgeWeights {
     pub(super) fn of(view: &ServerView) -> Self {
         let graph = view.window.graph;
         // One of each to begin with keeps a rare age from weighing much.
         let (mut on_chain, mut if_even) =
             ([1.0; u32::BITS as usize + 1], [1.0; u32::BITS as usize + 1]);
         for &block in view.blocks {
-            let sample = graph.transactions(block).take(SAMPLE.div_ceil(view.blocks.len()));
+            let sample =
+                graph.transactions(block).take(SAMPLED_TRANSACTIONS.div_ceil(view.blocks.len()));
             let parents =
                 sample.flat_map(|spend| graph.inputs(spend)).filter_map(|input| input.parent.get());
             let ages = parents

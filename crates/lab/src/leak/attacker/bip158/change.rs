@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use super::trails::{HEAVIEST, Trail, Weights};
+use super::trails::{MAX_WEIGHT, Trail, TrailWeights};
 use super::{Scores, ServerView, raise};
 use crate::leak::attacker::LIKELY;
 use crate::leak::world::ScriptId;
@@ -20,7 +20,7 @@ pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
     };
     let blocks = view.blocks.iter().filter(|block| holds_known(block));
     let mut explained: BTreeSet<u32> = blocks.filter_map(|&block| view.fetch_of[block]).collect();
-    let weights = Weights::of(view, &explained);
+    let weights = TrailWeights::of(view, &explained);
     let mut scores = Scores::new();
     let mut name = |found: &mut dyn Iterator<Item = (ScriptId, f64)>, score: f64| {
         let scored = found.map(|(script, chance)| (script, score * chance));
@@ -44,7 +44,7 @@ pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
             let taken = explained.len()..explained.len() + fresh;
             (trail.odds_without_fetches
                 * taken.map(|taken| view.seen_weight(taken)).product::<f64>())
-            .min(HEAVIEST)
+            .min(MAX_WEIGHT)
         };
         let all = trails.iter().map(|trail| odds(trail, &explained)).enumerate();
         let Some((at, best_odds)) =

@@ -17,7 +17,7 @@ use super::{Scores, ServerView};
 use crate::leak::world::{Output, ScriptId, TransactionId};
 
 /// Assumed: the chance that someone who has dealt with the wallet goes on to deal with nobody else.
-const REGULAR: f64 = 0.01;
+const REGULAR_COUNTERPARTY: f64 = 0.01;
 /// Each link makes one more of the wallet's transactions a payment to it, and not a spend of its own.
 const PAYMENTS_A_SPEND: f64 = (1.0 - SPENDS_A_FETCH) / SPENDS_A_FETCH;
 /// A run is followed no further than this, where the odds already leave no score worth having.
@@ -40,7 +40,7 @@ pub(super) fn chances_of_own_side(view: &ServerView, suspects: &Scores) -> Score
     // On a quiet chain, a payment goes to the wallet for want of anyone else. Each block has one coinbase.
     let payments =
         (f64::from(view.window.transaction_count()) - view.window.blocks as f64).max(1.0);
-    let regular = REGULAR + (view.needed_fetches() / payments).min(1.0);
+    let regular = REGULAR_COUNTERPARTY + (view.needed_fetches() / payments).min(1.0);
     let chance = |uses: &Uses| {
         let odds = |links: usize| regular * PAYMENTS_A_SPEND.powi(links.min(LONGEST_RUN) as i32);
         // Both methods already allow for a payment that stands alone.

@@ -24,7 +24,7 @@ use super::LIKELY;
 use crate::leak::world::ScriptId;
 
 /// A reused script that scores this high is taken as given when change is followed.
-const SURE: f64 = 0.9;
+const SURE_SCORE: f64 = 0.9;
 
 /// For each script, from 0 to 1.
 pub(in crate::leak) type Scores = BTreeMap<ScriptId, f64>;
@@ -48,7 +48,7 @@ impl Suspects {
         }
         let mut either_side = Scores::new();
         let by_reuse = on_own_side(view, reuse::scores(view), &mut either_side);
-        let sure = by_reuse.iter().filter(|(_, score)| **score >= SURE);
+        let sure = by_reuse.iter().filter(|(_, score)| **score >= SURE_SCORE);
         let by_change = change::scores(view, &sure.map(|(&id, &score)| (id, score)).collect());
         let by_change = on_own_side(view, by_change, &mut either_side);
         either_side.retain(|id, _| !by_reuse.contains_key(id) && !by_change.contains_key(id));

@@ -6,10 +6,10 @@
 /// The share of an old message that a new one keeps, so that loops settle.
 const DAMPING: f64 = 0.5;
 /// No message is quite certain, as the others divide by its complement.
-const SUREST: f64 = 1.0 - 1e-9;
+const MAX_CHANCE: f64 = 1.0 - 1e-9;
 const ROUNDS: usize = 40;
 
-pub(super) struct Network {
+pub(super) struct NoisyOr {
     /// The chance of a fetch that has no cause, over that of one that has.
     noise: f64,
     /// Each cause's fetches, with the chance that it is present as the rest of them see it.
@@ -21,14 +21,14 @@ pub(super) struct Network {
     uncaused: Vec<f64>,
 }
 
-impl Network {
+impl NoisyOr {
     pub(super) fn new(fetches: usize, noise: f64) -> Self {
         let uncaused = vec![1.0; fetches];
         Self { noise, links: Vec::new(), ends: Vec::new(), odds: Vec::new(), uncaused }
     }
 
     pub(super) fn add_cause(&mut self, fetches: &[u32], prior_odds: f64) {
-        let chance = (prior_odds / (1.0 + prior_odds)).min(SUREST);
+        let chance = (prior_odds / (1.0 + prior_odds)).min(MAX_CHANCE);
         self.odds.push(prior_odds);
         self.links.extend(fetches.iter().map(|&fetch| (fetch, chance)));
         self.ends.push(self.links.len());
@@ -68,7 +68,7 @@ impl Network {
             let before = std::mem::replace(&mut beliefs[cause], odds / (1.0 + odds));
             passed.push((cause, odds < 0.01 && (beliefs[cause] - before).abs() < 0.05 * before));
             for ((fetch, present), ratio) in links.iter_mut().zip(&ratios) {
-                let fresh = (odds / (ratio + odds)).min(SUREST);
+                let fresh = (odds / (ratio + odds)).min(MAX_CHANCE);
                 let damped = DAMPING * *present + (1.0 - DAMPING) * fresh;
                 self.uncaused[*fetch as usize] *= (1.0 - damped) / (1.0 - *present);
                 *present = damped;
@@ -117,7 +117,7 @@ mod tests {
                 // The attacker merges scripts that are in the same fetches.
                 causes.extend(Some(mask).filter(|mask| !causes.contains(mask)));
             }
-            let mut network = Network::new(BLOCKS as usize, NOISE);
+            let mut network = NoisyOr::new(BLOCKS as usize, NOISE);
             for mask in &causes {
                 network.add_cause(
                     &Vec::from_iter((0..BLOCKS).filter(|at| mask >> at & 1 == 1)),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use filterlab_bip158::Params;
 
-use super::noisy_or::Network;
+use super::noisy_or::NoisyOr;
 use super::prior::{self, ByClass, CLASSES, class_of};
 use super::{Scores, ServerView};
 use crate::leak::attacker::LIKELY;
@@ -46,7 +46,7 @@ pub(super) fn scores(view: &ServerView) -> Scores {
         |group: &Group| group.weights.iter().zip(chances).map(|(a, b)| a * b).sum::<f64>();
     // A group that is all but sure to hold one of the wallet's scripts must still have finite odds.
     let odds = Vec::from_iter(groups.iter().map(|group| expected(group).exp_m1().min(1e100)));
-    let mut network = Network::new(view.fetches, noise(view));
+    let mut network = NoisyOr::new(view.fetches, noise(view));
     fetches.iter().zip(&odds).for_each(|(fetches, &odds)| network.add_cause(fetches, odds));
     let beliefs = network.beliefs();
     let mut scores = Scores::new();

@@ -7,20 +7,20 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::ServerView;
-use super::ages::Ages;
+use super::ages::AgeWeights;
 use crate::leak::world::{Output, ScriptId, TransactionId};
 
 /// The server's guess at the share of spends that pay their own wallet, among those with several outputs and
 /// among those with one. It is not told the generator's figure, which is 0.85 of all spends.
-const CHANGE: f64 = 0.9;
-const SWEEP: f64 = 0.1;
+const CHANGE_AMONG_SEVERAL_OUTPUTS: f64 = 0.9;
+const CHANGE_AS_ONLY_OUTPUT: f64 = 0.1;
 /// A transaction has one payer and about two payees, so a third of a wallet's fetches are spends.
 pub(super) const SPENDS_A_FETCH: f64 = 1.0 / 3.0;
 /// A trail with lower odds is neither named nor counted as a rival.
 const LEAST_ODDS: f64 = 0.01;
 const MOST_TRAILS: usize = 2_000;
 /// Products are cut off here, far above what any decision needs.
-pub(super) const HEAVIEST: f64 = 1e100;
+pub(super) const MAX_WEIGHT: f64 = 1e100;
 
 /// Spends that would be one wallet's.
 pub(super) struct Trail {
@@ -37,13 +37,13 @@ impl Trail {
     }
 }
 
-pub(super) struct Weights<'a> {
+pub(super) struct TrailWeights<'a> {
     view: &'a ServerView<'a>,
     /// How much likelier a seen block is if the wallet needs it.
     seen: f64,
     /// The same for each fetch, or 1 for one that is already explained.
     of_fetch: Vec<f64>,
-    ages: Ages,
+    ages: AgeWeights,
     prior: f64,
     /// Where each seen block's transactions begin in the two lists.
     offsets: Vec<Option<usize>>,
@@ -51,7 +51,7 @@ pub(super) struct Weights<'a> {
     ahead: Vec<f64>,
 }
 
-impl<'a> Weights<'a> {
+impl<'a> TrailWeights<'a> {
     pub(super) fn of(view: &'a ServerView, explained: &BTreeSet<u32>) -> Self {
         let (mut offsets, mut count) = (vec![None; view.window.blocks], 0);
         for &block in view.blocks {
@@ -65,7 +65,7 @@ impl<'a> Weights<'a> {
             view,
             seen,
             of_fetch: of_fetch.collect(),
-            ages: Ages::of(view),
+            ages: AgeWeights::of(view),
             prior: SPENDS_A_FETCH * view.needed_fetches()
                 / f64::from(view.window.transaction_count()),
             offsets,
@@ -81,7 +81,7 @@ impl<'a> Weights<'a> {
                 let changes: f64 = weights.changes(spend).map(|(_, weight)| weight).sum();
                 let outputs = view.window.graph.outputs(spend).len() as f64;
                 weights.ahead[at] =
-                    (1.0 - weights.change_chance(spend) * outputs + changes).min(HEAVIEST);
+                    (1.0 - weights.change_chance(spend) * outputs + changes).min(MAX_WEIGHT);
             }
         }
         weights
@@ -114,8 +114,8 @@ impl<'a> Weights<'a> {
     /// The chance, before any evidence, that one output of a transaction is its change.
     fn change_chance(&self, transaction: TransactionId) -> f64 {
         match self.view.window.graph.outputs(transaction).len() {
-            0 | 1 => SWEEP,
-            outputs => CHANGE / outputs as f64,
+            0 | 1 => CHANGE_AS_ONLY_OUTPUT,
+            outputs => CHANGE_AMONG_SEVERAL_OUTPUTS / outputs as f64,
         }
     }
 
@@ -159,7 +159,7 @@ impl<'a> Weights<'a> {
             };
             last = fetch;
             weight =
-                (weight * of_block * (1.0 - change + change * self.behind(parent))).min(HEAVIEST);
+                (weight * of_block * (1.0 - change + change * self.behind(parent))).min(MAX_WEIGHT);
         }
         weight
     }

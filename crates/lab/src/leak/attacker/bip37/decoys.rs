@@ -11,7 +11,7 @@ use filterlab_experiment::{Seed, random_bytes};
 use rayon::prelude::*;
 
 use super::pattern::Pattern;
-use super::search::{CHUNK, Running};
+use super::search::{CHUNK, RunningSearch};
 use super::{FilterSet, Universe};
 use crate::leak::random_key;
 
@@ -42,7 +42,7 @@ impl Decoys {
         Self { count, with_key: (count as f64 * universe.revealed_share).round() as u64, seed }
     }
 
-    pub(super) fn examine(&self, searches: &mut [&mut Running], observer: &dyn Observer) {
+    pub(super) fn examine(&self, searches: &mut [&mut RunningSearch], observer: &dyn Observer) {
         observer.begin("Testing candidates", self.count, Unit::Items);
         let nothing = || vec![Found::new(); searches.len()];
         let examine_chunk = |mut found: Vec<Found>, chunk: usize| {
@@ -79,7 +79,7 @@ impl Decoys {
         }
     }
 
-    fn pattern(&self, index: u64, hash: &[u8], search: &Running) -> Pattern {
+    fn pattern(&self, index: u64, hash: &[u8], search: &RunningSearch) -> Pattern {
         let generator = &mut Seed::new(self.seed.value().wrapping_add(index)).generator();
         let key = (index < self.with_key).then(|| random_key(generator));
         let mut pattern =

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use filterlab_bip37::Filter;
 use serde::Serialize;
 
-use super::{FilterSet, Suspect, Who};
+use super::{FilterSet, MatchSource, Suspect};
 use crate::leak::world::{AddressId, Addresses, TransactionId};
 
 /// Assumed: how often a wallet's own address passes. The server does not know which coins a wallet inserts.
@@ -39,7 +39,8 @@ impl<'a> History<'a> {
         filters: impl Iterator<Item = &'a Filter>,
         suspects: &[Suspect],
     ) -> Self {
-        let on_chain = |one: &Suspect| if let Who::OnChain(id) = one.who { Some(id) } else { None };
+        let on_chain =
+            |one: &Suspect| if let MatchSource::OnChain(id) = one.who { Some(id) } else { None };
         Self {
             public,
             filters: filters.collect(),
@@ -53,7 +54,7 @@ impl<'a> History<'a> {
         for suspect in suspects {
             let coins;
             (suspect.confirmed_by, coins) = match suspect.who {
-                Who::OnChain(id) => self.test(id),
+                MatchSource::OnChain(id) => self.test(id),
                 _ => (suspect.pattern.coin_in.and(seen).first().map(|_| ConfirmedBy::Outpoint), 1),
             };
             let (own, chance) = (suspect.belief * OWN_PASSES, (2.0 * coins as f64 * rate).min(1.0));

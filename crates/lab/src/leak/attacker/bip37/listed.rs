@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use super::ScriptList;
 use super::pattern::Pattern;
-use super::search::{CHUNK, Running};
+use super::search::{CHUNK, RunningSearch};
 use crate::Error;
 use crate::leak::world::{AddressId, Names};
 
 /// Matches of one search that are kept by name. More are only counted, and their repeats with them.
-const KEPT: usize = 400_000;
+const MOST_NAMED_MATCHES: usize = 400_000;
 
 /// Public keys of the chain's addresses that only the list reveals.
 pub(super) type LearntKeys = Arc<BTreeMap<AddressId, Box<[u8]>>>;
@@ -28,7 +28,7 @@ pub(super) fn examine(
     names: Option<&Names>,
     first: &[Candidate],
     list: Option<&ScriptList>,
-    searches: &mut [&mut Running],
+    searches: &mut [&mut RunningSearch],
 ) -> Result<Listed, Error> {
     let (mut batch, mut new_candidates, mut learnt_keys) = (Vec::new(), 0, BTreeMap::new());
     let mut test = |batch: &mut Vec<Candidate>| {
@@ -58,13 +58,13 @@ pub(super) fn examine(
     Ok(Listed { new_candidates, learnt_keys: Arc::new(learnt_keys) })
 }
 
-fn test(search: &mut Running, batch: &[Candidate]) {
+fn test(search: &mut RunningSearch, batch: &[Candidate]) {
     let (attacker, mut census) = (Attacker::new(search.scanned), Census::default());
     let matches = &mut search.matches;
     for candidate in batch.iter().filter(|one| attacker.examine(one, &mut census).is_some()) {
         if let Some(earlier) = matches.listed.get_mut(candidate.hash()) {
             earlier.learn_key(candidate);
-        } else if matches.listed.len() < KEPT {
+        } else if matches.listed.len() < MOST_NAMED_MATCHES {
             matches.listed.insert(candidate.hash().into(), candidate.clone());
         } else {
             *matches.unkept.entry(Pattern::of_candidate(search.filters, candidate)).or_default() +=

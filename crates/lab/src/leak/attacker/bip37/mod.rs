@@ -25,7 +25,7 @@ pub use history::ConfirmedBy;
 pub use universe::{ScriptList, Universe, UniverseSize};
 
 pub(in crate::leak) use pattern::FilterSet;
-pub(in crate::leak) use search::{Received, Search, Searcher};
+pub(in crate::leak) use search::{ReceivedFilters, Search, Searcher};
 
 use super::LIKELY;
 use crate::leak::world::{AddressId, Addresses};
@@ -49,7 +49,7 @@ pub(in crate::leak) struct Server {
 
 /// A match, or several that the server cannot tell apart, with what it makes of them.
 pub(in crate::leak) struct Suspect<'a> {
-    pub(in crate::leak) who: Who<'a>,
+    pub(in crate::leak) who: MatchSource<'a>,
     pub(in crate::leak) count: u64,
     pub(in crate::leak) evidence: Evidence,
     pub(in crate::leak) filters_matched: FilterSet,
@@ -62,7 +62,7 @@ pub(in crate::leak) struct Suspect<'a> {
 
 /// Where a match comes from. No score depends on it, except through the history that it has.
 #[derive(Clone, Copy)]
-pub(in crate::leak) enum Who<'a> {
+pub(in crate::leak) enum MatchSource<'a> {
     OnChain(AddressId),
     Listed(&'a Candidate),
     /// Of the list too, but past the most that are kept.
@@ -146,16 +146,17 @@ impl Server {
                 key.as_deref(),
                 public.is_bare_key(id),
             );
-            (Who::OnChain(id), pattern, 1)
+            (MatchSource::OnChain(id), pattern, 1)
         });
         let listed = matches.listed.values();
-        let listed =
-            listed.map(|one| (Who::Listed(one), Pattern::of_candidate(&self.filters, one), 1));
-        let unkept = matches.unkept.iter().map(|(&pattern, &count)| (Who::Unkept, pattern, count));
+        let listed = listed
+            .map(|one| (MatchSource::Listed(one), Pattern::of_candidate(&self.filters, one), 1));
+        let unkept =
+            matches.unkept.iter().map(|(&pattern, &count)| (MatchSource::Unkept, pattern, count));
         let decoys = matches.decoys.iter();
-        let decoys =
-            decoys.map(|(&pattern, alike)| (Who::Decoys(&alike.examples), pattern, alike.count));
-        let suspect = |(who, pattern, count): (Who<'a>, Pattern, u64)| {
+        let decoys = decoys
+            .map(|(&pattern, alike)| (MatchSource::Decoys(&alike.examples), pattern, alike.count));
+        let suspect = |(who, pattern, count): (MatchSource<'a>, Pattern, u64)| {
             let (evidence, filters_matched) =
                 (pattern.evidence(together)?, pattern.matched().and(seen));
             let (belief, probability, confirmed_by) = (0.0, 0.0, None);
@@ -192,9 +193,9 @@ enum Identity<'a> {
 impl<'a> Suspect<'a> {
     fn identity(&self) -> Option<Identity<'a>> {
         match self.who {
-            Who::OnChain(id) => Some(Identity::OnChain(id)),
-            Who::Listed(candidate) => Some(Identity::Listed(candidate.hash())),
-            Who::Unkept | Who::Decoys(_) => None,
+            MatchSource::OnChain(id) => Some(Identity::OnChain(id)),
+            MatchSource::Listed(candidate) => Some(Identity::Listed(candidate.hash())),
+            MatchSource::Unkept | MatchSource::Decoys(_) => None,
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::leak::world::{AddressId, Addresses, GENERATED};
 pub(super) const CHUNK: u32 = 1 << 16;
 
 /// One wallet's filters, and how the server will go through them.
-pub(in crate::leak) struct Received {
+pub(in crate::leak) struct ReceivedFilters {
     pub(in crate::leak) filters: Vec<Filter>,
     /// Beside the main search, which is of every candidate in all the filters.
     pub(in crate::leak) further_searches: Vec<Search>,
@@ -46,7 +46,7 @@ pub(super) struct Matches {
 }
 
 /// A search under way.
-pub(super) struct Running<'a> {
+pub(super) struct RunningSearch<'a> {
     /// All of the wallet's, and the one that is scanned.
     pub(super) filters: &'a [Filter],
     pub(super) scanned: &'a Filter,
@@ -76,15 +76,17 @@ impl Searcher<'_> {
     /// One server for each wallet, and the candidates that each has tested.
     pub(in crate::leak) fn search(
         &self,
-        wallets: Vec<Received>,
+        wallets: Vec<ReceivedFilters>,
     ) -> Result<(Vec<Server>, UniverseSize), Error> {
-        let searches = |wallet: &Received| {
+        let searches = |wallet: &ReceivedFilters| {
             [&[Search::of_everything(FilterSet::ALL)][..], &wallet.further_searches].concat()
         };
         let mut running = Vec::new();
         for wallet in &wallets {
             running.extend(
-                searches(wallet).into_iter().map(|search| Running::new(&wallet.filters, search)),
+                searches(wallet)
+                    .into_iter()
+                    .map(|search| RunningSearch::new(&wallet.filters, search)),
             );
         }
         self.public.inspect(|&public| scan_chain(public, &mut running));
@@ -102,7 +104,7 @@ impl Searcher<'_> {
         decoys.examine(&mut off_chain, self.observer);
 
         let mut matches = Vec::from_iter(running.into_iter().map(|one| one.matches)).into_iter();
-        let server = |wallet: Received| Server {
+        let server = |wallet: ReceivedFilters| Server {
             searches: searches(&wallet).into_iter().zip(&mut matches).collect(),
             filters: wallet.filters,
             learnt_keys: list.learnt_keys.clone(),
@@ -112,7 +114,7 @@ impl Searcher<'_> {
     }
 }
 
-impl<'a> Running<'a> {
+impl<'a> RunningSearch<'a> {
     fn new(filters: &'a [Filter], search: Search) -> Self {
         let scanned = &filters[search.filters.first().unwrap_or(0)];
         let (scanner, matches) = (Scanner::new(scanned), Matches::default());
@@ -120,10 +122,10 @@ impl<'a> Running<'a> {
     }
 }
 
-fn scan_chain(public: Addresses, searches: &mut [Running]) {
+fn scan_chain(public: Addresses, searches: &mut [RunningSearch]) {
     let scan_chunk = |chunk: u32| -> Vec<Vec<AddressId>> {
         let chunk = chunk * CHUNK..public.count.min((chunk + 1) * CHUNK);
-        let scan = |search: &Running| {
+        let scan = |search: &RunningSearch| {
             let start = search.addresses.start.clamp(chunk.start, chunk.end);
             let end = search.addresses.end.clamp(start, chunk.end);
             if public.graph.names.is_none() {

@@ -9,11 +9,11 @@ use filterlab_logs_bloom::Bloom;
 use rayon::prelude::*;
 
 use super::generated::BUCKETS;
-use super::{Generated, Server, Watching, positions};
+use super::{GeneratedCandidates, Server, Watching, positions};
 use crate::leak::world::Bits;
 
 /// With more candidates left than this, this attacker names none of them.
-const KEPT: u64 = 250_000;
+const MOST_WEIGHED: u64 = 250_000;
 /// One candidate in so many is tried first, to see whether far too many fit.
 const SAMPLED_ONE_IN: u64 = 500;
 /// Candidates that wait for the full test, together.
@@ -21,16 +21,16 @@ const BATCH: usize = 1 << 14;
 
 /// The candidates that fit.
 #[derive(Default)]
-pub(in crate::leak) struct Fitting {
+pub(in crate::leak) struct FittingCandidates {
     /// An estimate from a sample, if most fit or it is far more than can be weighed.
     pub(in crate::leak) count: u64,
     kept: Vec<Bits>,
 }
 
-impl Fitting {
+impl FittingCandidates {
     pub(in crate::leak) fn extend(&mut self, candidates: &[Bits]) {
         self.count += candidates.len() as u64;
-        if self.count <= KEPT {
+        if self.count <= MOST_WEIGHED {
             self.kept.extend(candidates);
         }
     }
@@ -54,24 +54,28 @@ impl Server<'_> {
         count: u64,
         blocks: usize,
         seed: Seed,
-    ) -> Fitting {
-        let (sieve, generated) = (self.sieve(blocks), Generated::new(count, seed));
+    ) -> FittingCandidates {
+        let (sieve, generated) = (self.sieve(blocks), GeneratedCandidates::new(count, seed));
         let firsts =
             Vec::from_iter((0..Bloom::BITS as u16).filter(|&bit| self.allows(bit, blocks)));
         let among = |count: u64| {
             let group = (BUCKETS * 16 * BATCH as u64 / count.max(1)).clamp(1, BUCKETS) as usize;
             let of_group =
                 |firsts| self.fitting_in_buckets(firsts, generated.first(count), &sieve, blocks);
-            firsts.par_chunks(group).map(of_group).reduce(Fitting::default, Fitting::then)
+            firsts
+                .par_chunks(group)
+                .map(of_group)
+                .reduce(FittingCandidates::default, FittingCandidates::then)
         };
         // Nearly empty blooms contradict few candidates, so each would be tested against every block, for nothing.
-        for (sample, too_many) in
-            [(BUCKETS, count / 2), ((count / SAMPLED_ONE_IN).next_multiple_of(BUCKETS), 2 * KEPT)]
-        {
+        for (sample, too_many) in [
+            (BUCKETS, count / 2),
+            ((count / SAMPLED_ONE_IN).next_multiple_of(BUCKETS), 2 * MOST_WEIGHED),
+        ] {
             if sample < count && too_many < count {
                 let estimate = (among(sample).count as f64 * count as f64 / sample as f64) as u64;
                 if estimate > too_many {
-                    return Fitting { count: estimate, kept: Vec::new() };
+                    return FittingCandidates { count: estimate, kept: Vec::new() };
                 }
             }
         }
@@ -82,11 +86,11 @@ impl Server<'_> {
     fn fitting_in_buckets(
         &self,
         firsts: &[u16],
-        generated: Generated,
+        generated: GeneratedCandidates,
         sieve: &[u64; Bloom::BITS],
         blocks: usize,
-    ) -> Fitting {
-        let (mut fitting, mut sifted) = (Fitting::default(), Vec::new());
+    ) -> FittingCandidates {
+        let (mut fitting, mut sifted) = (FittingCandidates::default(), Vec::new());
         let mut test = |sifted: &mut Vec<Bits>| {
             self.keep_fitting(sifted, |bits| bits, 0..blocks);
             fitting.extend(&std::mem::take(sifted));
@@ -135,17 +139,18 @@ mod tests {
 
     use super::*;
     use crate::leak::client::logs_bloom::fetches;
-    use crate::leak::world::Planes;
+    use crate::leak::world::BloomPlanes;
 
     #[test]
     fn the_shortcuts_change_no_answer() {
         let generator = &mut Seed::DEFAULT.generator();
-        let planes = Planes::of(
+        let planes = BloomPlanes::of(
             Vec::from_iter((0..100).map(|_| Bloom::from_bytes(random_bytes(generator)))).iter(),
         );
         let nothing = planes.set_of([]);
         let unseen = Server { planes: &planes, fetched: &nothing, watching: Watching::List };
-        let (firsts, generated) = (Vec::from_iter(0..2_048), Generated::new(50_001, Seed::DEFAULT));
+        let (firsts, generated) =
+            (Vec::from_iter(0..2_048), GeneratedCandidates::new(50_001, Seed::DEFAULT));
         let all = unseen.fitting_in_buckets(&firsts, generated, &[0; Bloom::BITS], 0).kept;
         assert_eq!(all.len(), 50_001);
         for (watching, list, blocks) in [(Watching::One, 1, 20), (Watching::List, 6, 100)] {

@@ -12,12 +12,12 @@ pub(super) const BUCKETS: u64 = Bloom::BITS as u64;
 
 /// So many candidates. With one seed, a larger number has all those of a smaller one.
 #[derive(Clone, Copy)]
-pub(in crate::leak) struct Generated {
+pub(in crate::leak) struct GeneratedCandidates {
     pub(in crate::leak) count: u64,
     seed: u64,
 }
 
-impl Generated {
+impl GeneratedCandidates {
     pub(in crate::leak) fn new(count: u64, seed: Seed) -> Self {
         Self { count, seed: seed.derive("contracts", 0).value() }
     }

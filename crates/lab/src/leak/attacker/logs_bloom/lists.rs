@@ -18,7 +18,7 @@ use filterlab_experiment::{Generator, Seed};
 use rand::RngExt;
 
 use super::positions;
-use crate::leak::world::{Bits, BlockSet, Planes, count};
+use crate::leak::world::{Bits, BlockSet, BloomPlanes, count};
 
 const WALKS: u64 = 3;
 /// A sweep fills each place of the list once. `beta` rises over the first so many, and lists are counted over the rest.
@@ -38,7 +38,7 @@ type CandidateSet = Vec<u64>;
 
 /// What every walk goes by.
 struct Evidence<'a> {
-    planes: &'a Planes,
+    planes: &'a BloomPlanes,
     candidates: &'a [Bits],
     /// The fetches among the blocks that are weighed.
     fetched: BlockSet,
@@ -48,7 +48,7 @@ struct Evidence<'a> {
 
 /// For each of `candidates`, the chance that it is among the `length` that caused the fetches of the first `blocks`.
 pub(super) fn scores(
-    planes: &Planes,
+    planes: &BloomPlanes,
     fetched: &[u64],
     candidates: &[Bits],
     blocks: usize,
@@ -66,7 +66,12 @@ pub(super) fn scores(
 }
 
 impl<'a> Evidence<'a> {
-    fn new(planes: &'a Planes, fetched: &[u64], candidates: &'a [Bits], blocks: usize) -> Self {
+    fn new(
+        planes: &'a BloomPlanes,
+        fetched: &[u64],
+        candidates: &'a [Bits],
+        blocks: usize,
+    ) -> Self {
         let blocks = blocks.min(MOST_PAIRS / candidates.len());
         let within = planes.set_of(0..blocks).into_iter().take(blocks.div_ceil(64));
         let fetched = Vec::from_iter(within.zip(fetched).map(|(within, fetched)| within & fetched));
@@ -75,7 +80,7 @@ impl<'a> Evidence<'a> {
             planes.words.iter().zip(&fetched).zip(admitted.chunks_mut(64))
         {
             for (at, &bits) in candidates.iter().enumerate() {
-                let maybes = Planes::admitted(word, bits) & fetched;
+                let maybes = BloomPlanes::admitted(word, bits) & fetched;
                 positions([maybes].into_iter(), 64)
                     .for_each(|block| admitted[block][at / 64] |= 1 << (at % 64));
             }
@@ -231,7 +236,7 @@ mod tests {
             let generator = &mut seed.generator();
             let blooms =
                 Vec::from_iter((0..24).map(|_| Bloom::from_bytes(random_bytes(generator))));
-            let planes = Planes::of(blooms.iter());
+            let planes = BloomPlanes::of(blooms.iter());
             let mut fitting = WatchList::plain(300).draw(generator);
             let fetched = fetches(&planes, &fitting[..3]);
             let maybes = |bits: Bits| planes.maybes(bits).sum::<u64>();

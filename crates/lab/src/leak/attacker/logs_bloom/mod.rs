@@ -17,11 +17,11 @@ use std::ops::Range;
 use filterlab_experiment::Seed;
 use serde::Serialize;
 
-pub(in crate::leak) use generated::Generated;
+pub(in crate::leak) use generated::GeneratedCandidates;
 pub(in crate::leak) use rivals::Rivals;
 
 use crate::leak::client::WatchList;
-use crate::leak::world::{Bits, Planes, count};
+use crate::leak::world::{Bits, BloomPlanes, count};
 
 /// What the server assumes of the client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -35,7 +35,7 @@ pub enum Watching {
 
 /// The blocks that one client has fetched, set against the blooms.
 pub(in crate::leak) struct Server<'a> {
-    pub(in crate::leak) planes: &'a Planes,
+    pub(in crate::leak) planes: &'a BloomPlanes,
     pub(in crate::leak) fetched: &'a [u64],
     pub(in crate::leak) watching: Watching,
 }
@@ -55,7 +55,7 @@ impl Server<'_> {
             // Without a branch, as half may pass and nothing could predict which.
             for next in 0..candidates.len() {
                 let candidate = candidates[next];
-                let maybes = Planes::admitted(word, bits(candidate));
+                let maybes = BloomPlanes::admitted(word, bits(candidate));
                 candidates[kept] = candidate;
                 kept +=
                     usize::from((maybes ^ fetched) & (maybes | must_admit_fetches) & within == 0);
@@ -151,7 +151,7 @@ mod tests {
     fn a_candidate_fits_until_a_plain_test_of_each_bloom_contradicts_it() {
         let generator = &mut Seed::DEFAULT.generator();
         let blooms: Vec<_> = (0..150).map(|_| Bloom::from_bytes(random_bytes(generator))).collect();
-        let planes = Planes::of(blooms.iter());
+        let planes = BloomPlanes::of(blooms.iter());
         let admits = |block: usize, item: u32| blooms[block].contains(&item.to_le_bytes());
         for (watching, list) in [(Watching::One, 0..1), (Watching::List, 0..25)] {
             let is_fetched = |block| list.clone().any(|item| admits(block, item));

@@ -8,13 +8,13 @@
 
 use filterlab_logs_bloom::Bloom;
 
-use super::Generated;
-use crate::leak::world::{Bits, BlockSet, Planes};
+use super::GeneratedCandidates;
+use crate::leak::world::{Bits, BlockSet, BloomPlanes};
 
 /// The candidate queries, apart from the client's own.
 pub(in crate::leak) struct Rivals<'a> {
-    pub(in crate::leak) planes: &'a Planes,
-    pub(in crate::leak) items: Generated,
+    pub(in crate::leak) planes: &'a BloomPlanes,
+    pub(in crate::leak) items: GeneratedCandidates,
     /// For each event, the blocks that admit it. The items of a bucket take them in turn, from a start of its own.
     pub(in crate::leak) events: &'a [BlockSet],
 }
@@ -94,9 +94,9 @@ mod tests {
     fn the_shortcut_gives_what_a_test_of_every_candidate_does() {
         let generator = &mut Seed::DEFAULT.generator();
         let blooms = Vec::from_iter((0..150).map(|_| Bloom::from_bytes(random_bytes(generator))));
-        let planes = Planes::of(blooms.iter());
+        let planes = BloomPlanes::of(blooms.iter());
         let events = [planes.set_of(0..150), planes.set_of((0..150).step_by(3))];
-        let items = Generated::new(20_001, Seed::DEFAULT);
+        let items = GeneratedCandidates::new(20_001, Seed::DEFAULT);
         let (rivals, mut all) = (Rivals { planes: &planes, items, events: &events }, Vec::new());
         (0..2_048).for_each(|first| {
             items

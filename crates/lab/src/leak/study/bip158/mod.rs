@@ -23,7 +23,7 @@ pub(crate) use noise::exposure_with_false_fetches;
 use crate::Error;
 use crate::leak::client::{Defence, FetchPolicy};
 use crate::leak::world::{
-    BLOCKS_A_DAY, BitcoinWorld, DAYS_SIMULATED, Habits, Model, Overrides, Shape, User,
+    BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, DAYS_SIMULATED, Habits, Shape, User,
 };
 
 /// A wallet's scripts that are in use, where nothing else says how many.
@@ -137,7 +137,7 @@ pub struct Leak {
 pub struct FetchLeak {
     pub origin: Origin,
     /// `None` for recorded blocks.
-    pub model: Option<Model>,
+    pub model: Option<ChainModel>,
     pub blocks: u64,
     pub distinct_scripts: u64,
     pub scripts_per_block: Option<Mean>,
@@ -187,7 +187,7 @@ impl ClientRow {
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,
-    simulate: Option<Overrides>,
+    simulate: Option<ChainOverrides>,
     seed: Seed,
 ) -> Result<Leak, Error> {
     settings.check_limits()?;

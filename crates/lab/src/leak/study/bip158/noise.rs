@@ -6,11 +6,11 @@ use filterlab_chain::{Observer, Unit};
 use filterlab_experiment::Seed;
 use rayon::prelude::*;
 
-use super::row::Answers;
+use super::row::MarkedAnswers;
 use super::wallets::{Reuse, wallet_seed};
 use crate::leak::client::Defence;
 use crate::leak::client::bip158::draw_matches;
-use crate::leak::score::{ExposureAfter, Naming};
+use crate::leak::score::{ExposureAfter, NamingScore};
 use crate::leak::world::{BLOCKS_A_DAY, GeneratedChain, ScriptId, User};
 
 /// For each chance that a block is fetched in vain, what the server names by the end of a generated chain.
@@ -28,7 +28,7 @@ pub(crate) fn exposure_with_false_fetches(
         chain.graph.window(chain.graph.blocks.len()),
     );
     observer.begin("Attacking", wallets.len() as u64, Unit::Items);
-    let attack = |(number, own): (usize, &Vec<ScriptId>)| -> Vec<Naming> {
+    let attack = |(number, own): (usize, &Vec<ScriptId>)| -> Vec<NamingScore> {
         // A higher chance only adds blocks, so most chances share an attack.
         let mut by_fetches = BTreeMap::new();
         let mark = |&chance: &f64| {
@@ -38,9 +38,9 @@ pub(crate) fn exposure_with_false_fetches(
                 chance,
                 wallet_seed(seed, Reuse::None, number as u64),
             );
-            *by_fetches
-                .entry(seen.len())
-                .or_insert_with(|| Answers::of(&window, &seen, Defence::NONE, own, false).named)
+            *by_fetches.entry(seen.len()).or_insert_with(|| {
+                MarkedAnswers::of(&window, &seen, Defence::NONE, own, false).named
+            })
         };
         let marks = chances.iter().map(mark).collect();
         observer.advance(1);
@@ -58,12 +58,12 @@ mod tests {
     use filterlab_chain::Silent;
 
     use super::*;
-    use crate::leak::world::{Habits, Model, Overrides};
+    use crate::leak::world::{ChainModel, ChainOverrides, Habits};
 
     #[test]
     fn fetching_every_block_names_nothing_and_fetching_ones_own_does() {
-        let small = Overrides { entries_per_block: Some(300), ..Overrides::default() };
-        let chain = Model::like(None, small).generate(Habits::USUAL, Seed::DEFAULT).unwrap();
+        let small = ChainOverrides { entries_per_block: Some(300), ..ChainOverrides::default() };
+        let chain = ChainModel::like(None, small).generate(Habits::USUAL, Seed::DEFAULT).unwrap();
         let (after, _) =
             exposure_with_false_fetches(&chain, &[0.0, 1.0], 8, Seed::DEFAULT, &Silent);
         assert!(after[0].exposure.unwrap().rate > 0.1, "{after:?}");

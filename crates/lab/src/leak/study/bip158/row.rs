@@ -5,20 +5,22 @@ use filterlab_experiment::{Mean, Rate, Seed};
 use serde::Serialize;
 
 use super::Settings;
-use super::wallets::{Client, Reuse, Source, Wallets};
+use super::wallets::{Reuse, Source, SyncedWallet, WalletStudy};
 use crate::Error;
 use crate::leak::attacker::bip158::{Scores, ServerView, Suspects};
 use crate::leak::attacker::named;
 use crate::leak::client::Defence;
-use crate::leak::score::{Exposure, Followed, Naming, Schedule, Users, exposure_across};
+use crate::leak::score::{
+    Exposure, NamingScore, SampleSize, Schedule, StudyResult, exposure_across,
+};
 use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 
 /// Wallets differ widely. If none of so many is exposed, fewer than 5% of all are, with 95% confidence.
 pub(super) const FIRST_WALLETS: u64 = 73;
 /// For the rows that are dearer to attack or say less, if the user does not choose.
-const FEW_WALLETS: u64 = 20;
+const FIXED_WALLETS: u64 = 20;
 /// For wallets that reuse each of many addresses. They differ little, and fetch so much of the chain that each takes seconds.
-const DEAR_WALLETS: u64 = 8;
+const REUSING_WALLETS: u64 = 8;
 
 /// Which scripts an attacker reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -87,7 +89,7 @@ impl Row {
             let of_kind = Source::new(world, settings, reuse).and_then(|source| {
                 let row = |&defence| {
                     Self::of(
-                        &Wallets { world, settings, source: &source, reuse, defence, seed },
+                        &WalletStudy { world, settings, source: &source, reuse, defence, seed },
                         observer,
                     )
                 };
@@ -105,16 +107,18 @@ impl Row {
         lack.filter(|_| rows.is_empty()).map_or(Ok(rows), Err)
     }
 
-    fn of(wallets: &Wallets, observer: &dyn Observer) -> Result<Self, Error> {
-        let Wallets { world, settings, reuse, defence, .. } = *wallets;
+    fn of(wallets: &WalletStudy, observer: &dyn Observer) -> Result<Self, Error> {
+        let WalletStudy { world, settings, reuse, defence, .. } = *wallets;
         let users = match (reuse, defence) {
             // Trials that cannot differ would only narrow the interval.
-            (Reuse::Supplied, _) if !defence.is_random() => Users::Exactly(1),
+            (Reuse::Supplied, _) if !defence.is_random() => SampleSize::Exactly(1),
             (Reuse::None | Reuse::Always, Defence { decoy_fetches: 0, range_blocks: 1, .. }) => {
-                Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials)
+                SampleSize::EnoughFrom(FIRST_WALLETS).unless_chosen(settings.trials)
             }
-            (Reuse::Some | Reuse::Heavy, _) => Users::Exactly(DEAR_WALLETS).unless(settings.trials),
-            _ => Users::Exactly(FEW_WALLETS).unless(settings.trials),
+            (Reuse::Some | Reuse::Heavy, _) => {
+                SampleSize::Exactly(REUSING_WALLETS).unless_chosen(settings.trials)
+            }
+            _ => SampleSize::Exactly(FIXED_WALLETS).unless_chosen(settings.trials),
         };
         let schedule = Schedule {
             end: world.blocks(),
@@ -127,8 +131,9 @@ impl Row {
             users,
             is_controlled: defence.range_blocks == 1,
         };
-        let Followed { users: clients, outcomes, exposure } = schedule.follow(wallets, observer)?;
-        let mean = |value: &dyn Fn(&Client) -> f64| Mean::of(clients.iter().map(value));
+        let StudyResult { users: clients, outcomes, exposure } =
+            schedule.follow(wallets, observer)?;
+        let mean = |value: &dyn Fn(&SyncedWallet) -> f64| Mean::of(clients.iter().map(value));
         let addresses = mean(&|client| client.own.len() as f64).ok_or(Error::NoSuchWallets)?;
         let at_end = &outcomes[&world.blocks()];
         let score = |(at, &(attack, _)): (usize, &(Attack, _))| {
@@ -156,13 +161,13 @@ impl Row {
 }
 
 /// The server's answer for one wallet, marked.
-pub(super) struct Answers {
-    pub(super) named: Naming,
+pub(super) struct MarkedAnswers {
+    pub(super) named: NamingScore,
     /// Empty unless they were asked for.
-    each: Vec<(Attack, Naming)>,
+    each: Vec<(Attack, NamingScore)>,
 }
 
-impl Answers {
+impl MarkedAnswers {
     /// `seen` and `own` are ascending.
     pub(super) fn of(
         window: &Window,
@@ -179,7 +184,7 @@ impl Answers {
                 (named + 1, right + usize::from(own.binary_search(&script).is_ok()))
             };
             let (named, right) = scripts.fold((0, 0), count);
-            Naming::new(named, right, items)
+            NamingScore::new(named, right, items)
         };
         let mark_named =
             |scores: Scores| mark(&mut named(scores).into_iter().map(|(script, _)| script));
@@ -201,7 +206,7 @@ impl Answers {
 }
 
 impl AttackScore {
-    fn of(attack: Attack, answers: impl Iterator<Item = Naming> + Clone) -> Self {
+    fn of(attack: Attack, answers: impl Iterator<Item = NamingScore> + Clone) -> Self {
         let returned = answers.clone().map(|one| one.precision);
         let cover = returned
             .clone()

@@ -8,7 +8,7 @@ use super::{Reuse, Row, Settings};
 use crate::Error;
 use crate::leak::client::Defence;
 use crate::leak::score::NullControl;
-use crate::leak::world::{BitcoinWorld, Habits, Model, Overrides, User};
+use crate::leak::world::{BitcoinWorld, ChainModel, ChainOverrides, Habits, User};
 
 /// Enough for an interval of about four points to either side.
 const WALLETS_A_CELL: u64 = 200;
@@ -30,7 +30,7 @@ pub struct UserGrid {
     /// These two are of the recorded blocks, which the generated ones take after.
     pub origin: Origin,
     pub block_count: u64,
-    pub model: Model,
+    pub model: ChainModel,
     pub seed: Seed,
     /// By transactions, then by coin selection, then by prior coins.
     pub users: Vec<UserRow>,
@@ -52,7 +52,7 @@ impl UserGrid {
     pub fn run(
         blocks: &dyn Blocks,
         settings: GridSettings,
-        chain: Overrides,
+        chain: ChainOverrides,
         seed: Seed,
     ) -> Result<Self, Error> {
         BitcoinWorld::read(blocks, Some(chain), Habits::USUAL, seed, |world| {
@@ -63,7 +63,7 @@ impl UserGrid {
     /// `world` has a generated chain, and `model` is what that is like.
     pub(crate) fn of(
         world: BitcoinWorld,
-        model: Model,
+        model: ChainModel,
         GridSettings { transactions_a_week, trials }: GridSettings,
         seed: Seed,
         observer: &dyn Observer,

@@ -10,12 +10,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Settings;
-use super::row::Answers;
+use super::row::MarkedAnswers;
 use crate::Error;
 use crate::leak::client::Defence;
 use crate::leak::client::bip158::{draw_matches, test_filters};
 use crate::leak::price::any_of;
-use crate::leak::score::{Naming, Study};
+use crate::leak::score::{NamingScore, Study};
 use crate::leak::world::{BitcoinWorld, Population, ScriptId, ScriptPool};
 
 /// How a wallet uses its addresses.
@@ -96,7 +96,7 @@ pub(super) fn wallet_seed(seed: Seed, reuse: Reuse, number: u64) -> Seed {
 }
 
 /// One kind of wallet under one defence.
-pub(super) struct Wallets<'a> {
+pub(super) struct WalletStudy<'a> {
     pub(super) world: BitcoinWorld<'a>,
     pub(super) settings: &'a Settings,
     pub(super) source: &'a Source<'a>,
@@ -106,7 +106,7 @@ pub(super) struct Wallets<'a> {
 }
 
 /// One wallet that has synced. All three lists are ascending.
-pub(super) struct Client {
+pub(super) struct SyncedWallet {
     pub(super) own: Vec<ScriptId>,
     /// From all of its peers, and from the one that attacks.
     pub(super) fetched: Vec<usize>,
@@ -114,7 +114,7 @@ pub(super) struct Client {
     seed: Seed,
 }
 
-impl Wallets<'_> {
+impl WalletStudy<'_> {
     /// The blocks whose filter matches, for each wallet.
     fn matches(&self, wallets: &[(Vec<ScriptId>, Seed)]) -> Vec<Vec<usize>> {
         let graph = self.world.graph();
@@ -142,11 +142,11 @@ impl Wallets<'_> {
     }
 }
 
-impl Study for Wallets<'_> {
-    type User = Client;
-    type Outcome = Answers;
+impl Study for WalletStudy<'_> {
+    type User = SyncedWallet;
+    type Outcome = MarkedAnswers;
 
-    fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
+    fn users(&self, numbers: Range<u64>) -> Result<Vec<SyncedWallet>, Error> {
         let seeds = numbers.clone().map(|number| wallet_seed(self.seed, self.reuse, number));
         let own: Vec<Vec<ScriptId>> = match self.source {
             Source::Supplied(own) => numbers.map(|_| own.clone()).collect(),
@@ -163,24 +163,24 @@ impl Study for Wallets<'_> {
             let generator = &mut seed.derive("defence", 0).generator();
             let (fetched, seen) =
                 self.defence.apply(&matched, self.world.blocks() as usize, generator);
-            Client { own, fetched, seen, seed }
+            SyncedWallet { own, fetched, seen, seed }
         };
         Ok(wallets.into_iter().zip(matches).map(client).collect())
     }
 
-    fn attack(&self, client: &Client, blocks: u64) -> Answers {
+    fn attack(&self, client: &SyncedWallet, blocks: u64) -> MarkedAnswers {
         let window = self.world.graph().window(blocks as usize);
         let each_attack = self.settings.each_attack && blocks == self.world.blocks();
-        Answers::of(&window, &client.seen, self.defence, &client.own, each_attack)
+        MarkedAnswers::of(&window, &client.seen, self.defence, &client.own, each_attack)
     }
 
-    fn naming(answers: &Answers) -> Naming {
+    fn naming(answers: &MarkedAnswers) -> NamingScore {
         answers.named
     }
 
     /// A stranger fetches as many blocks, at random. Only blocks that leave the server a choice are drawn. To fetch one with
     /// a single new script, as most had in 2009, is just what its owner would do, so to name that is no mistake.
-    fn named_for_strangers(&self, like: &[Client]) -> Result<Vec<u64>, Error> {
+    fn named_for_strangers(&self, like: &[SyncedWallet]) -> Result<Vec<u64>, Error> {
         let window = self.world.graph().window(self.world.blocks() as usize);
         let leaves_a_choice = |&block: &usize| {
             let scripts = window.graph.blocks[block].scripts.iter();
@@ -190,12 +190,12 @@ impl Study for Wallets<'_> {
                 .is_some()
         };
         let blocks = Vec::from_iter((0..window.blocks).filter(leaves_a_choice));
-        let named = |client: &Client| {
+        let named = |client: &SyncedWallet| {
             let generator = &mut client.seed.derive("null control", 0).generator();
             let mut unrelated =
                 Vec::from_iter(blocks.sample(generator, client.seen.len()).copied());
             unrelated.sort_unstable();
-            Answers::of(&window, &unrelated, self.defence, &[], false).named.precision.trials
+            MarkedAnswers::of(&window, &unrelated, self.defence, &[], false).named.precision.trials
         };
         Ok(like.par_iter().filter(|client| client.seen.len() < blocks.len()).map(named).collect())
     }

@@ -21,7 +21,7 @@ pub use summary::{FilterSummary, Summary, WalletSummary};
 use crate::Error;
 use crate::leak::attacker::bip37::PRIOR;
 use crate::leak::score::{Calibration, Recovered};
-use crate::leak::world::{BitcoinWorld, Model, Overrides};
+use crate::leak::world::{BitcoinWorld, ChainModel, ChainOverrides};
 use scenario::Scenario;
 
 /// What every BIP37 experiment states about its run.
@@ -33,7 +33,7 @@ pub struct Basis {
     /// Some spent scripts are unknown, so addresses and BIP158 elements may be missing.
     pub approximate: bool,
     /// The chain that was generated to take their place, if one was.
-    pub model: Option<Model>,
+    pub model: Option<ChainModel>,
     pub seed: Seed,
     /// Wallets.
     pub trials: u64,
@@ -65,7 +65,7 @@ pub struct Leak {
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,
-    simulate: Option<Overrides>,
+    simulate: Option<ChainOverrides>,
     seed: Seed,
 ) -> Result<Leak, Error> {
     settings.check_limits()?;

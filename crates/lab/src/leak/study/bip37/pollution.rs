@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::serving::{Connection, serve};
-use super::wallets::Wallets;
+use super::wallets::WalletStudy;
 use super::{Basis, ProfileSummary, Settings};
 use crate::Error;
 use crate::leak::world::{BLOCKS_A_YEAR, BitcoinWorld, RecordedChain, Wallet};
@@ -84,9 +84,13 @@ fn idle_filters(
     settings: &Settings,
     seed: Seed,
 ) -> Result<(Vec<Filter>, Settings), Error> {
-    let wallets =
-        Wallets::new(BitcoinWorld { recorded: chain, generated: None }, settings, seed, &Silent)?;
-    let owners = wallets.owners(0..settings.trials.unwrap_or(Settings::FEW_TRIALS))?;
+    let wallets = WalletStudy::new(
+        BitcoinWorld { recorded: chain, generated: None },
+        settings,
+        seed,
+        &Silent,
+    )?;
+    let owners = wallets.owners(0..settings.trials.unwrap_or(Settings::FIXED_TRIALS))?;
     let first = |owner| Ok(wallets.filters_of_absent_twin(owner)?.swap_remove(0).filter);
     Ok((owners.par_iter().map(first).collect::<Result<_, Error>>()?, wallets.settings.clone()))
 }
@@ -112,7 +116,7 @@ fn check(
         .iter()
         .zip(&filters)
         .map(|(after, before)| after.filter.bits_set() - before.bits_set());
-    let histories = History::of_each(&filters, chain, seed);
+    let histories = FillHistory::of_each(&filters, chain, seed);
     let drawn =
         histories.iter().map(|history| history.set_after(chain.blocks()) - history.at_start);
     Ok(Check {
@@ -128,7 +132,7 @@ pub(crate) fn unchecked(
     seed: Seed,
 ) -> Result<Pollution, Error> {
     let (filters, ref settings) = idle_filters(chain, settings, seed)?;
-    let histories = History::of_each(&filters, chain, seed);
+    let histories = FillHistory::of_each(&filters, chain, seed);
     let point = |blocks| {
         let rate =
             |share| quantile(histories.iter().map(|history| history.rate_after(blocks)), share);
@@ -164,14 +168,14 @@ pub(crate) fn unchecked(
 }
 
 /// The bits that are set at the start, and the time in blocks at which each further one is.
-struct History {
+struct FillHistory {
     bits: u32,
     hashes: u32,
     at_start: u32,
     gained_at: Vec<f64>,
 }
 
-impl History {
+impl FillHistory {
     fn of_each(filters: &[Filter], chain: &RecordedChain, seed: Seed) -> Vec<Self> {
         let draw = |(trial, filter): (usize, &Filter)| {
             let generator = &mut seed.derive("pollution", trial as u64).generator();

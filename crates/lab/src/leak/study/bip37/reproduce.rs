@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::Settings;
 use crate::Error;
 use crate::leak::attacker::Universe;
-use crate::leak::attacker::bip37::{Received, Searcher};
+use crate::leak::attacker::bip37::{ReceivedFilters, Searcher};
 use crate::leak::random_key;
 use filterlab_experiment::{Mean, Seed, random_bytes};
 
@@ -45,10 +45,29 @@ pub struct Figure {
     /// What a simulation should give, which is the formula's value unless that cuts a corner.
     pub expected: f64,
     pub simulated: Option<Mean>,
-    /// `scanned` if every candidate was tested; `drawn` if taken from each real filter's fill.
-    pub method: &'static str,
+    pub method: Counting,
     /// Whether `expected` is within the simulation's 99.9% interval.
     pub agrees: bool,
+}
+
+/// How a simulation came by its number of false positives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Counting {
+    /// Every candidate was tested against the filter.
+    Scanned,
+    /// The number was drawn from a Poisson distribution, at the rate that a real filter's fill gives.
+    Drawn,
+}
+
+impl Counting {
+    /// The word for it in a table.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scanned => "scanned",
+            Self::Drawn => "drawn",
+        }
+    }
 }
 
 pub fn run(
@@ -57,12 +76,12 @@ pub fn run(
     seed: Seed,
     observer: &dyn Observer,
 ) -> Result<Reproduction, Error> {
-    let trials = trials.unwrap_or(Settings::FEW_TRIALS);
+    let trials = trials.unwrap_or(Settings::FIXED_TRIALS);
     let universe = match paper {
         Paper::Gervais2014 => 33_000_000,
         Paper::Nick2015 => 56_000_000,
     };
-    let study = Study { universe, trials, seed, observer };
+    let study = Reproducer { universe, trials, seed, observer };
     let figures = match paper {
         Paper::Gervais2014 => study.gervais()?,
         Paper::Nick2015 => study.nick()?,
@@ -70,14 +89,14 @@ pub fn run(
     Ok(Reproduction { paper, seed, universe_size: universe, figures })
 }
 
-struct Study<'a> {
+struct Reproducer<'a> {
     universe: u64,
     trials: u64,
     seed: Seed,
     observer: &'a dyn Observer,
 }
 
-impl Study<'_> {
+impl Reproducer<'_> {
     fn gervais(&self) -> Result<Vec<Figure>, Error> {
         let mut figures = Vec::new();
         for (addresses, published) in [(10, 0.99), (15, 0.80)] {
@@ -104,7 +123,7 @@ impl Study<'_> {
                     addresses,
                     expected,
                     simulated,
-                    "drawn",
+                    Counting::Drawn,
                 )
             });
         }
@@ -119,7 +138,7 @@ impl Study<'_> {
             50,
             1.0,
             Mean::of(ratios),
-            "scanned",
+            Counting::Scanned,
         ));
         Ok(figures)
     }
@@ -135,7 +154,7 @@ impl Study<'_> {
                 addresses,
                 expected,
                 Mean::of(found.iter().map(count)),
-                "scanned",
+                Counting::Scanned,
             )
         };
         let singles = |found: &Census| found.total_matches() as f64;
@@ -168,7 +187,7 @@ impl Study<'_> {
             seed: self.seed,
             observer: self.observer,
         };
-        let alone = |filter: &Filter| Received {
+        let alone = |filter: &Filter| ReceivedFilters {
             filters: vec![filter.clone()],
             further_searches: Vec::new(),
         };
@@ -183,7 +202,7 @@ impl Figure {
         addresses: u64,
         expected: f64,
         simulated: Option<Mean>,
-        method: &'static str,
+        method: Counting,
     ) -> Self {
         // A few counts that happen to be equal have no spread, so Poisson's stands in.
         let is_chance = |mean: Mean| {

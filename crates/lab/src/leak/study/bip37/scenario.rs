@@ -5,8 +5,8 @@ use filterlab_experiment::{Mean, Rate, Seed, Tally};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::serving::{Connection, Receipts, serve};
-use super::wallets::{Client, Wallets};
+use super::serving::{Connection, ServiceRecord, serve};
+use super::wallets::{ConnectedWallet, WalletStudy};
 use super::{Settings, Summary};
 use crate::Error;
 use crate::leak::attacker::bip37::FilterSet;
@@ -93,7 +93,7 @@ impl Scenario {
         seed: Seed,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let wallets = Wallets::new(world, settings, seed, observer)?;
+        let wallets = WalletStudy::new(world, settings, seed, observer)?;
         let (summary, clients) = Summary::with_clients(&wallets, observer)?;
         let filters = summary.filters_seen;
         let mut attacks = vec![(Attack::Scan, 1), (Attack::PairTest, 1)];
@@ -159,7 +159,7 @@ impl Scenario {
             all.iter_mut().filter(|one| !one.connections.is_empty())
         {
             let served = Vec::from_iter(served.by_ref().take(connections.len()));
-            let sum = |count: fn(&Receipts) -> u64| Some(served.iter().map(count).sum());
+            let sum = |count: fn(&ServiceRecord) -> u64| Some(served.iter().map(count).sum());
             let (bip37, bip158) = (&mut outcome.download, &mut outcome.bip158.download);
             (bip37.wallet_transactions, bip37.missed_transactions) =
                 (sum(|one| one.own), sum(|one| one.missed_by_bip37));
@@ -172,7 +172,7 @@ impl Scenario {
 
 impl Trial {
     /// Each attack comes with the number of filters that it uses.
-    fn of(wallets: &Wallets, client: &Client, attacks: &[(Attack, u64)]) -> Self {
+    fn of(wallets: &WalletStudy, client: &ConnectedWallet, attacks: &[(Attack, u64)]) -> Self {
         let (server, sent) = (&client.server, wallets.syncs.len());
         let (public, in_all) = wallets.suspects(server, wallets.world.blocks());
         let in_first = (sent > 1).then(|| server.suspects(public, FilterSet::FIRST));

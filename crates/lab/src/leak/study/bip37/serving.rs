@@ -21,7 +21,7 @@ pub(super) struct Connection {
 }
 
 /// What became of one wallet's transactions, and of its BIP37 filter.
-pub(super) struct Receipts {
+pub(super) struct ServiceRecord {
     pub(super) own: u64,
     pub(super) missed_by_bip37: u64,
     pub(super) missed_by_bip158: u64,
@@ -61,7 +61,7 @@ impl Connection {
 pub(super) fn serve(
     blocks: &dyn Blocks,
     connections: Vec<&Connection>,
-) -> Result<Vec<Receipts>, Error> {
+) -> Result<Vec<ServiceRecord>, Error> {
     if connections.is_empty() {
         Ok(Vec::new())
     } else {
@@ -81,8 +81,8 @@ struct ServedBlock {
 impl Experiment for Serve<'_> {
     type Block = Block;
     type Row = ServedBlock;
-    type Totals = Vec<Receipts>;
-    type Summary = Vec<Receipts>;
+    type Totals = Vec<ServiceRecord>;
+    type Summary = Vec<ServiceRecord>;
     type Error = Error;
 
     const NEEDS: Needs = Needs::ChainOrder;
@@ -99,10 +99,10 @@ impl Experiment for Serve<'_> {
 
     fn add(
         &self,
-        all: &mut Vec<Receipts>,
+        all: &mut Vec<ServiceRecord>,
         ServedBlock { block, own }: &mut ServedBlock,
     ) -> Result<(), Error> {
-        let fresh = |wallet: &&Connection| Receipts {
+        let fresh = |wallet: &&Connection| ServiceRecord {
             own: 0,
             missed_by_bip37: 0,
             missed_by_bip158: 0,
@@ -119,7 +119,7 @@ impl Experiment for Serve<'_> {
         })
     }
 
-    fn finish(self, all: Vec<Receipts>) -> Result<Vec<Receipts>, Error> {
+    fn finish(self, all: Vec<ServiceRecord>) -> Result<Vec<ServiceRecord>, Error> {
         (all.len() == self.0.len()).then_some(all).ok_or(Error::NoBlocks)
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Error;
 use crate::bip37::update_name;
 use crate::leak::attacker::Universe;
-use crate::leak::client::Between;
+use crate::leak::client::ResendReason;
 use crate::leak::world::{BLOCKS_A_YEAR, User};
 
 use super::wallets::MOST_FILTERS;
@@ -32,7 +32,7 @@ pub struct Settings {
     pub padded: bool,
     /// Filters of each wallet that the server sees, and what happens between two of them.
     pub filters: Option<u64>,
-    pub between: Between,
+    pub between: ResendReason,
     pub universe: Universe,
     /// Wallets.
     pub trials: Option<u64>,
@@ -50,7 +50,7 @@ impl Default for Settings {
             user: User::BUSY,
             padded: false,
             filters: None,
-            between: Between::Restart,
+            between: ResendReason::Restart,
             universe: Universe::default(),
             trials: None,
             active_blocks_a_year: None,
@@ -63,7 +63,7 @@ impl Settings {
     pub const ADDRESSES: u64 = 20;
     /// Wallets for each point of a sweep, if the user does not choose. A sweep has too many points to give each
     /// as many as a narrow interval takes.
-    pub(super) const FEW_TRIALS: u64 = 10;
+    pub(super) const FIXED_TRIALS: u64 = 10;
 
     /// As many wallets as the limit on their keys allows.
     pub(super) fn most_wallets(&self) -> u64 {
@@ -87,7 +87,7 @@ impl Settings {
             BLOCKS_A_YEAR,
             "--active-blocks in a year",
         )?;
-        let trials = self.trials.unwrap_or(Self::FEW_TRIALS);
+        let trials = self.trials.unwrap_or(Self::FIXED_TRIALS);
         Error::check_limit(
             self.keys().saturating_mul(trials),
             MOST_KEYS,

@@ -7,14 +7,14 @@ use filterlab_experiment::{Mean, Rate, Seed, Tally};
 use filterlab_sketch::sizing::predicted_fp;
 use serde::Serialize;
 
-use super::wallets::{Client, Wallets};
+use super::wallets::{ConnectedWallet, WalletStudy};
 use super::{ProfileSummary, Settings};
 use crate::Error;
 use crate::leak::attacker::UniverseSize;
-use crate::leak::client::Between;
+use crate::leak::client::ResendReason;
 use crate::leak::price::BlockPrice;
 use crate::leak::score::bip37::Truth;
-use crate::leak::score::{Exposure, Schedule, Users};
+use crate::leak::score::{Exposure, SampleSize, Schedule};
 use crate::leak::world::{BLOCKS_A_DAY, BLOCKS_A_YEAR, BitcoinWorld, Role};
 
 /// Each wallet costs a scan of the whole universe, and has many addresses to go by.
@@ -29,7 +29,7 @@ pub struct Summary {
     pub wallet: WalletSummary,
     pub universe: UniverseSize,
     pub filters_seen: u64,
-    pub between: Between,
+    pub between: ResendReason,
     pub filter: FilterSummary,
     #[serde(skip)]
     pub price: BlockPrice,
@@ -74,20 +74,20 @@ impl Summary {
         seed: Seed,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        Ok(Self::with_clients(&Wallets::new(world, settings, seed, observer)?, observer)?.0)
+        Ok(Self::with_clients(&WalletStudy::new(world, settings, seed, observer)?, observer)?.0)
     }
 
     pub(super) fn with_clients(
-        wallets: &Wallets,
+        wallets: &WalletStudy,
         observer: &dyn Observer,
-    ) -> Result<(Self, Vec<Client>), Error> {
+    ) -> Result<(Self, Vec<ConnectedWallet>), Error> {
         let (world, settings) = (wallets.world, &wallets.settings);
         let schedule = Schedule {
             end: world.blocks(),
             blocks_a_day: BLOCKS_A_DAY,
             steps: wallets.syncs.iter().map(|sync| sync.end as u64).collect(),
             shown: Vec::from_iter(world.generated.map(|_| BLOCKS_A_DAY)),
-            users: Users::EnoughFrom(FIRST_WALLETS).unless(settings.trials),
+            users: SampleSize::EnoughFrom(FIRST_WALLETS).unless_chosen(settings.trials),
             is_controlled: true,
         };
         let followed = schedule.follow(wallets, observer)?;
@@ -113,9 +113,10 @@ impl Summary {
     }
 }
 
-fn active_blocks(world: BitcoinWorld, clients: &[Client]) -> u64 {
-    let of_each =
-        |client: &Client| world.graph().blocks_with(client.owner.wallet.ids()).len() as u64;
+fn active_blocks(world: BitcoinWorld, clients: &[ConnectedWallet]) -> u64 {
+    let of_each = |client: &ConnectedWallet| {
+        world.graph().blocks_with(client.owner.wallet.ids()).len() as u64
+    };
     let counted = || {
         clients.iter().map(of_each).sum::<u64>() * BLOCKS_A_YEAR
             / (clients.len() as u64 * world.blocks())
@@ -124,7 +125,7 @@ fn active_blocks(world: BitcoinWorld, clients: &[Client]) -> u64 {
 }
 
 impl WalletSummary {
-    fn of(wallets: &Wallets, clients: &[Client]) -> Self {
+    fn of(wallets: &WalletStudy, clients: &[ConnectedWallet]) -> Self {
         let public = wallets.world.graph().all_addresses();
         let truths =
             Vec::from_iter(clients.iter().map(|client| Truth::new(&client.owner.wallet, public)));
@@ -146,7 +147,7 @@ impl WalletSummary {
 }
 
 impl FilterSummary {
-    fn of(settings: &Settings, clients: &[Client]) -> Self {
+    fn of(settings: &Settings, clients: &[ConnectedWallet]) -> Self {
         let mean = |value: fn(&Filter, u64) -> Option<f64>| {
             Mean::of(
                 clients
@@ -154,10 +155,10 @@ impl FilterSummary {
                     .filter_map(|client| value(&client.first.filter, client.first.elements)),
             )
         };
-        let is_recognised = |client: &Client| {
+        let is_recognised = |client: &ConnectedWallet| {
             recognise(&client.first.filter).iter().any(|fit| fit.name() == settings.profile.name())
         };
-        let false_hits = |client: &Client| {
+        let false_hits = |client: &ConnectedWallet| {
             Tally::new(
                 client.server.decoys_in_first_filter().total_matches(),
                 client.universe.decoys,

@@ -10,7 +10,7 @@ use super::{Basis, ScenarioResult, Settings};
 use crate::Error;
 use crate::leak::attacker::Universe;
 use crate::leak::score::Calibration;
-use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, Overrides};
+use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, ChainOverrides};
 
 const ADDRESSES: [u64; 6] = [2, 20, 100, 500, 2_000, 10_000];
 const RATES: [f64; 7] = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1];
@@ -60,7 +60,7 @@ pub fn run(
     blocks: &dyn Blocks,
     base: &Settings,
     axis: Axis,
-    simulate: Option<Overrides>,
+    simulate: Option<ChainOverrides>,
     seed: Seed,
 ) -> Result<LeakSweep, Error> {
     base.check_limits()?;
@@ -79,7 +79,7 @@ impl LeakSweep {
         seed: Seed,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let trials = base.trials.unwrap_or(Settings::FEW_TRIALS);
+        let trials = base.trials.unwrap_or(Settings::FIXED_TRIALS);
         let base = Settings { trials: Some(trials), ..base.clone() };
         let (labels, settings): (Vec<_>, Vec<_>) =
             scenarios(world, &base, axis)?.into_iter().unzip();

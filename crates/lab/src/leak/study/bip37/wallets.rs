@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::Settings;
 use crate::Error;
 use crate::leak::attacker::UniverseSize;
-use crate::leak::attacker::bip37::{FilterSet, Received, Search, Searcher, Server, Suspect};
-use crate::leak::client::bip37::{Program, Sent};
+use crate::leak::attacker::bip37::{FilterSet, ReceivedFilters, Search, Searcher, Server, Suspect};
+use crate::leak::client::bip37::{Program, SentFilter};
 use crate::leak::price::BlockPrice;
 use crate::leak::score::bip37::{Marks, Truth};
-use crate::leak::score::{Attack, Naming, Study};
+use crate::leak::score::{Attack, NamingScore, Study};
 use crate::leak::world::{AddressPools, Addresses, BLOCKS_A_DAY, BitcoinWorld, Population, Wallet};
 
 /// On recorded blocks, the server sees a wallet start twice.
@@ -22,7 +22,7 @@ const FILTERS: u64 = 2;
 pub(super) const MOST_FILTERS: u64 = 20;
 
 /// The wallets that some settings call for, in one world.
-pub(super) struct Wallets<'a> {
+pub(super) struct WalletStudy<'a> {
     pub(super) world: BitcoinWorld<'a>,
     /// Fitted to the blocks.
     pub(super) settings: Settings,
@@ -47,16 +47,16 @@ pub(super) struct Owner {
 }
 
 /// One wallet, and the server that it has sent its filters to.
-pub(super) struct Client {
+pub(super) struct ConnectedWallet {
     pub(super) owner: Owner,
-    pub(super) first: Sent,
+    pub(super) first: SentFilter,
     pub(super) server: Server,
     pub(super) universe: UniverseSize,
     /// Whether the server also holds a filter of an unrelated wallet, after this one's.
     pub(super) has_rival: bool,
 }
 
-impl<'a> Wallets<'a> {
+impl<'a> WalletStudy<'a> {
     pub(super) fn new(
         world: BitcoinWorld<'a>,
         settings: &Settings,
@@ -132,21 +132,21 @@ impl<'a> Wallets<'a> {
     /// it has one value.
     pub(super) fn price(&self) -> Result<BlockPrice, Error> {
         let recorded = BitcoinWorld { generated: None, ..self.world };
-        let wallets = Wallets::new(
+        let wallets = WalletStudy::new(
             recorded,
             &Settings { filters: Some(1), ..self.settings.clone() },
             self.seed,
             self.observer,
         )?;
         let owners = wallets
-            .owners(0..self.settings.trials.unwrap_or(u64::MAX).min(Settings::FEW_TRIALS))?;
+            .owners(0..self.settings.trials.unwrap_or(u64::MAX).min(Settings::FIXED_TRIALS))?;
         let send =
             |owner: &Owner| wallets.program().filters(&owner.wallet, recorded.graph(), owner.seed);
         let sent = owners.iter().map(send).collect::<Result<Vec<_>, _>>()?;
         Ok(recorded.recorded.prices.bip37(sent.iter().flatten().map(|one| &one.filter)))
     }
 
-    pub(super) fn filters_of_absent_twin(&self, owner: &Owner) -> Result<Vec<Sent>, Error> {
+    pub(super) fn filters_of_absent_twin(&self, owner: &Owner) -> Result<Vec<SentFilter>, Error> {
         self.program().filters_of_absent_twin(&owner.wallet, self.world.graph(), owner.seed)
     }
 
@@ -169,7 +169,7 @@ impl<'a> Wallets<'a> {
     /// One server for each list of filters.
     fn search(
         &self,
-        filters: Vec<Vec<Sent>>,
+        filters: Vec<Vec<SentFilter>>,
         also_listed: &[Candidate],
     ) -> Result<(Vec<Server>, UniverseSize), Error> {
         let graph = self.world.graph();
@@ -182,7 +182,7 @@ impl<'a> Wallets<'a> {
                 }
             });
         let further_searches = Vec::from_iter(newer);
-        let received = |sent: Vec<Sent>| Received {
+        let received = |sent: Vec<SentFilter>| ReceivedFilters {
             filters: sent.into_iter().map(|one| one.filter).collect(),
             further_searches: further_searches.clone(),
         };
@@ -201,11 +201,11 @@ impl<'a> Wallets<'a> {
     }
 }
 
-impl Study for Wallets<'_> {
-    type User = Client;
+impl Study for WalletStudy<'_> {
+    type User = ConnectedWallet;
     type Outcome = Marks;
 
-    fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
+    fn users(&self, numbers: Range<u64>) -> Result<Vec<ConnectedWallet>, Error> {
         let owners = self.owners(numbers.start..numbers.end.min(self.settings.most_wallets()))?;
         let send =
             |owner: &Owner| self.program().filters(&owner.wallet, self.world.graph(), owner.seed);
@@ -223,7 +223,7 @@ impl Study for Wallets<'_> {
         );
         filters.iter_mut().zip(rivals).for_each(|(own, rival)| own.extend(rival));
         let (servers, universe) = self.search(filters, &self.assumed_paid())?;
-        let client = |((owner, server), (first, has_rival))| Client {
+        let client = |((owner, server), (first, has_rival))| ConnectedWallet {
             owner,
             first,
             server,
@@ -233,7 +233,7 @@ impl Study for Wallets<'_> {
         Ok(owners.into_iter().zip(servers).zip(firsts).map(client).collect())
     }
 
-    fn attack(&self, client: &Client, blocks: u64) -> Marks {
+    fn attack(&self, client: &ConnectedWallet, blocks: u64) -> Marks {
         let (public, suspects) = self.suspects(&client.server, blocks);
         Truth::new(&client.owner.wallet, public).mark(
             Attack::Named,
@@ -242,11 +242,11 @@ impl Study for Wallets<'_> {
         )
     }
 
-    fn naming(marks: &Marks) -> Naming {
+    fn naming(marks: &Marks) -> NamingScore {
         marks.naming()
     }
 
-    fn named_for_strangers(&self, like: &[Client]) -> Result<Vec<u64>, Error> {
+    fn named_for_strangers(&self, like: &[ConnectedWallet]) -> Result<Vec<u64>, Error> {
         let twins = like.par_iter().map(|client| self.filters_of_absent_twin(&client.owner));
         let (servers, _) = self.search(twins.collect::<Result<_, _>>()?, &self.assumed_paid())?;
         let named = |server: &Server| {

@@ -21,10 +21,10 @@ use crate::leak::attacker::{Watching, named};
 use crate::leak::client::logs_bloom::fetches;
 use crate::leak::client::{Query, WatchList};
 use crate::leak::score::{
-    Exposure, ExposureAfter, Followed, Naming, NullControl, Schedule, Study, Users,
+    Exposure, ExposureAfter, NamingScore, NullControl, SampleSize, Schedule, Study, StudyResult,
 };
 use crate::leak::world::{
-    Bits, BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, ReadBlooms, ReadLogs, RecordedBlooms, count,
+    Bits, BlockSet, BloomPlanes, ETHEREUM_BLOCKS_A_DAY, ReadBlooms, ReadLogs, RecordedBlooms, count,
 };
 
 /// Assumed, unless the user chooses: the contracts that the server considers.
@@ -174,11 +174,11 @@ impl Leak {
                 STEPS_IN_MINUTES.map(|minutes| minutes * BLOCKS_A_MINUTE).into()
             }),
             shown: settings.spans.into(),
-            users: Users::EnoughFrom(FIRST_CLIENTS).unless(settings.trials),
+            users: SampleSize::EnoughFrom(FIRST_CLIENTS).unless_chosen(settings.trials),
             is_controlled: true,
         };
         let row = |&list: &WatchList| {
-            let clients = Clients { planes, list, candidates: settings.candidates, seed };
+            let clients = WatcherStudy { planes, list, candidates: settings.candidates, seed };
             Ok(Row::of(&clients, schedule.follow(&clients, observer)?, blooms))
         };
         let rows = settings.lists.iter().map(row).collect::<Result<Vec<_>, Error>>()?;
@@ -212,12 +212,16 @@ impl Leak {
 }
 
 impl Row {
-    fn of(clients: &Clients, followed: Followed<Clients>, blooms: &RecordedBlooms) -> Self {
-        let Followed { users, outcomes, exposure } = followed;
-        let share = |client: &Client| {
+    fn of(
+        clients: &WatcherStudy,
+        followed: StudyResult<WatcherStudy>,
+        blooms: &RecordedBlooms,
+    ) -> Self {
+        let StudyResult { users, outcomes, exposure } = followed;
+        let share = |client: &Watcher| {
             count(client.fetched.iter().copied()) as f64 / clients.planes.blocks() as f64
         };
-        let point = |(&after, answers): (&ExposureAfter, &Vec<Answer>)| Point {
+        let point = |(&after, answers): (&ExposureAfter, &Vec<MarkedAnswer>)| Point {
             after,
             fitting: quantile(answers.iter().map(|answer| answer.fitting as f64), 0.5)
                 .unwrap_or(0.0),
@@ -240,27 +244,27 @@ impl Row {
 }
 
 /// The clients of one row, and the server that attacks them.
-struct Clients<'a> {
-    planes: &'a Planes,
+struct WatcherStudy<'a> {
+    planes: &'a BloomPlanes,
     list: WatchList,
     candidates: u64,
     seed: Seed,
 }
 
-struct Client {
+struct Watcher {
     /// The wanted contracts first.
     list: Vec<Bits>,
     fetched: BlockSet,
 }
 
-struct Answer {
-    naming: Naming,
+struct MarkedAnswer {
+    naming: NamingScore,
     fitting: u64,
 }
 
-impl Clients<'_> {
+impl WatcherStudy<'_> {
     /// The `known` contracts of the client join the generated candidates, from which the server cannot tell them.
-    fn answer(&self, fetched: &[u64], known: &[Bits], blocks: usize) -> Answer {
+    fn answer(&self, fetched: &[u64], known: &[Bits], blocks: usize) -> MarkedAnswer {
         let WatchList { watched, padded_to } = self.list;
         let watching = if padded_to == 1 { Watching::One } else { Watching::List };
         let server = Server { planes: self.planes, fetched, watching };
@@ -275,33 +279,36 @@ impl Clients<'_> {
             self.seed,
         )));
         let right = named.iter().filter(|(at, _)| wanted.contains(at)).count();
-        Answer { naming: Naming::new(named.len(), right, watched as usize), fitting: fitting.count }
+        MarkedAnswer {
+            naming: NamingScore::new(named.len(), right, watched as usize),
+            fitting: fitting.count,
+        }
     }
 }
 
-impl Study for Clients<'_> {
-    type User = Client;
-    type Outcome = Answer;
+impl Study for WatcherStudy<'_> {
+    type User = Watcher;
+    type Outcome = MarkedAnswer;
 
-    fn users(&self, numbers: Range<u64>) -> Result<Vec<Client>, Error> {
+    fn users(&self, numbers: Range<u64>) -> Result<Vec<Watcher>, Error> {
         let client = |number| {
             let list = self.list.draw(&mut client_seed(self.seed, number).generator());
-            Client { fetched: fetches(self.planes, &list), list }
+            Watcher { fetched: fetches(self.planes, &list), list }
         };
         Ok(numbers.into_par_iter().map(client).collect())
     }
 
-    fn attack(&self, client: &Client, blocks: u64) -> Answer {
+    fn attack(&self, client: &Watcher, blocks: u64) -> MarkedAnswer {
         self.answer(&client.fetched, &client.list, blocks as usize)
     }
 
-    fn naming(answer: &Answer) -> Naming {
+    fn naming(answer: &MarkedAnswer) -> NamingScore {
         answer.naming
     }
 
     /// A stranger watches contracts that are not among the candidates.
-    fn named_for_strangers(&self, like: &[Client]) -> Result<Vec<u64>, Error> {
-        let named = |client: &Client| {
+    fn named_for_strangers(&self, like: &[Watcher]) -> Result<Vec<u64>, Error> {
+        let named = |client: &Watcher| {
             self.answer(&client.fetched, &[], self.planes.blocks()).naming.precision.trials
         };
         Ok(like.par_iter().map(named).collect())

@@ -8,10 +8,10 @@ use filterlab_experiment::{Rate, Seed, Tally};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::leak::attacker::logs_bloom::{Generated, Rivals};
+use crate::leak::attacker::logs_bloom::{GeneratedCandidates, Rivals};
 use crate::leak::client::{Query, WatchList};
-use crate::leak::score::{ExposureAfter, Naming, TimeToName};
-use crate::leak::world::{BlockSet, ETHEREUM_BLOCKS_A_DAY, Planes, count};
+use crate::leak::score::{ExposureAfter, NamingScore, TimeToName};
+use crate::leak::world::{BlockSet, BloomPlanes, ETHEREUM_BLOCKS_A_DAY, count};
 
 /// Enough for an interval of five points to either side, and to leave 20 beyond the 95th percentile.
 pub(crate) const CLIENTS: u64 = 400;
@@ -39,7 +39,7 @@ pub struct QueryRow {
 }
 
 /// One client, followed to the end.
-struct Followed {
+struct FollowedClient {
     fetches: u64,
     named_after: Option<u64>,
     has_twin: bool,
@@ -48,7 +48,7 @@ struct Followed {
 impl QueryRow {
     /// `spans` are the numbers of blocks after which the exposure is wanted.
     pub(in crate::leak) fn of(
-        planes: &Planes,
+        planes: &BloomPlanes,
         QuerySettings { query, candidates }: QuerySettings,
         clients: u64,
         spans: &[u64],
@@ -56,7 +56,7 @@ impl QueryRow {
         observer: &dyn Observer,
     ) -> Self {
         let (events, blocks) = (query.blocks_admitting_each_event(planes, seed), planes.blocks());
-        let items = Generated::new(candidates.saturating_sub(1), seed);
+        let items = GeneratedCandidates::new(candidates.saturating_sub(1), seed);
         let rivals = Rivals { planes, items, events: &events };
         let follow = |number: u64| {
             let item =
@@ -67,15 +67,15 @@ impl QueryRow {
             let named_after = rivals.blocks_until_none_fits(&fetched);
             let has_twin = named_after.is_none() && rivals.has_twin_of(item, event);
             observer.advance(1);
-            Followed { fetches: count(fetched.into_iter()), named_after, has_twin }
+            FollowedClient { fetches: count(fetched.into_iter()), named_after, has_twin }
         };
         observer.begin("Attacking", clients, Unit::Items);
         let all: Vec<_> = (0..clients).into_par_iter().panic_fuse().map(follow).collect();
 
         let after = |blocks: u64| {
-            let naming = |client: &Followed| {
+            let naming = |client: &FollowedClient| {
                 let named = u64::from(client.named_after.is_some_and(|after| after <= blocks));
-                Naming { exposure: Tally::new(named, 1), precision: Tally::default() }
+                NamingScore { exposure: Tally::new(named, 1), precision: Tally::default() }
             };
             ExposureAfter::of(blocks, ETHEREUM_BLOCKS_A_DAY, all.iter().map(naming))
         };

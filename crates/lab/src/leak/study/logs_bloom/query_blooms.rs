@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::leak::attacker::named;
 use crate::leak::attacker::query_bloom::{chance_for_a_stranger, scores};
 use crate::leak::client::query_bloom::bits_sent;
-use crate::leak::score::{Naming, NullControl};
+use crate::leak::score::{NamingScore, NullControl};
 use crate::leak::world::{RecordedLogs, Transfer};
 
 /// Clients that clear so many of each item's three bits.
@@ -35,8 +35,8 @@ pub struct QueryBloomRow {
 }
 
 /// One client, marked.
-struct Marked {
-    naming: Naming,
+struct MarkedClient {
+    naming: NamingScore,
     is_named_among_all: bool,
     wasted_bytes_a_day: f64,
     named_for_a_stranger: u64,
@@ -50,7 +50,7 @@ impl QueryBloomRow {
         let chosen = sample(generator, all, all.min(clients as usize)).into_vec();
         let row = |cleared: usize| {
             let mark = |&at: &usize| {
-                Marked::of(
+                MarkedClient::of(
                     logs,
                     &logs.transfers[at],
                     cleared,
@@ -83,7 +83,7 @@ impl QueryBloomRow {
     }
 }
 
-impl Marked {
+impl MarkedClient {
     fn of(
         logs: &RecordedLogs,
         query: &Transfer,
@@ -104,7 +104,7 @@ impl Marked {
         let stranger =
             bits_sent(&Transfer { recipient, recipient_bits, ..*query }, cleared, generator);
         Self {
-            naming: Naming::new(answers.len(), right, 1),
+            naming: NamingScore::new(answers.len(), right, 1),
             is_named_among_all: right > 0 && generator.random::<f64>() < none_fits,
             wasted_bytes_a_day: logs.wasted_bytes_a_day(&sent, query),
             named_for_a_stranger: answer(&stranger).len() as u64,
