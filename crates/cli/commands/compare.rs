@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use filterlab_lab::compare::{self, Settings};
-use filterlab_view::{Compared, Format};
+use filterlab_view::{COMPARISON_TABLES, Format};
 
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
@@ -40,7 +40,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
         let request = context.request(Format::Table);
-        request.check_table(Compared::TABLES)?;
+        request.check_table(COMPARISON_TABLES)?;
         let structures = match (request.format, request.table.as_deref()) {
             (Format::Json, _) | (_, Some("structures")) => true,
             (Format::Csv, _) | (_, Some(_)) => false,
@@ -74,6 +74,6 @@ impl Args {
             comparison.bitcoin.is_some() || !describes_user,
             "{USER_FLAGS} describe a Bitcoin user, and the input holds no Bitcoin blocks"
         );
-        context.emit(&Compared { comparison, details: request.details })
+        context.emit(comparison)
     }
 }

@@ -30,7 +30,7 @@ pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 pub use calculator::{fine_percent, memory};
 pub use compare::answer::client_name;
 pub use compare::tables::named_in_the_week;
-pub use compare::{Compared, saturation_of};
+pub use compare::{COMPARISON_TABLES, saturation_of};
 pub use document::{Cell, Document, Present, Table};
 pub use error::Error;
 pub use ethereum::log_index::index_warnings;

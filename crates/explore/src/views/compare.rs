@@ -5,7 +5,7 @@ use filterlab_typed::numbers;
 use filterlab_view::html::document;
 use filterlab_view::report::{Invocation, exposure_section};
 use filterlab_view::words::{percent, span};
-use filterlab_view::{Compared, Present, client_name, named_in_the_week, saturation_of};
+use filterlab_view::{Present, client_name, named_in_the_week, saturation_of};
 use maud::{Markup, html};
 
 use super::{FALSE_POSITIVE, INTERVAL};
@@ -84,7 +84,7 @@ fn simulated(ask: &Ask) -> Result<Markup, Fault> {
     let comparison = &compare::run(&ask.blocks(), &settings, ask.lab.seed)?;
     let invocation = Invocation { trials, universe, ..ask.invocation() };
     let figure = exposure_section(comparison, &invocation).figures.remove(0);
-    let whole = Compared { comparison, details: false }.document();
+    let whole = comparison.document().without_details();
     Ok(html! {
         div.document { (document(&saturation_of(comparison, true))) }
         div.pair {

@@ -6,47 +6,30 @@ pub(crate) mod details;
 pub(crate) mod tables;
 
 use filterlab_lab::compare::{BuiltBy, Comparison};
-use serde::Serialize;
 
 use crate::document::{Document, Present};
 
-/// A comparison, whose page is about one screen unless `details` are asked for.
-#[derive(Serialize)]
-pub struct Compared<'a> {
-    #[serde(flatten)]
-    pub comparison: &'a Comparison,
-    #[serde(skip)]
-    pub details: bool,
-}
+/// What `compare --table` can ask for, so that a wrong name is refused before the work.
+pub const COMPARISON_TABLES: &[&str] =
+    &["deployments", "exposure", "attacks", "commands", "structures"];
 
-impl Compared<'_> {
-    /// What `--table` can ask for, so that a wrong name is refused before the work.
-    pub const TABLES: &'static [&'static str] =
-        &["deployments", "exposure", "attacks", "commands", "structures"];
-}
-
-impl Present for Compared<'_> {
+impl Present for Comparison {
     fn document(&self) -> Document {
-        let (comparison, mut document) = (self.comparison, Document::default());
-        let shown = if self.details { usize::MAX } else { 0 };
+        let mut document = Document::default();
         document
             .paragraph(answer::INTRODUCTION)
-            .list(answer::sentences(comparison))
-            .table(tables::saturation("deployments", comparison))
-            .table(tables::exposure("exposure", comparison))
-            .list(basis::notes(comparison))
-            .table(details::attacks(comparison).showing(shown))
-            .table(details::commands(comparison).showing(shown))
-            .table(details::structures(comparison));
-        match self.details {
-            false => document.paragraph(
-                "`--details` adds more clients, and the command that varies each figure.",
-            ),
-            true => document
-                .table(details::rates(comparison))
-                .table(details::prices(comparison))
-                .table(details::structures_side_by_side(comparison)),
-        };
+            .list(answer::sentences(self))
+            .table(tables::saturation("deployments", self))
+            .table(tables::exposure("exposure", self))
+            .list(basis::notes(self))
+            .details("more clients, and the command that varies each figure", |more| {
+                more.table(details::attacks(self))
+                    .table(details::commands(self))
+                    .table(details::structures(self))
+                    .table(details::rates(self))
+                    .table(details::prices(self))
+                    .table(details::structures_side_by_side(self));
+            });
         document
     }
 }

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::figures::{Figure, Invocation, Section};
 use crate::document::Present;
 use crate::render::html::{command, document, table};
-use crate::{Compared, Error, PROGRAM_VERSION};
+use crate::{Error, PROGRAM_VERSION};
 
 pub fn page(
     report: &Report,
@@ -31,7 +31,7 @@ pub fn page(
                     ". Bars and brackets are 95% intervals unless a figure says otherwise."
                 }
                 h2 { "Side by side" }
-                (document(&Compared { comparison: &report.comparison, details: true }.document()))
+                (document(&report.comparison.document()))
                 (command(&invocation.on_wallets("compare --details")))
                 @for section in sections {
                     h2 { (section.title) }
