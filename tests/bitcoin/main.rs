@@ -1,8 +1,9 @@
-//! The `bip158` commands and the Bitcoin formats, end to end.
+//! The `bip158` commands, `bip37 build` and `match`, and the Bitcoin formats, end to end.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bip37;
 mod build;
 mod corpus;
 mod debugging;

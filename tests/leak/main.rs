@@ -1,20 +1,24 @@
-//! `bip37` and `leak`, end to end.
+//! The three `leak` commands and the three audits, end to end.
+//!
+//! `bip37.rs` tests `leak bip37`, `bip37_audit.rs` tests `bip37 audit`, and so on. `simulate.rs` tests the generated
+//! weeks that all of them share, and `planted.rs` builds chains whose owners a test knows.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod audit;
 mod bip158;
 mod bip158_audit;
+mod bip158_audit_counterparties;
 mod bip158_users;
 mod bip37;
-mod commands;
-mod counterparties;
+mod bip37_audit;
+mod bip37_reproduce;
 mod logs_bloom;
+mod logs_bloom_audit;
+mod logs_bloom_audit_query_bloom;
 mod logs_bloom_queries;
 mod planted;
-mod published;
-mod world;
+mod simulate;
 
 use serde_json::Value;
 

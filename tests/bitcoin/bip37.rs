@@ -3,9 +3,12 @@
 use filterlab_testkit::{read_text, repository};
 
 use crate::support::{Run, Scratch, filterlab, json, run};
-use crate::{each, named, number};
 
 const KNOTS: &str = "tests/node-output/knots";
+
+fn each(list: &serde_json::Value) -> &[serde_json::Value] {
+    list.as_array().expect("a list")
+}
 
 fn knots(name: &str) -> String {
     read_text(&repository(&format!("{KNOTS}/{name}"))).trim().into()
@@ -43,10 +46,12 @@ fn a_wallets_filter_pipes_into_match_and_finds_its_block() {
         Run::of(filterlab().args(command.split(' ')).write_stdin(built.stdout)).exits(0).json();
     let activity =
         filterlab_testkit::read_json(&repository(&format!("{KNOTS}/getdescriptoractivity.json")));
-    let received = &named(&activity["activity"], "type", "receive")["txid"];
+    let received = each(&activity["activity"]).iter().find(|one| one["type"] == "receive");
+    let received = &received.unwrap()["txid"];
     assert!(each(&matched["blocks"][0]["txids"]).contains(received), "{matched}");
     assert!(built.stderr.contains("outpoint"));
-    assert!(number(&matched["filter_after"]["fill"]) > number(&matched["filter"]["fill"]));
+    let fill = |filter: &str| matched[filter]["fill"].as_f64().unwrap();
+    assert!(fill("filter_after") > fill("filter"));
 }
 
 #[test]

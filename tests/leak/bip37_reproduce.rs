@@ -1,4 +1,4 @@
-//! The published BIP37 results.
+//! `leak bip37 --reproduce`, against the published results.
 
 use crate::support::json;
 use crate::{agrees, number};

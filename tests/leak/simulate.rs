@@ -1,4 +1,4 @@
-//! The generated weeks and the prices, held to real blocks.
+//! `--simulate`: the generated weeks and the prices, held to real blocks.
 
 use bitcoin::Block as WireBlock;
 use filterlab_bip37::{Profile, Update};
