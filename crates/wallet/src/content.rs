@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::layout;
 
-/// A file that holds no secret.
+/// A wallet file's text, once it has been screened and found to hold no secret.
 pub(crate) struct Content {
     pub(crate) text: String,
     /// `None` unless the file is JSON.

@@ -8,7 +8,7 @@ use filterlab_chain::Cause;
 use miniscript::DescriptorPublicKey;
 
 use crate::content::Content;
-use crate::item::{Descriptor, Item, Written};
+use crate::item::{Descriptor, Item, Notation};
 use crate::quorum;
 
 /// The first step of a path under BIP44, BIP49, BIP84 and BIP86.
@@ -32,7 +32,7 @@ pub(crate) fn settle(
     };
     items.retain(is_new);
     aside.retain(is_new);
-    let is_untyped = |item: &&Item| item.written() == Some(Written::KeyOfAnyType);
+    let is_untyped = |item: &&Item| item.written() == Some(Notation::KeyOfAnyType);
     let untyped = extended(items.iter().filter(is_untyped));
     let bare = extended(items.iter());
     // A list names wallets one by one, but the keys of one record belong together, unless it gives
@@ -44,7 +44,7 @@ pub(crate) fn settle(
         true => !untyped.is_empty() && all.len() > 1 && !are_accounts(),
         false => untyped.len() > 1 && !untyped.iter().all(is_account),
     };
-    let why = if items.iter().any(|item| item.written() == Some(Written::Cosigner)) {
+    let why = if items.iter().any(|item| item.written() == Some(Notation::Cosigner)) {
         "it holds a key whose prefix marks it as one of a multisig wallet"
     } else if bare.iter().any(has_multisig_path) {
         "it holds a key that is derived as a multisig wallet's are"
@@ -77,7 +77,7 @@ pub(crate) fn doubts(items: &[Item]) -> impl Iterator<Item = &'static str> {
 }
 
 fn is_bare(item: &Item) -> bool {
-    item.written().is_some_and(|how| how != Written::Descriptor)
+    item.written().is_some_and(|how| how != Notation::Descriptor)
 }
 
 /// The bare extended keys among `items`.

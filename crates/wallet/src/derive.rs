@@ -11,6 +11,7 @@ use crate::descriptor::{unparsed, with_extended_keys};
 use crate::item::Descriptor;
 use crate::sorting::Sorting;
 
+/// Gives the script that one descriptor has at any index.
 pub(crate) struct Deriver {
     descriptor: Descriptor,
     sorting: Sorting,

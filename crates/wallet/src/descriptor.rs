@@ -8,13 +8,21 @@ use miniscript::descriptor::DescriptorXKey;
 use miniscript::descriptor::checksum::verify_checksum;
 use miniscript::{DescriptorPublicKey, ForEachKey, Translator, translate_hash_clone};
 
-use super::item::{self, Descriptor, Item, Written};
+use super::item::{self, Descriptor, Item, Notation};
 use super::sorting::Sorting;
 use super::{multisig, slip132};
 
+/// The longest descriptor that is parsed. This limit and the next are our own, and bound the work
+/// that one line can cause.
 const MAX_CHARACTERS: usize = 16_384;
+/// The most alternatives in a multipath step such as `<0;1>`.
 const MAX_PATHS: usize = 16;
 
+/// `miniscript` has no `rawtr`, so nothing here could derive one from an extended key.
+const RAWTR_ADVICE: &str = "filterlab reads rawtr() only with one x-only key in hex; for an \
+    extended key, list the wallet's addresses, as `bitcoin-cli deriveaddresses` does";
+
+/// The names that make a word count as a descriptor when a parenthesis follows.
 const FUNCTIONS: [&str; 15] = [
     "multi_a",
     "musig",
@@ -33,6 +41,7 @@ const FUNCTIONS: [&str; 15] = [
     "wsh",
 ];
 
+/// The descriptors of a wallet of one key, with `@` in place of the key.
 const LEGACY: &str = "pkh(@)";
 pub(crate) const NESTED: &str = "sh(wpkh(@))";
 pub(crate) const NATIVE: &str = "wpkh(@)";
@@ -98,16 +107,16 @@ pub(crate) fn parse(text: &str) -> Result<Item, Cause> {
             _ => Err(invalid("raw() takes a script in hex")),
         },
         Some(("rawtr", key)) => {
-            let key = key.parse().map_err(|_| invalid("rawtr() takes one x-only key here"))?;
+            let key = key.parse().map_err(|_| invalid(RAWTR_ADVICE))?;
             let key = TweakedPublicKey::dangerous_assume_tweaked(key);
             Ok(Item::Script(ScriptBuf::new_p2tr_tweaked(key), None))
         }
         Some(("combo", key)) => {
             let uncompressed = key.parse().is_ok_and(|key: PublicKey| !key.compressed);
             let forms = ["pk(@)", LEGACY, NATIVE, NESTED];
-            expand(&forms[..if uncompressed { 2 } else { 4 }], key, Written::Descriptor)
+            expand(&forms[..if uncompressed { 2 } else { 4 }], key, Notation::Descriptor)
         }
-        _ => expand(&["@"], body, Written::Descriptor),
+        _ => expand(&["@"], body, Notation::Descriptor),
     }
 }
 
@@ -130,24 +139,24 @@ pub(crate) fn without_checksum(text: &str) -> Result<String, Cause> {
 
 pub(crate) fn of_bare_key(key: PublicKey) -> Result<Item, Cause> {
     let forms = [&["pk(@)"], &SINGLE_KEY[..]].concat();
-    expand(&forms[..if key.compressed { 5 } else { 2 }], &key.to_string(), Written::KeyOfAnyType)
+    expand(&forms[..if key.compressed { 5 } else { 2 }], &key.to_string(), Notation::KeyOfAnyType)
 }
 
 /// SLIP-132's prefixes name a type of script, except that wallets use `xpub` for every type.
 fn of_extended_key(text: &str) -> Result<Item, Cause> {
     let (key, path) = text.split_once('/').unwrap_or((text, "<0;1>/*"));
     let (forms, written): (&[&str], _) = match key.as_bytes().first() {
-        Some(b'x' | b't') => (&SINGLE_KEY, Written::KeyOfAnyType),
-        Some(b'y' | b'u') => (&[NESTED], Written::KeyOfOneType),
-        Some(b'z' | b'v') => (&[NATIVE], Written::KeyOfOneType),
-        _ => (&[NATIVE], Written::Cosigner),
+        Some(b'x' | b't') => (&SINGLE_KEY, Notation::KeyOfAnyType),
+        Some(b'y' | b'u') => (&[NESTED], Notation::KeyOfOneType),
+        Some(b'z' | b'v') => (&[NATIVE], Notation::KeyOfOneType),
+        _ => (&[NATIVE], Notation::Cosigner),
     };
     let path = if path == "**" { "<0;1>/*" } else { path };
     expand(forms, &format!("{}/{path}", slip132::respelled(key)?), written)
 }
 
 /// Puts `key` in place of each form's `@`, and splits multipath descriptors.
-fn expand(forms: &[&str], key: &str, written: Written) -> Result<Item, Cause> {
+fn expand(forms: &[&str], key: &str, written: Notation) -> Result<Item, Cause> {
     let (mut descriptors, (key, sorting)) = (Vec::new(), Sorting::take_from(key));
     for form in forms {
         let descriptor: Descriptor = form.replace('@', &key).parse().map_err(unparsed)?;

@@ -8,11 +8,12 @@ use miniscript::DescriptorPublicKey;
 
 use crate::sorting::Sorting;
 
+/// An output descriptor whose keys are all public.
 pub(crate) type Descriptor = miniscript::Descriptor<DescriptorPublicKey>;
 
-/// How a file gives some descriptors.
+/// How a file wrote something that we hold as descriptors.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Written {
+pub(crate) enum Notation {
     Descriptor,
     /// A `ypub` or a `zpub`.
     KeyOfOneType,
@@ -22,15 +23,21 @@ pub(crate) enum Written {
     Cosigner,
 }
 
+/// What an item can be, as error messages put it.
 pub(crate) const KINDS: &str = "address, script, extended public key or descriptor";
 
+/// One thing that a wallet file names.
 pub(crate) enum Item {
+    /// An address with its network, or a bare script.
     Script(ScriptBuf, Option<Network>),
-    Descriptors { descriptors: Vec<Descriptor>, written: Written, sorting: Sorting },
+    /// A descriptor or a key. It may stand for several descriptors, one for each branch and type of
+    /// address.
+    Descriptors { descriptors: Vec<Descriptor>, written: Notation, sorting: Sorting },
 }
 
 /// An item, and whether its place in the file makes it the wallet's.
 pub(crate) enum Found {
+    /// Where the wallet's own items go, so it is watched.
     Listed(Item),
     /// Where the file does not say whose it is, such as in a column named `change`.
     Aside(Item),
@@ -38,6 +45,7 @@ pub(crate) enum Found {
     Mentioned(Item),
 }
 
+/// Takes each item as a reader finds it. An error stops the reading.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(Found) -> Result<(), Cause>;
 
 impl Item {
@@ -55,7 +63,7 @@ impl Item {
         }
     }
 
-    pub(crate) fn written(&self) -> Option<Written> {
+    pub(crate) fn written(&self) -> Option<Notation> {
         match self {
             Self::Script(..) => None,
             Self::Descriptors { written, .. } => Some(*written),

@@ -8,6 +8,7 @@ use filterlab_formats::lists::is_remark;
 
 /// A name must contain one of these, and have none of [`ABOUT_ITEMS`] as a word.
 const NAMES: [&str; 4] = ["addr", "script", "desc", "pub"];
+/// Words that make a name such as `address_type` describe an item instead of holding one.
 const ABOUT_ITEMS: [&str; 5] = ["type", "index", "label", "count", "path"];
 
 pub(crate) fn names_items(name: &str) -> bool {
@@ -43,8 +44,9 @@ fn words_of(name: &str) -> String {
 
 /// What the keys above a JSON value say of it.
 #[derive(Clone, Copy, PartialEq)]
-enum Under {
+enum KeyContext {
     Nothing,
+    /// A key that is named for items, such as `address`.
     FittingKey,
     /// As `change` is in `{"addresses": {"change": [..]}}`.
     Group,
@@ -57,31 +59,31 @@ enum Under {
 pub(crate) fn read_json(records: json::Records, sink: Sink) -> Result<(), ReadError> {
     let mut list = List::default();
     for record in records {
-        list.add(record?.item()?, Under::Nothing, sink)?;
+        list.add(record?.item()?, KeyContext::Nothing, sink)?;
     }
     Ok(())
 }
 
-fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
+fn read(value: json::Item, under: KeyContext, sink: Sink) -> Result<(), ReadError> {
     if let Some(mut fields) = value.members() {
         // `parent_descs` repeats a whole descriptor beside each of its addresses.
         fields.retain(|(key, _)| !key.starts_with("parent"));
         // An object with a fitting key of its own is a record, whose other keys describe it.
-        let is_group = matches!(under, Under::FittingKey | Under::Group)
+        let is_group = matches!(under, KeyContext::FittingKey | KeyContext::Group)
             && !fields.iter().any(|(key, _)| names_items(key));
         let found = match under {
             _ if is_group => Found::Listed,
-            Under::Nothing => Found::Listed,
-            Under::Remark => Found::Mentioned,
+            KeyContext::Nothing => Found::Listed,
+            KeyContext::Remark => Found::Mentioned,
             _ => Found::Aside,
         };
         return fields.into_iter().try_for_each(|(key, value)| {
             let mut in_key = line::unmistakable(&key).map(found).peekable();
             let under = match in_key.peek() {
-                None if names_items(&key) => Under::FittingKey,
-                None if is_group && !is_about_items(&key) => Under::Group,
-                _ if under == Under::Remark || is_remark(&key) => Under::Remark,
-                _ => Under::OtherKey,
+                None if names_items(&key) => KeyContext::FittingKey,
+                None if is_group && !is_about_items(&key) => KeyContext::Group,
+                _ if under == KeyContext::Remark || is_remark(&key) => KeyContext::Remark,
+                _ => KeyContext::OtherKey,
             };
             in_key.try_for_each(&mut *sink).map_err(|cause| value.error(cause))?;
             read(value, under, sink)
@@ -96,17 +98,18 @@ fn read(value: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
     }
     let text = value.parse::<String>()?;
     match under {
-        Under::Nothing | Under::FittingKey => line::read_line(&text, sink),
+        KeyContext::Nothing | KeyContext::FittingKey => line::read_line(&text, sink),
         // As under `change` or `external`: nobody keeps another wallet's descriptor in passing.
         _ if is_ranged_descriptor(&text) => line::read_line(&text, sink),
-        Under::Group if line::words(&text).nth(1).is_none() => read_if_item(&text, sink),
-        Under::Group | Under::OtherKey => line::set_aside(&text, Found::Aside, sink),
-        Under::Remark => line::set_aside(&text, Found::Mentioned, sink),
+        KeyContext::Group if line::words(&text).nth(1).is_none() => read_if_item(&text, sink),
+        KeyContext::Group | KeyContext::OtherKey => line::set_aside(&text, Found::Aside, sink),
+        KeyContext::Remark => line::set_aside(&text, Found::Mentioned, sink),
     }
     .map_err(|cause| value.error(cause))
 }
 
-/// Among elements that hold items, one that is left blank has lost its own.
+/// Watches the elements of a JSON list. If some hold items and one is blank, that one has lost its
+/// item, which is an error.
 #[derive(Default)]
 struct List {
     has_items: bool,
@@ -114,7 +117,7 @@ struct List {
 }
 
 impl List {
-    fn add(&mut self, element: json::Item, under: Under, sink: Sink) -> Result<(), ReadError> {
+    fn add(&mut self, element: json::Item, under: KeyContext, sink: Sink) -> Result<(), ReadError> {
         let mut has_item = false;
         read(element, under, &mut |found| {
             has_item |= matches!(found, Found::Listed(_));

@@ -97,7 +97,9 @@ fn is_heading(line: &str) -> bool {
         .all(|word| names.iter().any(|name| word.starts_with(name)) || qualifiers.contains(&word))
 }
 
+/// The line of a table that names its columns.
 struct Header {
+    /// Its line number, counted from 1.
     line: usize,
     delimiter: u8,
     /// For each column, whether it holds items.

@@ -1,7 +1,9 @@
 //! A watch-only wallet, read from addresses, scripts, keys, descriptors and wallets' exports.
 //!
-//! Every export becomes descriptors, and `miniscript` derives them. No message here quotes the
-//! file, since a line that fails to parse may be a mistyped secret.
+//! A file is first screened for secrets. If `exports` knows its format, it becomes lines of
+//! descriptors. Otherwise `layout` finds its items in lines, columns or JSON. `watchlist` then
+//! turns the items into scripts and branches, which `miniscript` derives. No message here quotes
+//! the file, since a line that fails to parse may be a mistyped secret.
 //!
 //! This crate is internal to the `filterlab` program and has no stable interface.
 #![doc(hidden)]

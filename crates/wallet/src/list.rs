@@ -5,14 +5,16 @@ use bitcoin::opcodes::all::OP_CHECKSIG;
 use bitcoin::{PubkeyHash, ScriptBuf};
 
 use super::derive::Deriver;
-use super::item::{Found, Item, KINDS, Written};
+use super::item::{Found, Item, KINDS, Notation};
 use super::{layout, multisig};
 use filterlab_chain::{Cause, Place, ReadError};
 use filterlab_formats::Source;
 
+/// How many lines are held in memory. The number is our own choice, and changes no result.
 const LINES_AT_ONCE: usize = 4_096;
-/// Indexes taken from each ranged descriptor or extended key.
-const DERIVED: u32 = 1_000;
+/// How many addresses are taken from each ranged descriptor or extended key. It equals the default
+/// of `--derive`.
+const ADDRESSES_DERIVED: u32 = 1_000;
 
 /// Hands over each script of the list. A line of bare hex may also be a public key, which comes as
 /// its P2PK script, or a 20-byte hash, which comes as its P2PKH script.
@@ -26,12 +28,12 @@ pub fn each_listed_script(
         found = true;
         match item {
             Item::Script(script, _) => each(script),
-            Item::Descriptors { written: Written::Cosigner, .. } => {
+            Item::Descriptors { written: Notation::Cosigner, .. } => {
                 return Err(multisig::unclear("it holds a cosigner's key alone"));
             }
             Item::Descriptors { descriptors, sorting, .. } => {
                 for descriptor in &descriptors {
-                    let indexes = 0..if descriptor.has_wildcard() { DERIVED } else { 1 };
+                    let indexes = 0..if descriptor.has_wildcard() { ADDRESSES_DERIVED } else { 1 };
                     let scripts = Deriver::new(descriptor, &sorting)?.scripts(indexes)?;
                     scripts.into_iter().for_each(|one| each(one.script));
                 }

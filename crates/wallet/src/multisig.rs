@@ -7,8 +7,11 @@ use crate::slip132::is_extended_key;
 /// What a multisig script is paid through.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wrapper {
+    /// P2SH.
     Legacy,
+    /// P2WSH inside P2SH.
     Nested,
+    /// P2WSH.
     Native,
 }
 
@@ -32,7 +35,9 @@ impl Wrapper {
     }
 }
 
+/// An M-of-N wallet, as an export describes it.
 pub(crate) struct Multisig<'a> {
+    /// How many signatures a spend needs.
     pub(crate) required: u64,
     /// How many keys the file says that there are.
     pub(crate) total: u64,

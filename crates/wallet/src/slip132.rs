@@ -3,6 +3,7 @@
 use bitcoin::base58;
 use filterlab_chain::Cause;
 
+/// BIP32's version bytes for a public key on mainnet, and below them those for the test networks.
 const XPUB_VERSION: [u8; 4] = [0x04, 0x88, 0xb2, 0x1e];
 const TPUB_VERSION: [u8; 4] = [0x04, 0x35, 0x87, 0xcf];
 

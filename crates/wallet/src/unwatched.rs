@@ -6,7 +6,7 @@ use bitcoin::bip32::{ChildNumber, Xpub};
 use miniscript::DescriptorPublicKey;
 
 use crate::content::Content;
-use crate::item::{Descriptor, Item, Written};
+use crate::item::{Descriptor, Item, Notation};
 use crate::{implied, slip132};
 
 /// What is not watched, as a clause that follows the file's name, and what to do about it.
@@ -81,7 +81,7 @@ pub(crate) fn beyond(items: &[Item], content: &Content, is_export: bool) -> Vec<
 fn lacks_a_branch(items: &[Item]) -> bool {
     let (mut branches, mut accounts) = (HashSet::new(), HashSet::new());
     for item in items {
-        let is_bare = item.written() != Some(Written::Descriptor);
+        let is_bare = item.written() != Some(Notation::Descriptor);
         for (key, has_steps) in item.descriptors().iter().flat_map(extended_keys) {
             match implied::is_branch(&key) && (is_bare || !has_steps) {
                 true => branches.insert((key.parent_fingerprint, u32::from(key.child_number))),

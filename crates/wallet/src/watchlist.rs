@@ -10,14 +10,14 @@ use filterlab_formats::Source;
 use crate::content::Content;
 use crate::derive::Deriver;
 use crate::exports::{self, Export};
-use crate::item::{self, Descriptor, Found, Item, Written};
+use crate::item::{self, Descriptor, Found, Item, Notation};
 use crate::sorting::Sorting;
 use crate::unwatched::{self, Unwatched};
 use crate::{cosigners, implied, layout, line, reached};
 
-/// How far along each branch an address that the file mentions is looked for, beyond the index
-/// that the file says the wallet has reached.
-const SEARCHED: u32 = 1_000;
+/// How far along each branch we look for an address that the file mentions, beyond the index that
+/// the file says the wallet has reached. It equals the default of `--derive`.
+const ADDRESSES_SEARCHED: u32 = 1_000;
 
 /// Reads a wallet without deriving its ranges. Whatever of it cannot be watched is reported to
 /// `observer` as a gap.
@@ -34,7 +34,7 @@ pub fn read_watchlist(source: &Source, observer: &dyn Observer) -> Result<Watchl
         items_of(source, &content.text, export.as_ref())?;
     cosigners::settle(&mut items, &mut aside, export.is_none().then_some(&content))
         .map_err(fault)?;
-    if items.iter().any(|item| item.written() == Some(Written::KeyOfAnyType)) {
+    if items.iter().any(|item| item.written() == Some(Notation::KeyOfAnyType)) {
         note(
             "a bare xpub or public key does not say which type of address it pays to, so every \
              single-key type is watched; if it is one key of a multisig wallet, give that \
@@ -117,7 +117,7 @@ fn entries_of(
 ) -> Result<Vec<Watched>, ReadError> {
     let (mut entries, mut seen, mut implied) = (Vec::new(), HashSet::new(), Vec::new());
     for item in items {
-        let is_typed_key = item.written() == Some(Written::KeyOfOneType);
+        let is_typed_key = item.written() == Some(Notation::KeyOfOneType);
         let (descriptors, sorting) = match item {
             Item::Script(script, _) => {
                 entries.push(Watched::Script(WatchedScript { script, keys: Vec::new() }));
@@ -214,7 +214,7 @@ fn gives_any(list: &Watchlist, addresses: &[String]) -> Result<bool, ReadError> 
 }
 
 fn searched(list: &Watchlist) -> u32 {
-    SEARCHED + list.reached.min((MAX_SCRIPTS / list.branches().count().max(1)) as u32)
+    ADDRESSES_SEARCHED + list.reached.min((MAX_SCRIPTS / list.branches().count().max(1)) as u32)
 }
 
 fn count_unwatched(aside: Vec<Item>, list: &Watchlist) -> Result<usize, ReadError> {

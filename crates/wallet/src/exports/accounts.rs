@@ -15,6 +15,7 @@ const ACCOUNTS: [(&str, &str); 6] = [
     ("/TaprootExtPubKey", "tr(@)"),
 ];
 
+/// Fields that show a file to be from Wasabi itself.
 const WASABI_ONLY: [&str; 2] = ["TaprootExtPubKey", "HdPubKeys"];
 
 pub(super) fn read(records: &[Value]) -> Option<Result<Export, Cause>> {

@@ -2,6 +2,7 @@
 
 use crate::unwatched::Unwatched;
 
+/// A wallet's export in a known format, reduced to what a plain list would say.
 #[derive(Default)]
 pub(crate) struct Export {
     /// Descriptors, keys and addresses, as a plain wallet file would list them.

@@ -18,7 +18,7 @@ pub(crate) use export::Export;
 
 use crate::content::Content;
 
-/// `None` for a file of another kind.
+/// Reads one format of export. It returns `None` for a file of another kind.
 type Reader<Input> = fn(&Input) -> Option<Result<Export, Cause>>;
 
 const OF_TEXT: [Reader<str>; 4] =
