@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
+/// A sort of question, such as building a filter or querying one, and the fields of its answer.
 pub(crate) struct Kind {
     pub name: &'static str,
     /// The expected fields, in the order in which they are computed. `a[].b` is `b` of each of `a`.
@@ -19,8 +20,10 @@ pub(crate) struct Kind {
 /// Bytes that a reader should refuse.
 pub(crate) const INVALID: Kind = Kind { name: "invalid", steps: &["refused"] };
 
+/// Some cases, each made only when it is wanted.
 pub(crate) type Cases<'a> = Box<dyn Iterator<Item = Rc<dyn Case>> + 'a>;
 
+/// One question for an implementation, together with the means to answer it.
 pub(crate) trait Case {
     fn kind(&self) -> &'static Kind;
 
@@ -28,9 +31,9 @@ pub(crate) trait Case {
     fn given(&self) -> Value;
 
     /// The fields of [`Kind::steps`], from an implementation with this mistake.
-    fn answer(&self, made: Made) -> Value;
+    fn answer(&self, planted: Planted) -> Value;
 
-    /// Simpler cases like this one, the boldest first.
+    /// Simpler cases like this one, for shrinking a failure. Those that cut the most come first.
     fn smaller(&self) -> Cases<'_> {
         Box::new(iter::empty())
     }
@@ -40,7 +43,7 @@ pub(crate) trait Case {
         None
     }
 
-    /// Puts what a reply may give in any order into the answer's.
+    /// Sorts whatever a reply may give in any order, so that it can be compared with the answer.
     fn tidy(&self, _reply: &mut Value) {}
 
     /// The earlier steps that can be decoded from a reply's result.

@@ -5,16 +5,19 @@ use serde_json::{Value, json};
 
 use crate::case::Kind;
 
+/// The outcome of comparing one reply with its answer.
 #[derive(Default)]
 pub(crate) struct Comparison {
     /// The steps that the reply gave.
     pub compared: Vec<&'static str>,
+    /// `None` if all of those agree.
     pub difference: Option<Difference>,
 }
 
 /// The first value that differs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Difference {
+    /// The entry of the kind's steps in which it lies, such as `elements[].value`.
     #[serde(skip)]
     pub(crate) step: &'static str,
     /// The step with its indices, such as `elements[2].value`.

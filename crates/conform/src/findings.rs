@@ -8,11 +8,13 @@ use serde_json::Value;
 
 use crate::case::Case;
 use crate::compare::{Difference, compare};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::vectors::Vector;
 
-/// Shrinking one example stops when its cases add up to this many bytes of JSON.
+/// Shrinking one example stops when its cases add up to this many bytes of JSON. We chose it to
+/// bound the time that a slow adapter is kept busy.
 const SHRINKING_BUDGET: usize = 1 << 20;
+/// The least that one case is charged, so that shrinking an example asks at most 512 cases.
 const LEAST_COST: usize = 2 << 10;
 
 /// A case and the implementation's reply.
@@ -20,7 +22,7 @@ const LEAST_COST: usize = 2 << 10;
 pub(crate) struct Exchange {
     pub vector: Vector,
     pub reply: Value,
-    /// Of the case, as it was sent.
+    /// The length of the case's given fields, as JSON.
     pub bytes: usize,
 }
 
@@ -28,34 +30,42 @@ pub(crate) struct Exchange {
 #[derive(Serialize)]
 pub struct Finding {
     pub kind: &'static str,
+    /// How many cases disagreed in this way.
     pub cases: u64,
     /// Why the specification allows the difference, if it does.
     pub habit: Option<&'static str>,
     /// The case that the example comes from.
     pub name: String,
+    /// Whether the example is a simpler form of that case.
     pub shrunk: bool,
+    /// The example, as an adapter is given it.
     pub case: Value,
     #[serde(flatten)]
     pub difference: Difference,
     /// Whether `field` was not in the reply, but decoded from its result.
     pub decoded: bool,
-    /// Each gives this reply, and the replies to the fixed cases of this kind that passed.
+    /// The known mistakes that give this reply, and would have spoiled no fixed case of this kind
+    /// that passed.
     pub mistakes: Vec<Label>,
 }
 
+/// Sorts the replies that disagree into groups, each with one likely cause.
 pub(crate) struct Findings {
-    mistakes: Vec<Made>,
+    mistakes: Vec<Planted>,
     /// Replies that agreed. A mistake that would have spoiled one of them is not the cause.
     witnesses: Vec<Exchange>,
     groups: Vec<Group>,
 }
 
+/// A [`Finding`] while cases are still being added to it.
 struct Group {
     smallest: Exchange,
     is_shrunk: bool,
     cases: u64,
+    /// The step at which its first case differed.
     step: &'static str,
-    causes: Vec<Made>,
+    /// The known mistakes that reproduce all of its replies.
+    causes: Vec<Planted>,
 }
 
 impl Exchange {
@@ -67,12 +77,12 @@ impl Exchange {
         self.case().habit(&self.reply)
     }
 
-    fn difference(&self, made: Made) -> Option<Difference> {
-        compare(self.case().kind(), &self.case().answer(made), &self.reply).difference
+    fn difference(&self, planted: Planted) -> Option<Difference> {
+        compare(self.case().kind(), &self.case().answer(planted), &self.reply).difference
     }
 
-    fn reproduced_by(&self, causes: &[Made]) -> Vec<Made> {
-        causes.iter().copied().filter(|&made| self.difference(made).is_none()).collect()
+    fn reproduced_by(&self, causes: &[Planted]) -> Vec<Planted> {
+        causes.iter().copied().filter(|&planted| self.difference(planted).is_none()).collect()
     }
 
     fn is_like(&self, other: &Self) -> bool {
@@ -81,7 +91,7 @@ impl Exchange {
 }
 
 impl Findings {
-    pub fn new(mistakes: Vec<Made>, witnesses: Vec<Exchange>) -> Self {
+    pub fn new(mistakes: Vec<Planted>, witnesses: Vec<Exchange>) -> Self {
         Self { mistakes, witnesses, groups: Vec::new() }
     }
 
@@ -115,16 +125,18 @@ impl Findings {
         }
     }
 
-    fn causes(&self, exchange: &Exchange) -> Vec<Made> {
+    fn causes(&self, exchange: &Exchange) -> Vec<Planted> {
         let kind = exchange.case().kind().name;
         let witnesses = self.witnesses.iter().filter(|witness| witness.case().kind().name == kind);
         let causes = exchange.reproduced_by(&self.mistakes);
         witnesses.fold(causes, |causes, witness| witness.reproduced_by(&causes))
     }
 
+    /// The known mistakes that an implementation could make and still give every reply that passed.
     pub fn not_ruled_out(&self) -> Vec<&'static str> {
-        let spoils =
-            |&made: &Made| self.witnesses.iter().any(|witness| witness.difference(made).is_some());
+        let spoils = |&planted: &Planted| {
+            self.witnesses.iter().any(|witness| witness.difference(planted).is_some())
+        };
         let forms = self.mistakes.chunk_by(|one, next| one.label() == next.label());
         let open = forms.filter(|forms| !forms.iter().any(spoils));
         open.filter_map(|forms| Some(forms[0].label()?.name)).collect()
@@ -177,7 +189,7 @@ impl Group {
     }
 
     fn is_shown_by(&self, tried: &Exchange) -> bool {
-        let Some(difference) = tried.difference(Made::Nothing) else { return false };
+        let Some(difference) = tried.difference(Planted::Nothing) else { return false };
         tried.is_like(&self.smallest)
             && match &self.causes[..] {
                 [] => difference.step == self.step,
@@ -187,14 +199,16 @@ impl Group {
 }
 
 impl Finding {
-    fn of(example: &Exchange, cases: u64, shrunk: bool, causes: &[Made]) -> Option<Self> {
-        let (case, given) = (example.case(), example.difference(Made::Nothing)?);
+    fn of(example: &Exchange, cases: u64, shrunk: bool, causes: &[Planted]) -> Option<Self> {
+        let (case, given) = (example.case(), example.difference(Planted::Nothing)?);
         let place = |step| case.kind().steps.iter().position(|own| *own == step);
         let decoded = case
             .decode(&example.reply)
-            .and_then(|steps| compare(case.kind(), &case.answer(Made::Nothing), &steps).difference)
+            .and_then(|steps| {
+                compare(case.kind(), &case.answer(Planted::Nothing), &steps).difference
+            })
             .filter(|decoded| place(decoded.step) < place(given.step));
-        let mut mistakes = Vec::from_iter(causes.iter().filter_map(|made| made.label()));
+        let mut mistakes = Vec::from_iter(causes.iter().filter_map(|planted| planted.label()));
         mistakes.dedup();
         let mut question = example.vector.question();
         if let Some(fields) = question.as_object_mut() {

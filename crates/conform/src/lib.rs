@@ -1,4 +1,10 @@
-//! Seeded test vectors with their intermediate values, and a run of any implementation against them.
+//! Seeded test vectors with their intermediate values, and a run of any implementation against
+//! them.
+//!
+//! Each filter is a [`Family`] of cases. A case knows what to ask, and computes its own answer,
+//! either rightly or with a known mistake planted in it. [`run()`] asks an [`Implementation`] every
+//! case, and compares the replies with the right answers. It explains a wrong reply by finding a
+//! planted mistake that gives the same one.
 //!
 //! This crate is internal to the `filterlab` program and has no stable interface. The results'
 //! serialised keys are the program's JSON output, and those are stable.

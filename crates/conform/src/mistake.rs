@@ -4,7 +4,7 @@ use filterlab_mistakes::{Label, bip37, bip158, log_index, logs_bloom};
 
 /// A mistake in one of its forms, or none. A case heeds only those of its own filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Made {
+pub(crate) enum Planted {
     Nothing,
     LogsBloom(logs_bloom::Mistake),
     Bip37(bip37::Mistake),
@@ -12,7 +12,7 @@ pub(crate) enum Made {
     LogIndex(log_index::Mistake),
 }
 
-impl Made {
+impl Planted {
     pub fn label(self) -> Option<Label> {
         match self {
             Self::Nothing => None,

@@ -12,9 +12,12 @@ use serde_json::Value;
 
 use crate::reply::{self, Fault, Implementation, LONGEST_REPLY};
 
-/// The time to exit, for a program whose work is over.
+/// How long a program whose work is over may take to exit. This and the two limits below are our
+/// own choices, made so that no program can hang a run or flood the terminal.
 const GRACE: Duration = Duration::from_secs(2);
+/// How many bytes from the start of the program's stderr are passed on.
 const STDERR_SHOWN: u64 = 64 << 10;
+/// How many from its end.
 const STDERR_END_SHOWN: usize = 4 << 10;
 
 /// A running program. Dropping it kills it, and whatever it started.
@@ -146,6 +149,7 @@ mod group {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use signal_hook::iterator::Signals;
 
+    /// The process group, by the id of its leader until it has been killed.
     #[derive(Clone)]
     pub struct Group(Arc<Mutex<Option<Pid>>>);
 
@@ -178,6 +182,7 @@ mod group {
 mod group {
     use std::process::{Child, Command};
 
+    /// Other systems have no process groups, so there only the program itself is stopped.
     pub struct Group;
 
     pub fn spawn(command: &mut Command) -> std::io::Result<(Child, Group)> {

@@ -6,13 +6,17 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+/// The most bytes in one reply. The limit is our own, and has room for the longest case with all
+/// its intermediate values.
 pub(crate) const LONGEST_REPLY: usize = 16 << 20;
 
+/// The library under test, behind whatever carries cases to it.
 pub trait Implementation {
     /// The reply to one case, which is a JSON object.
     fn ask(&mut self, case: &Value) -> Result<Value, Fault>;
 }
 
+/// Why an implementation gave no usable reply. A reply that is merely wrong is no fault.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("the command gave no reply within {} s, and was stopped. It must end each reply with \

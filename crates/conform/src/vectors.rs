@@ -7,20 +7,24 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::case::{Case, merged};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
 /// All that `vectors` and `conform` know of one filter.
 #[derive(Clone, Copy)]
 pub struct Family {
     pub name: &'static str,
+    /// The fixed cases that `vectors` writes.
     pub(crate) listed: fn(Seed) -> Vec<Vector>,
     /// Fixed cases that only `conform` asks: those too long to print, and well-formed bytes among
     /// the invalid, so that refusing everything does not pass.
     pub(crate) unlisted: fn(Seed) -> Vec<Vector>,
+    /// Makes one random case.
     pub(crate) random: fn(&mut Generator) -> Rc<dyn Case>,
-    pub(crate) mistakes: fn() -> Vec<Made>,
+    /// Every known mistake for this filter, in each of its forms.
+    pub(crate) mistakes: fn() -> Vec<Planted>,
 }
 
+/// The result of `vectors`.
 #[derive(Serialize)]
 pub struct Vectors {
     pub filter: &'static str,
@@ -28,13 +32,14 @@ pub struct Vectors {
     pub vectors: Vec<Vector>,
 }
 
+/// A case with its name and its purpose.
 #[derive(Clone)]
 pub struct Vector {
     pub name: String,
-    /// The mistake that gives another result.
+    /// The mistake that this case is meant to catch, in words.
     pub catches: &'static str,
     pub(crate) case: Rc<dyn Case>,
-    /// A right implementation may be too slow for it.
+    /// Whether the case is so large that a right implementation may be too slow for it.
     pub(crate) is_long: bool,
 }
 
@@ -73,7 +78,7 @@ impl Vector {
 impl Serialize for Vector {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const LABELS: [&str; 4] = ["name", "catches", "habit", "kind"];
-        let mut answer = self.case.answer(Made::Nothing);
+        let mut answer = self.case.answer(Planted::Nothing);
         if let Some(habit) = self.case.habit(&answer) {
             answer["habit"] = habit.into();
         }

@@ -9,5 +9,6 @@ mod samples;
 
 use crate::vectors::Family;
 
+/// Every filter that `vectors` and `conform` know.
 pub const FAMILIES: &[Family] =
     &[logs_bloom::FAMILY, bip37::FAMILY, bip158::FAMILY, log_index::FAMILY];

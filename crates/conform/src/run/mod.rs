@@ -9,20 +9,24 @@ use serde_json::{Value, json};
 
 use crate::compare::{Comparison, compare, is_set};
 use crate::findings::{Exchange, Finding, Findings};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::reply::{Fault, Implementation, abridged};
 use crate::vectors::{Family, Vector};
 
+/// How many unexpected field names are reported. A few are enough to reveal a misspelling.
 const IGNORED_FIELDS_KEPT: usize = 10;
 
+/// The user's choices for a run.
 #[derive(Clone, Copy, Serialize)]
 pub struct Settings {
     pub seed: Seed,
+    /// How many random cases follow the fixed ones.
     pub random_cases: u64,
     /// Whether a differing habit is a failure.
     pub strict: bool,
 }
 
+/// The result of `conform`.
 #[derive(Serialize)]
 pub struct Conformance {
     pub filter: &'static str,
@@ -42,6 +46,7 @@ pub struct Conformance {
     pub stopped: Option<String>,
 }
 
+/// How the cases of one kind came out.
 #[derive(Serialize)]
 pub struct KindCounts {
     pub kind: &'static str,
@@ -51,13 +56,14 @@ pub struct KindCounts {
     pub compared: Vec<&'static str>,
 }
 
-/// Each case counts once. Those made up while shrinking do not count.
+/// How many cases had each outcome. Those that are made up while shrinking do not count.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub passed: u64,
     pub failed: u64,
     /// Differences that the specification allows.
     pub habits: u64,
+    /// Cases that the implementation said it does not cover.
     pub unsupported: u64,
     /// Replies without any expected field.
     pub unanswered: u64,
@@ -82,6 +88,8 @@ struct Stopped {
     case: String,
 }
 
+/// Asks the implementation every case of a filter. If it breaks off, the result holds what was
+/// found until then.
 pub fn run(
     family: &Family,
     settings: Settings,
@@ -201,7 +209,7 @@ impl Conformance {
     fn count(&mut self, exchange: &Exchange) -> Comparison {
         let (kind, reply) = (exchange.case().kind(), &exchange.reply);
         let is_supported = reply["unsupported"] != true;
-        let answer = is_supported.then(|| exchange.case().answer(Made::Nothing));
+        let answer = is_supported.then(|| exchange.case().answer(Planted::Nothing));
         let comparison = answer.map(|answer| compare(kind, &answer, reply)).unwrap_or_default();
         let allowed = || !self.settings.strict && exchange.habit().is_some();
         let count: fn(&mut Counts) = match comparison.difference {

@@ -102,9 +102,9 @@ fn a_blocks_elements_may_come_in_any_order() {
     let family = FAMILIES.iter().find(|family| family.name == "bip158").unwrap();
     let vectors = (family.listed)(Seed::DEFAULT);
     let case = &vectors.iter().find(|vector| vector.name == "one payment").unwrap().case;
-    let mut reply = case.answer(Made::Nothing);
+    let mut reply = case.answer(Planted::Nothing);
     reply["elements"].as_array_mut().unwrap().reverse();
-    assert_ne!(reply, case.answer(Made::Nothing));
+    assert_ne!(reply, case.answer(Planted::Nothing));
     case.tidy(&mut reply);
-    assert_eq!(reply, case.answer(Made::Nothing));
+    assert_eq!(reply, case.answer(Planted::Nothing));
 }

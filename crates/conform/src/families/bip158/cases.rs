@@ -10,13 +10,13 @@ use filterlab_mistakes::bip158::Mistake::{self, *};
 use filterlab_mistakes::bip158::{Counted, HeaderParts, Scripts, key_of_block, misread_key, value};
 use serde_json::{Value, json};
 
-use super::working::{self, Working};
+use super::intermediates::{self, Intermediates};
 use crate::case::{Case, Cases, INVALID, Kind, cases, each_in_hex, merged, shorter};
 use crate::compare::bare_hex;
 use crate::families::samples::{simpler_blocks, simpler_elements};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
-/// The elements are distinct, and none is empty.
+/// A case: build a Golomb-coded set of these elements, which are distinct and not empty.
 #[derive(Clone)]
 pub struct Set {
     pub params: Params,
@@ -24,14 +24,17 @@ pub struct Set {
     pub elements: Vec<Vec<u8>>,
 }
 
+/// A case: build a block's basic filter and its filter header.
 #[derive(Clone)]
 pub struct Block {
     pub block: bitcoin::Block,
+    /// The script of each output that the block spends.
     pub coins: BTreeMap<OutPoint, Vec<u8>>,
+    /// The filter header of the block before.
     pub previous: FilterHeader,
 }
 
-/// On the basic filter of `elements`.
+/// A case: say whether the basic filter of `elements` matches any of `query`.
 #[derive(Clone)]
 pub struct Query {
     pub key: Key,
@@ -39,7 +42,7 @@ pub struct Query {
     pub query: Vec<Vec<u8>>,
 }
 
-/// Bytes to read as a basic filter.
+/// A case: read these bytes as a basic filter, or refuse them.
 pub struct Invalid(pub Vec<u8>);
 
 impl Case for Set {
@@ -65,10 +68,15 @@ impl Case for Set {
         given
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip158();
-        Working::of(self.params, &misread_key(&self.key, made.as_slice()), &self.elements, made)
-            .fields()
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip158();
+        Intermediates::of(
+            self.params,
+            &misread_key(&self.key, planted.as_slice()),
+            &self.elements,
+            planted,
+        )
+        .fields()
     }
 
     fn smaller(&self) -> Cases<'_> {
@@ -76,7 +84,7 @@ impl Case for Set {
     }
 
     fn decode(&self, reply: &Value) -> Option<Value> {
-        working::decode(self.params, reply)
+        intermediates::decode(self.params, reply)
     }
 }
 
@@ -86,19 +94,23 @@ impl Block {
         inputs.map(|input| &self.coins[&input.previous_output][..])
     }
 
-    fn set(&self, made: Option<Mistake>) -> Set {
+    fn set(&self, planted: Option<Mistake>) -> Set {
         let spent = Vec::from_iter(self.spent().map(Script::from_bytes));
         let scripts = Scripts { transactions: &self.block.txdata, spent: &spent };
         let elements =
-            scripts.elements(made.as_slice()).into_iter().map(Script::to_bytes).collect();
-        let key = key_of_block(self.block.block_hash(), made.as_slice());
+            scripts.elements(planted.as_slice()).into_iter().map(Script::to_bytes).collect();
+        let key = key_of_block(self.block.block_hash(), planted.as_slice());
         Set { params: Params::BASIC, key, elements }
     }
 
-    fn hash_and_header(&self, filter: &[u8], made: Option<Mistake>) -> (FilterHash, FilterHeader) {
+    fn hash_and_header(
+        &self,
+        filter: &[u8],
+        planted: Option<Mistake>,
+    ) -> (FilterHash, FilterHeader) {
         let hash = FilterHash::hash(filter);
         let mut parts = [hash.to_byte_array(), self.previous.to_byte_array()];
-        match made {
+        match planted {
             Some(HeaderOrder(HeaderParts::Swapped)) => parts.reverse(),
             Some(HeaderOrder(HeaderParts::PreviousAsDisplayed)) => parts[1].reverse(),
             _ => {}
@@ -108,7 +120,7 @@ impl Block {
 
     pub fn header(&self) -> FilterHeader {
         let Set { params, key, elements } = self.set(None);
-        self.hash_and_header(&Working::of(params, &key, &elements, None).filter, None).1
+        self.hash_and_header(&Intermediates::of(params, &key, &elements, None).filter, None).1
     }
 }
 
@@ -143,17 +155,17 @@ impl Case for Block {
         })
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip158();
-        let set = self.set(made);
-        let working = Working::of(set.params, &set.key, &set.elements, made);
-        let (filter_hash, header) = self.hash_and_header(&working.filter, made);
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip158();
+        let set = self.set(planted);
+        let intermediates = Intermediates::of(set.params, &set.key, &set.elements, planted);
+        let (filter_hash, header) = self.hash_and_header(&intermediates.filter, planted);
         let hashes = json!({
             "block_hash": self.block.block_hash().to_string(),
             "filter_hash": filter_hash.to_string(),
             "header": header.to_string(),
         });
-        merged(merged(set.given(), working.fields()), hashes)
+        merged(merged(set.given(), intermediates.fields()), hashes)
     }
 
     fn smaller(&self) -> Cases<'_> {
@@ -167,7 +179,7 @@ impl Case for Block {
     }
 
     fn decode(&self, reply: &Value) -> Option<Value> {
-        working::decode(Params::BASIC, reply)
+        intermediates::decode(Params::BASIC, reply)
     }
 }
 
@@ -190,18 +202,20 @@ impl Case for Query {
         })
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip158();
-        let (key, mut values) = (misread_key(&self.key, made.as_slice()), self.filter().values());
-        if made == Some(CollisionsDropped(Counted::Afterwards)) {
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip158();
+        let (key, mut values) =
+            (misread_key(&self.key, planted.as_slice()), self.filter().values());
+        if planted == Some(CollisionsDropped(Counted::Afterwards)) {
             values.dedup();
         }
         let is_found = |element: &Vec<u8>| {
-            let value = value(Params::BASIC, key.hash(element), values.len(), made.as_slice());
-            values.binary_search(&value).is_ok() || (made == Some(ZeroAlwaysMatches) && value == 0)
+            let value = value(Params::BASIC, key.hash(element), values.len(), planted.as_slice());
+            values.binary_search(&value).is_ok()
+                || (planted == Some(ZeroAlwaysMatches) && value == 0)
         };
-        let matches = match made {
-            _ if self.query.is_empty() => made == Some(EmptyQueryMatches),
+        let matches = match planted {
+            _ if self.query.is_empty() => planted == Some(EmptyQueryMatches),
             Some(AndForOr) => self.query.iter().all(is_found),
             _ => self.query.iter().any(is_found),
         };
@@ -230,11 +244,11 @@ impl Case for Invalid {
         json!({"filter": hex::encode(&self.0)})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip158();
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip158();
         let refused = self.error().is_some_and(|error| match error {
-            DecodeError::BadCount => made != Some(MalformedCountReadAsZero),
-            _ => made != Some(CodesUnchecked),
+            DecodeError::BadCount => planted != Some(MalformedCountReadAsZero),
+            _ => planted != Some(CodesUnchecked),
         });
         json!({"refused": refused})
     }

@@ -2,13 +2,13 @@
 
 mod cases;
 mod crafted;
+mod intermediates;
 mod random;
 mod vectors;
-mod working;
 
 use filterlab_mistakes::bip158::Mistake;
 
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -16,5 +16,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: vectors::unlisted,
     random: random::case,
-    mistakes: || Mistake::all().map(Made::Bip158).collect(),
+    mistakes: || Mistake::all().map(Planted::Bip158).collect(),
 };

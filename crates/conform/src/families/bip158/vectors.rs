@@ -7,7 +7,7 @@ use filterlab_experiment::{Generator, Seed, random_bytes};
 
 use super::cases::{Block, Invalid, Query, Set};
 use super::crafted::{colliding, counted, of_value_zero, script, with_quotient, without_padding};
-use super::working::Working;
+use super::intermediates::Intermediates;
 use crate::families::samples::{block, coin, transaction};
 use crate::vectors::{Vector, vector};
 
@@ -42,7 +42,7 @@ pub fn unlisted(seed: Seed) -> Vec<Vector> {
 }
 
 fn basic_filter(key: Key, elements: &[Vec<u8>]) -> Vec<u8> {
-    Working::of(Params::BASIC, &key, elements, None).filter
+    Intermediates::of(Params::BASIC, &key, elements, None).filter
 }
 
 fn sets_and_queries(key: Key, scripts: &[Vec<u8>]) -> Vec<Vector> {

@@ -8,28 +8,32 @@ use serde_json::{Value, json};
 
 use crate::case::{Case, Cases, INVALID, Kind, cases};
 use crate::families::samples::simpler_elements;
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
+/// A case: insert these elements into a filter of this size, and write its `filterload`.
 #[derive(Clone)]
 pub struct Filter {
     pub bytes: u32,
     pub hashes: u32,
     pub tweak: u32,
+    /// BIP37's `nFlags`, which says what a node adds to the filter when an output matches.
     pub flags: u8,
     pub elements: Vec<Vec<u8>>,
 }
 
+/// A case: say whether the filter holds the element.
 pub struct Query {
     pub filter: Filter,
     pub element: Vec<u8>,
 }
 
-/// A `filterload` to read.
+/// A case: read these bytes as a `filterload`, or refuse them.
 pub struct Invalid(pub Vec<u8>);
 
 /// Murmur3 as it comes out where integers do not wrap by themselves. The seed's excess bits spoil
 /// the first rotation alone, so a wrong seed or tail is a change to the input of the right hash.
-fn hash(seed: i64, data: &[u8], made: Option<Mistake>) -> u32 {
+/// The constants are MurmurHash3's own.
+fn hash(seed: i64, data: &[u8], planted: Option<Mistake>) -> u32 {
     let scramble =
         |word: u32| word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
     let (words, tail) = data.as_chunks::<4>();
@@ -39,7 +43,7 @@ fn hash(seed: i64, data: &[u8], made: Option<Mistake>) -> u32 {
         let mixed = seed ^ i64::from(first);
         seed_used = ((mixed << 13 | mixed >> 19) as u32).rotate_right(13) ^ first;
     }
-    let Some(Murmur3Tail(fate)) = made else { return murmur3(seed_used, data) };
+    let Some(Murmur3Tail(fate)) = planted else { return murmur3(seed_used, data) };
     let signed =
         |word, (at, &byte): (usize, &u8)| word ^ (i32::from(byte as i8) << (8 * at)) as u32;
     let last = match fate {
@@ -56,47 +60,52 @@ fn hash(seed: i64, data: &[u8], made: Option<Mistake>) -> u32 {
 }
 
 impl Filter {
-    fn seeds(&self, made: Option<Mistake>) -> impl Iterator<Item = i64> {
+    fn seeds(&self, planted: Option<Mistake>) -> impl Iterator<Item = i64> {
         let hashes = if self.bytes == 0 { 0 } else { self.hashes };
+        // BIP37 seeds each hash function with nHashNum * 0xFBA4C795 + nTweak.
         let seeds = (0..hashes).map(|index| i64::from(index) * 0xfba4_c795 + i64::from(self.tweak));
-        seeds.map(move |seed| match made {
+        seeds.map(move |seed| match planted {
             Some(SeedNotWrapped) => seed,
             Some(SeedSigned) => (seed as i32).into(),
             _ => (seed as u32).into(),
         })
     }
 
-    fn murmur3(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = i64> {
-        self.seeds(made).map(move |seed| match hash(seed, element, made) {
-            hash if matches!(made, Some(HashSigned(_))) => (hash as i32).into(),
+    fn murmur3(&self, element: &[u8], planted: Option<Mistake>) -> impl Iterator<Item = i64> {
+        self.seeds(planted).map(move |seed| match hash(seed, element, planted) {
+            hash if matches!(planted, Some(HashSigned(_))) => (hash as i32).into(),
             hash => hash.into(),
         })
     }
 
-    fn positions(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = usize> {
-        self.murmur3(element, made).map(move |hash| {
+    fn positions(&self, element: &[u8], planted: Option<Mistake>) -> impl Iterator<Item = usize> {
+        self.murmur3(element, planted).map(move |hash| {
             let hash =
-                if made == Some(HashSigned(Negative::SignDropped)) { hash.abs() } else { hash };
+                if planted == Some(HashSigned(Negative::SignDropped)) { hash.abs() } else { hash };
             hash.rem_euclid(i64::from(self.bytes) * 8) as usize
         })
     }
 
     /// The byte and the mask of each of an element's bits.
-    fn places(&self, element: &[u8], made: Option<Mistake>) -> impl Iterator<Item = (usize, u8)> {
-        let flip = if made == Some(BitOrderReversed) { 7 } else { 0 };
-        self.positions(element, made).map(move |bit| (bit / 8, 1 << ((bit % 8) ^ flip)))
+    fn places(
+        &self,
+        element: &[u8],
+        planted: Option<Mistake>,
+    ) -> impl Iterator<Item = (usize, u8)> {
+        let flip = if planted == Some(BitOrderReversed) { 7 } else { 0 };
+        self.positions(element, planted).map(move |bit| (bit / 8, 1 << ((bit % 8) ^ flip)))
     }
 
-    fn data(&self, made: Option<Mistake>) -> Vec<u8> {
+    fn data(&self, planted: Option<Mistake>) -> Vec<u8> {
         let mut data = vec![0; self.bytes as usize];
-        let places = self.elements.iter().flat_map(|element| self.places(element, made));
+        let places = self.elements.iter().flat_map(|element| self.places(element, planted));
         places.for_each(|(at, mask)| data[at] |= mask);
         data
     }
 
-    pub fn filterload(&self, made: Option<Mistake>) -> Vec<u8> {
-        let data = match self.data(made) {
-            data if made == Some(LengthInOneByte) => [vec![data.len() as u8], data].concat(),
+    pub fn filterload(&self, planted: Option<Mistake>) -> Vec<u8> {
+        let data = match self.data(planted) {
+            data if planted == Some(LengthInOneByte) => [vec![data.len() as u8], data].concat(),
             data => serialize(&data),
         };
         [&data[..], &self.hashes.to_le_bytes(), &self.tweak.to_le_bytes(), &[self.flags]].concat()
@@ -131,18 +140,18 @@ impl Case for Filter {
         })
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip37();
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip37();
         let element = |element: &Vec<u8>| {
             json!({
-                "murmur3": Value::from_iter(self.murmur3(element, made)),
-                "positions": Value::from_iter(self.positions(element, made)),
+                "murmur3": Value::from_iter(self.murmur3(element, planted)),
+                "positions": Value::from_iter(self.positions(element, planted)),
             })
         };
         json!({
-            "seeds": Value::from_iter(self.seeds(made)),
+            "seeds": Value::from_iter(self.seeds(planted)),
             "elements": Value::from_iter(self.elements.iter().map(element)),
-            "filterload": hex::encode(self.filterload(made)),
+            "filterload": hex::encode(self.filterload(planted)),
         })
     }
 
@@ -161,12 +170,12 @@ impl Case for Query {
         json!({"filterload": filterload, "element": hex::encode(&self.element)})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip37();
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip37();
         let data = self.filter.data(None);
         let is_found =
-            self.filter.places(&self.element, made).all(|(at, mask)| data[at] & mask != 0);
-        json!({"matches": is_found && !(data.is_empty() && made == Some(NoBytesMatchNothing))})
+            self.filter.places(&self.element, planted).all(|(at, mask)| data[at] & mask != 0);
+        json!({"matches": is_found && !(data.is_empty() && planted == Some(NoBytesMatchNothing))})
     }
 
     fn smaller(&self) -> Cases<'_> {
@@ -183,9 +192,9 @@ impl Case for Invalid {
         json!({"filterload": hex::encode(&self.0)})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip37();
-        let refused = match (filterlab_bip37::Filter::from_filterload(&self.0), made) {
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip37();
+        let refused = match (filterlab_bip37::Filter::from_filterload(&self.0), planted) {
             (Err(FilterloadError::OverLimit(error)), Some(LimitsUnchecked(unchecked))) => {
                 let is_bytes = matches!(error, SizeError::TooManyBytes(_));
                 unchecked == if is_bytes { Limits::Hashes } else { Limits::Bytes }

@@ -8,7 +8,7 @@ mod vectors;
 
 use filterlab_mistakes::bip37::Mistake;
 
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -16,5 +16,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: vectors::unlisted,
     random: random::case,
-    mistakes: || Mistake::all().map(Made::Bip37).collect(),
+    mistakes: || Mistake::all().map(Planted::Bip37).collect(),
 };

@@ -9,22 +9,31 @@ use serde_json::{Value, json};
 
 use crate::case::{Case, Cases, Kind, cases};
 use crate::compare::{is_set, whole};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
+/// A case: choose the bytes and hashes of a filter for so many elements at this false-positive
+/// rate.
 pub struct Sizing {
     pub elements: u32,
     pub fp_rate: f64,
 }
 
 impl Sizing {
-    /// BIP37's two formulas, with a choice of how to round and of the bounds on bytes and hashes.
+    /// BIP37's formulas for N elements at the rate P:
+    ///
+    /// ```text
+    /// bytes  = −N × ln P / (8 × (ln 2)²)
+    /// hashes = 8 × bytes / N × ln 2
+    /// ```
+    ///
+    /// The caller chooses how to round, the most bytes, and the `least` bytes and hashes.
     fn by_formula(&self, round: fn(f64) -> f64, most_bytes: f64, least: (f64, f64)) -> (f64, f64) {
         let n = f64::from(self.elements);
         let bytes = round(-n * self.fp_rate.ln() / (LN_2 * LN_2) / 8.0).clamp(least.0, most_bytes);
         (bytes, round(bytes * 8.0 / n * LN_2).clamp(least.1, Size::MAX_HASHES.into()))
     }
 
-    fn shape(&self, rule: filterlab_bip37::Sizing, made: Option<Mistake>) -> Value {
+    fn shape(&self, rule: filterlab_bip37::Sizing, planted: Option<Mistake>) -> Value {
         let (most, is_core) = (f64::from(Size::MAX_BYTES), rule == filterlab_bip37::Sizing::Core);
         let unclamped = |how: Unclamped| {
             let limit = if how.has_limit_of_bits { most * 8.0 } else { f64::MAX };
@@ -32,7 +41,7 @@ impl Sizing {
             let as_core = ((bytes * 8.0 / f64::from(self.elements)).floor() * LN_2).floor();
             (bytes, if how.divides_as_core { as_core.min(Size::MAX_HASHES.into()) } else { exact })
         };
-        let (bytes, hashes) = match made {
+        let (bytes, hashes) = match planted {
             Some(SizeNotClamped(how)) if unclamped(how).0 > most => unclamped(how),
             Some(HashesRoundedToZero) if !is_core => self.by_formula(f64::floor, most, (1.0, 0.0)),
             Some(ExactDivision(least)) if is_core => {
@@ -66,11 +75,11 @@ impl Case for Sizing {
         json!({"elements": self.elements, "fp_rate": self.fp_rate})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_bip37();
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_bip37();
         json!({
-            "core": self.shape(filterlab_bip37::Sizing::Core, made),
-            "bitcoinj": self.shape(filterlab_bip37::Sizing::Bitcoinj, made),
+            "core": self.shape(filterlab_bip37::Sizing::Core, planted),
+            "bitcoinj": self.shape(filterlab_bip37::Sizing::Bitcoinj, planted),
         })
     }
 

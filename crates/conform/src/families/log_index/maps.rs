@@ -10,25 +10,26 @@ use serde_json::{Value, json};
 
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, merged, shorter, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
-/// The indexes in a map.
+/// The number of indexes in one of geth's maps.
 pub const MAP: u64 = Params::GETH.indexes_per_map();
 
-/// Where an item at `index` is marked on one layer.
+/// A case: give the row and the column at which an item at `index` is marked on one layer.
 pub struct Position {
     pub item: Vec<u8>,
     pub index: u64,
     pub layer: u32,
 }
 
+/// A case: build the maps of these blocks' logs, starting at `first_index`.
 #[derive(Clone)]
 pub struct Maps {
     pub first_index: u64,
     pub blocks: Vec<Vec<Log>>,
 }
 
-/// It names some address, as a map does not say where a log begins.
+/// A case: search the maps. It always names some address, as a map does not say where a log begins.
 #[derive(Clone)]
 pub struct Query {
     pub maps: Maps,
@@ -36,20 +37,22 @@ pub struct Query {
     pub topics: Vec<Vec<Topic>>,
 }
 
-fn value(item: &[u8], made: Option<Mistake>) -> maps::Value {
+fn value(item: &[u8], planted: Option<Mistake>) -> maps::Value {
     let zeros = item.iter().take_while(|&&byte| byte == 0).count();
-    match made {
+    match planted {
         Some(AddressPadded) => maps::Value::of(&[&vec![0; 32 - item.len()], item].concat()),
         Some(LeadingZerosStripped) => maps::Value::of(&item[zeros..]),
         _ => maps::Value::of(item),
     }
 }
 
+/// The most marks in a row on each layer, as in [`Params::GETH`].
 const GETH_LIMITS: [u32; 4] = [8, 128, 2_048, 8_192];
+/// On each layer, an item keeps its row for 2 to the power of this many maps.
 const GETH_PERIODS: [u8; 4] = [10, 6, 2, 0];
 
-fn params(made: Option<Mistake>) -> Params {
-    let (limits, periods) = match made {
+fn params(planted: Option<Mistake>) -> Params {
+    let (limits, periods) = match planted {
         Some(RowLimitsOfEip) => ([8, 168, 2_728, 10_920], GETH_PERIODS),
         Some(RowPeriod(Period::EveryEpoch)) => (GETH_LIMITS, [10; 4]),
         Some(RowPeriod(Period::NeverOnBaseLayer)) => (GETH_LIMITS, [31, 6, 2, 0]),
@@ -70,10 +73,10 @@ impl Case for Position {
         json!({"item": hex::encode(item), "index": index, "map": index / MAP, "layer": layer})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_log_index();
-        let (value, map) = (value(&self.item, made), (self.index / MAP) as u32);
-        let (map, layer) = match made {
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_log_index();
+        let (value, map) = (value(&self.item, planted), (self.index / MAP) as u32);
+        let (map, layer) = match planted {
             Some(RowInputBigEndian) => {
                 let period = GETH_PERIODS[self.layer.min(3) as usize];
                 ((map >> period << period).swap_bytes(), self.layer.swap_bytes())
@@ -81,11 +84,11 @@ impl Case for Position {
             Some(LayerCapped) => (map, self.layer.min(3)),
             _ => (map, self.layer),
         };
-        let index = if made == Some(IndexCut) { self.index % (1 << 32) } else { self.index };
+        let index = if planted == Some(IndexCut) { self.index % (1 << 32) } else { self.index };
         json!({
             "value": hex::encode(value.as_bytes()),
-            "row": params(made).row(&value, map, layer),
-            "column": params(made).column(&value, index),
+            "row": params(planted).row(&value, map, layer),
+            "column": params(planted).column(&value, index),
         })
     }
 
@@ -98,12 +101,12 @@ impl Case for Position {
 
 impl Maps {
     /// The next index, and the maps.
-    fn built(&self, made: Option<Mistake>) -> (u64, Vec<Map>) {
-        let made = made.filter(|&mistake| mistake != RowInputBigEndian);
+    fn built(&self, planted: Option<Mistake>) -> (u64, Vec<Map>) {
+        let planted = planted.filter(|&mistake| mistake != RowInputBigEndian);
         let index = || -> Result<_, filterlab_log_index::Error> {
-            let mut indexer = Indexer::new(params(made), self.first_index)?;
+            let mut indexer = Indexer::new(params(planted), self.first_index)?;
             for (at, logs) in self.blocks.iter().enumerate() {
-                let is_left_out = || match made {
+                let is_left_out = || match planted {
                     Some(DelimiterLeftOut(After::AnyBlock)) => true,
                     Some(DelimiterLeftOut(After::EmptyBlock)) => self.blocks[at - 1].is_empty(),
                     _ => false,
@@ -111,7 +114,7 @@ impl Maps {
                 if at > 0 && !is_left_out() {
                     indexer.add_delimiter()?;
                 }
-                logs.iter().try_for_each(|log| add(&mut indexer, log, made))?;
+                logs.iter().try_for_each(|log| add(&mut indexer, log, planted))?;
             }
             Ok((indexer.next_index(), indexer.finish()))
         };
@@ -129,16 +132,16 @@ impl Maps {
 fn add(
     indexer: &mut Indexer,
     log: &Log,
-    made: Option<Mistake>,
+    planted: Option<Mistake>,
 ) -> Result<(), filterlab_log_index::Error> {
     let items = [&log.0[..]].into_iter().chain(log.1.iter().map(|topic| &topic[..]));
-    let values = Vec::from_iter(items.map(|item| value(item, made)));
-    if made == Some(LogMovedEarly)
+    let values = Vec::from_iter(items.map(|item| value(item, planted)));
+    if planted == Some(LogMovedEarly)
         && (indexer.next_index() + values.len() as u64).is_multiple_of(MAP)
     {
         values.iter().try_for_each(|_| indexer.add_delimiter())?;
     }
-    let together = if made == Some(LogStraddlesMaps) { 1 } else { values.len() };
+    let together = if planted == Some(LogStraddlesMaps) { 1 } else { values.len() };
     values.chunks(together).try_for_each(|values| indexer.add_log(values).map(drop))
 }
 
@@ -161,9 +164,9 @@ impl Case for Maps {
         json!({"first_index": self.first_index, "blocks": blocks})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_log_index();
-        let (next_index, maps) = self.built(made);
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_log_index();
+        let (next_index, maps) = self.built(planted);
         let described = |map: &Map| {
             json!({
                 "map": map.number(),
@@ -182,13 +185,13 @@ impl Case for Maps {
 
 impl Query {
     /// A search with a mistake in how it combines what it finds.
-    fn combined(&self, map: &Map, made: Option<Mistake>) -> BTreeSet<u64> {
+    fn combined(&self, map: &Map, planted: Option<Mistake>) -> BTreeSet<u64> {
         let starts = |item: &[u8], distance: u64| {
-            let mut indexes = map.find(&value(item, made)).indexes;
-            if made == Some(BaseLayerOnly) {
+            let mut indexes = map.find(&value(item, planted)).indexes;
+            if planted == Some(BaseLayerOnly) {
                 indexes.truncate(GETH_LIMITS[0] as usize);
             }
-            let any = made == Some(AnyPosition) && distance > 0;
+            let any = planted == Some(AnyPosition) && distance > 0;
             let distances = if any { 1..=4 } else { distance..=distance };
             let starts = |by| indexes.iter().filter_map(move |index| index.checked_sub(by));
             BTreeSet::from_iter(distances.flat_map(starts))
@@ -198,9 +201,11 @@ impl Query {
         let topics = self.topics.iter().map(|any| any.iter().map(|topic| &topic[..]).collect());
         let parts =
             (0..).zip([addresses].into_iter().chain(topics)).filter_map(|(distance, any)| {
-                any.iter().map(|item| starts(item, distance)).reduce(joined(made != Some(AndForOr)))
+                any.iter()
+                    .map(|item| starts(item, distance))
+                    .reduce(joined(planted != Some(AndForOr)))
             });
-        parts.reduce(joined(made == Some(OrForAnd))).unwrap_or_default()
+        parts.reduce(joined(planted == Some(OrForAnd))).unwrap_or_default()
     }
 }
 
@@ -217,13 +222,13 @@ impl Case for Query {
         )
     }
 
-    fn answer(&self, made: Made) -> Value {
+    fn answer(&self, planted: Planted) -> Value {
         let pattern = Pattern::new(&self.addresses, &self.topics).expect("an address");
-        let search = |map: &Map| match made {
-            Made::Nothing => map.search(&pattern).indexes,
-            _ => self.combined(map, made.in_log_index()).into_iter().collect(),
+        let search = |map: &Map| match planted {
+            Planted::Nothing => map.search(&pattern).indexes,
+            _ => self.combined(map, planted.in_log_index()).into_iter().collect(),
         };
-        let (_, maps) = self.maps.built(made.in_log_index());
+        let (_, maps) = self.maps.built(planted.in_log_index());
         json!({"matches": Value::from_iter(maps.iter().flat_map(search))})
     }
 

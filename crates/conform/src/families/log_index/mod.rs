@@ -6,7 +6,7 @@ mod vectors;
 
 use filterlab_mistakes::log_index::Mistake;
 
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -14,5 +14,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: |_| Vec::new(),
     random: vectors::random,
-    mistakes: || Mistake::all().map(Made::LogIndex).collect(),
+    mistakes: || Mistake::all().map(Planted::LogIndex).collect(),
 };

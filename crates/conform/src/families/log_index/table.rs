@@ -6,27 +6,39 @@ use serde_json::{Value, json};
 
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, merged, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
 type Hash = [u8; 32];
 
-/// The parent's hash, and each transaction's hash and logs.
-pub type Block = (Hash, Vec<(Hash, Vec<Log>)>);
+/// What an index table holds of one block.
+#[derive(Clone)]
+pub struct Block {
+    pub parent: Hash,
+    pub transactions: Vec<Transaction>,
+}
 
+/// What an index table holds of one transaction.
+#[derive(Clone)]
+pub struct Transaction {
+    pub hash: Hash,
+    pub logs: Vec<Log>,
+}
+
+/// A case: list the sorted entries of the index table of these blocks, and give its root.
 pub struct Table {
     pub first_block: u64,
     pub blocks: Vec<Block>,
 }
 
 impl Table {
-    fn entries(&self, made: Option<Mistake>) -> Vec<Entry> {
+    fn entries(&self, planted: Option<Mistake>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (number, (parent, transactions)) in (self.first_block..).zip(&self.blocks) {
-            entries.push(Entry::block(*parent, number - u64::from(made != Some(ParentNumber))));
+        for (number, Block { parent, transactions }) in (self.first_block..).zip(&self.blocks) {
+            entries.push(Entry::block(*parent, number - u64::from(planted != Some(ParentNumber))));
             let mut logs_before = 0;
-            for (transaction, (hash, logs)) in (0..).zip(transactions) {
+            for (transaction, Transaction { hash, logs }) in (0..).zip(transactions) {
                 entries.push(Entry::transaction(*hash, number, transaction, logs_before));
-                let first = if made == Some(LogsCountedFromBlock) { logs_before } else { 0 };
+                let first = if planted == Some(LogsCountedFromBlock) { logs_before } else { 0 };
                 for (log, (address, topics)) in (first..).zip(logs) {
                     let of_log = Entry::of_log(address, topics, number, transaction, log);
                     entries.extend(of_log.expect("up to four topics"));
@@ -44,29 +56,32 @@ impl Case for Table {
     }
 
     fn given(&self) -> Value {
-        let block = |(parent, transactions): &Block| {
-            let transactions = transactions
-                .iter()
-                .map(|(hash, logs)| merged(json!({"hash": hex::encode(hash)}), spelled(logs)));
+        let block = |Block { parent, transactions }: &Block| {
+            let transactions = transactions.iter().map(|Transaction { hash, logs }| {
+                merged(json!({"hash": hex::encode(hash)}), spelled(logs))
+            });
             json!({"parent_hash": hex::encode(parent), "transactions": Value::from_iter(transactions)})
         };
         let blocks = Value::from_iter(self.blocks.iter().map(block));
         json!({"first_block": self.first_block, "blocks": blocks})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_log_index();
-        let in_chain_order = self.entries(made);
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_log_index();
+        let in_chain_order = self.entries(planted);
         let table = tables::Table::from_iter(in_chain_order.iter().copied());
-        let entries = if made == Some(EntriesUnsorted) { &in_chain_order } else { table.entries() };
+        let entries =
+            if planted == Some(EntriesUnsorted) { &in_chain_order } else { table.entries() };
         let entries = each_in_hex(entries.iter().map(Entry::as_bytes));
         json!({"entries": entries, "root": hex::encode(table.root())})
     }
 
     fn smaller(&self) -> Cases<'_> {
-        let blocks = simpler(&self.blocks, |(parent, transactions)| {
-            simpler(transactions, |(hash, logs)| simpler_logs(logs).map(|logs| (*hash, logs)))
-                .map(|transactions| (*parent, transactions))
+        let blocks = simpler(&self.blocks, |Block { parent, transactions }| {
+            simpler(transactions, |Transaction { hash, logs }| {
+                simpler_logs(logs).map(|logs| Transaction { hash: *hash, logs })
+            })
+            .map(|transactions| Block { parent: *parent, transactions })
         });
         let alone =
             self.blocks.iter().filter(|_| self.blocks.len() > 1).map(|one| vec![one.clone()]);

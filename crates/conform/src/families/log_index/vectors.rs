@@ -7,7 +7,7 @@ use filterlab_log_index::{Address, Topic};
 use rand::RngExt;
 
 use super::maps::{MAP, Maps, Position, Query};
-use super::table::Table;
+use super::table::{Block, Table, Transaction};
 use crate::case::Case;
 use crate::families::logs::{Log, alternatives, random_item, random_log};
 use crate::families::samples::some;
@@ -62,7 +62,9 @@ pub fn listed(seed: Seed) -> Vec<Vector> {
 fn table(given: &[Vec<Vec<Log>>], generator: &mut Generator) -> Table {
     let block = |transactions: &Vec<Vec<Log>>| {
         let parent = random_bytes(generator);
-        (parent, transactions.iter().map(|logs| (random_bytes(generator), logs.clone())).collect())
+        let transaction =
+            |logs: &Vec<Log>| Transaction { hash: random_bytes(generator), logs: logs.clone() };
+        Block { parent, transactions: transactions.iter().map(transaction).collect() }
     };
     Table { first_block: 256, blocks: given.iter().map(block).collect() }
 }

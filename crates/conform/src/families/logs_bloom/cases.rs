@@ -9,13 +9,15 @@ use serde_json::{Value, json};
 
 use crate::case::{Case, Cases, Kind, cases, each_in_hex, shorter, simpler};
 use crate::families::logs::{Log, simpler_logs, spelled};
-use crate::mistake::Made;
+use crate::mistake::Planted;
 
+/// A case: give the bloom of one address or topic.
 pub struct Item(pub Vec<u8>);
 
-/// The logs of each receipt.
+/// A case: give a block's bloom, from the logs of each of its receipts.
 pub struct Block(pub Vec<Vec<Log>>);
 
+/// A case: say whether a bloom may hold a log with one of these addresses and these topics.
 #[derive(Clone)]
 pub struct Query {
     pub bloom: Bloom,
@@ -33,15 +35,15 @@ impl Case for Item {
         json!({"item": hex::encode(&self.0)})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_logs_bloom();
-        let (item, places) = (&self.0[..], places(&self.0, made));
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_logs_bloom();
+        let (item, places) = (&self.0[..], places(&self.0, planted));
         json!({
-            "keccak256": hex::encode(hash(item, made)),
-            "positions": positions(item, made),
+            "keccak256": hex::encode(hash(item, planted)),
+            "positions": positions(item, planted),
             "byte_indices": places.map(|(at, _)| at),
             "masks": places.map(|(_, mask)| mask),
-            "bloom": hex::encode(bloom_of_items([item], made).as_bytes()),
+            "bloom": hex::encode(bloom_of_items([item], planted).as_bytes()),
         })
     }
 }
@@ -55,11 +57,10 @@ impl Case for Block {
         json!({"receipts": Value::from_iter(self.0.iter().map(|logs| spelled(logs)))})
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_logs_bloom();
-        let receipt =
-            |logs: &Vec<Log>| json!({"bloom": hex::encode(bloom_of_logs(logs, made).as_bytes())});
-        let bloom = bloom_of_block(&self.0, made);
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_logs_bloom();
+        let receipt = |logs: &Vec<Log>| json!({"bloom": hex::encode(bloom_of_logs(logs, planted).as_bytes())});
+        let bloom = bloom_of_block(&self.0, planted);
         json!({
             "receipts": Value::from_iter(self.0.iter().map(receipt)),
             "bits_set": bloom.bits_set(),
@@ -76,12 +77,12 @@ impl Query {
     fn admits<const N: usize>(
         &self,
         alternatives: &[[u8; N]],
-        made: Option<Mistake>,
+        planted: Option<Mistake>,
     ) -> Option<bool> {
         let holds = |item: &[u8; N]| {
-            places(item, made).iter().all(|&(at, mask)| self.bloom.as_bytes()[at] & mask != 0)
+            places(item, planted).iter().all(|&(at, mask)| self.bloom.as_bytes()[at] & mask != 0)
         };
-        match made {
+        match planted {
             _ if alternatives.is_empty() => None,
             Some(AndForOr) => Some(alternatives.iter().all(holds)),
             _ => Some(alternatives.iter().any(holds)),
@@ -102,13 +103,13 @@ impl Case for Query {
         })
     }
 
-    fn answer(&self, made: Made) -> Value {
-        let made = made.in_logs_bloom();
-        let address = self.admits(&self.addresses, made);
-        let wildcard = (made == Some(WildcardMatchesNothing)).then_some(false);
-        let topics = self.topics.iter().filter_map(|any| self.admits(any, made).or(wildcard));
+    fn answer(&self, planted: Planted) -> Value {
+        let planted = planted.in_logs_bloom();
+        let address = self.admits(&self.addresses, planted);
+        let wildcard = (planted == Some(WildcardMatchesNothing)).then_some(false);
+        let topics = self.topics.iter().filter_map(|any| self.admits(any, planted).or(wildcard));
         let any = |a: bool, b: bool| a || b;
-        let matches = match made {
+        let matches = match planted {
             Some(OrForAnd(Parts::All)) => topics.chain(address).reduce(any).unwrap_or(true),
             Some(OrForAnd(Parts::Topics)) => {
                 address.unwrap_or(true) && topics.reduce(any).unwrap_or(true)

@@ -5,7 +5,7 @@ mod vectors;
 
 use filterlab_mistakes::logs_bloom::Mistake;
 
-use crate::mistake::Made;
+use crate::mistake::Planted;
 use crate::vectors::Family;
 
 pub(super) const FAMILY: Family = Family {
@@ -13,5 +13,5 @@ pub(super) const FAMILY: Family = Family {
     listed: vectors::listed,
     unlisted: |_| Vec::new(),
     random: vectors::random,
-    mistakes: || Mistake::all().map(Made::LogsBloom).collect(),
+    mistakes: || Mistake::all().map(Planted::LogsBloom).collect(),
 };

@@ -37,7 +37,7 @@ pub fn listed(seed: Seed) -> Vec<Vector> {
     vec![
         vector(
             "transfer topic",
-            "hashing hex text instead of bytes, or Some(Sha3ForKeccak)-256 instead of Keccak-256",
+            "hashing hex text instead of bytes, or SHA3-256 instead of Keccak-256",
             item(&event),
         ),
         vector("emitter", "reversing the order of bytes or of bits in the bloom", item(&token)),

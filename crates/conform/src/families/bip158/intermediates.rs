@@ -9,20 +9,20 @@ use serde_json::{Value, json};
 use crate::compare::bare_hex;
 
 /// A set on its way to a filter.
-pub struct Working {
+pub struct Intermediates {
     /// Each element's hash and value.
     hashed: Vec<(u64, u64)>,
     coded: Coded,
     pub filter: Vec<u8>,
 }
 
-impl Working {
-    pub fn of(params: Params, key: &Key, elements: &[Vec<u8>], made: Option<Mistake>) -> Self {
-        let (n, made) = (elements.len(), made.as_slice());
+impl Intermediates {
+    pub fn of(params: Params, key: &Key, elements: &[Vec<u8>], planted: Option<Mistake>) -> Self {
+        let (n, planted) = (elements.len(), planted.as_slice());
         let hashes = elements.iter().map(|element| key.hash(element));
-        let hashed = Vec::from_iter(hashes.map(|hash| (hash, value(params, hash, n, made))));
-        let coded = Coded::of(params, hashed.iter().map(|&(_, value)| value).collect(), made);
-        Self { hashed, filter: coded.filter(made), coded }
+        let hashed = Vec::from_iter(hashes.map(|hash| (hash, value(params, hash, n, planted))));
+        let coded = Coded::of(params, hashed.iter().map(|&(_, value)| value).collect(), planted);
+        Self { hashed, filter: coded.filter(planted), coded }
     }
 
     pub fn fields(&self) -> Value {
