@@ -7,21 +7,25 @@ use serde::Serialize;
 
 use super::{Error, NamedScript};
 
+/// The result of `bip158 addresses`, apart from its rows.
 #[derive(Debug, Serialize)]
 pub struct Addresses {
-    /// Each branch's, in the order of the rows' `branch`.
+    /// The descriptor of each branch. A row's `branch` of 1 refers to the first.
     pub descriptors: Vec<String>,
 }
 
+/// One script that a scan watches, and its place in the wallet.
 #[derive(Debug, Serialize)]
 pub struct Address {
     /// Counted from 1. `None` for a script that belongs to no range.
     pub branch: Option<u64>,
+    /// Its index on that branch, counted from 0.
     pub index: Option<u64>,
     #[serde(flatten)]
     pub script: NamedScript,
 }
 
+/// Lists the first `derive` scripts of each branch, and then the scripts that belong to no branch.
 pub fn list(
     wallet: &Watchlist,
     derive: u32,

@@ -10,46 +10,63 @@ use filterlab_experiment::{Experiment, Rows, run_listing};
 use serde::{Serialize, Serializer};
 
 use super::error::{Error, UnknownPrevouts};
-use super::headers::{HeaderChain, Link};
+use super::headers::{HeaderChain, HeaderLink};
 
+/// The result of `bip158 build`: totals over all the blocks.
 #[derive(Debug, Default, Serialize)]
 pub struct Built {
     pub origin: Origin,
+    /// The number of scripts in all the filters together.
     pub n: u64,
     pub filter_bytes: u64,
     pub block_bytes: u64,
     pub bits_per_element: Option<f64>,
+    /// Where the scripts that the blocks spend came from.
     pub prevouts: PrevoutCounts,
-    /// The last block that has a header.
+    /// The last block whose filter header could be computed.
     #[serde(skip)]
-    pub last_header: Option<(Option<u64>, BlockHash, FilterHeader)>,
+    pub last_header: Option<LastHeader>,
+    /// The number of blocks whose filter header could not, as the one before it is unknown.
     #[serde(skip)]
     pub without_header: u64,
+    /// The number of blocks whose hash misses their own target.
     #[serde(skip)]
     pub without_proof_of_work: u64,
     #[serde(skip)]
     heights: BlockSet,
 }
 
+/// How far the chain of filter headers reaches.
+#[derive(Clone, Copy, Debug)]
+pub struct LastHeader {
+    pub height: Option<u64>,
+    pub block: BlockHash,
+    pub header: FilterHeader,
+}
+
+/// One block's basic filter.
 #[derive(Clone, Debug, Serialize)]
 pub struct BuiltFilter {
     pub hash: BlockHash,
     pub height: Option<u64>,
+    /// BIP158's N: the number of distinct scripts in the filter.
     pub n: u64,
     pub filter_bytes: u64,
     pub block_bytes: u64,
-    /// The count that opens the filter is included. `None` for an empty filter.
+    /// 8 × `filter_bytes` / `n`, so the count that opens the filter is included. `None` for an
+    /// empty filter.
     pub bits_per_element: Option<f64>,
+    /// The least certain source that any of the block's spent scripts came from.
     pub prevouts_source: PrevoutSource,
     pub prevouts: PrevoutCounts,
-    /// `None` where the previous block's is unknown.
+    /// BIP157's filter header. `None` if that of the previous block is unknown.
     pub header: Option<FilterHeader>,
     #[serde(serialize_with = "as_hex")]
     pub filter: Vec<u8>,
     /// False for a block whose header is damaged or made up.
     pub proof_of_work: bool,
     #[serde(skip)]
-    link: Link,
+    link: HeaderLink,
 }
 
 /// Builds every filter, or none if a spent script is unknown. `previous` is the header of the
@@ -68,10 +85,17 @@ struct Build {
     previous: Option<FilterHeader>,
 }
 
+#[derive(Default)]
+struct BuildTotals {
+    built: Built,
+    headers: HeaderChain,
+    unknown: Option<UnknownPrevouts>,
+}
+
 impl Experiment for Build {
     type Block = Block;
     type Row = BuiltFilter;
-    type Totals = (Built, HeaderChain, Option<UnknownPrevouts>);
+    type Totals = BuildTotals;
     type Summary = Built;
     type Error = Error;
 
@@ -93,13 +117,19 @@ impl Experiment for Build {
             header: None,
             filter: filter.as_bytes().into(),
             proof_of_work: block.has_proof_of_work(),
-            link: Link { block: hash, parent, height, filter: filter.filter_hash(), served: None },
+            link: HeaderLink {
+                block: hash,
+                parent,
+                height,
+                filter: filter.filter_hash(),
+                served: None,
+            },
         })
     }
 
     fn add(
         &self,
-        (built, headers, unknown): &mut Self::Totals,
+        BuildTotals { built, headers, unknown }: &mut BuildTotals,
         row: &mut BuiltFilter,
     ) -> Result<(), Error> {
         if row.prevouts.unknown > 0 {
@@ -119,14 +149,15 @@ impl Experiment for Build {
         built.filter_bytes += row.filter_bytes;
         built.block_bytes += row.block_bytes;
         built.prevouts += row.prevouts;
-        built.last_header =
-            row.header.map(|header| (row.height, row.hash, header)).or(built.last_header);
+        if let Some(header) = row.header {
+            built.last_header = Some(LastHeader { height: row.height, block: row.hash, header });
+        }
         built.without_header += u64::from(row.header.is_none());
         built.without_proof_of_work += u64::from(!row.proof_of_work);
         Ok(())
     }
 
-    fn finish(self, (built, _, unknown): Self::Totals) -> Result<Built, Error> {
+    fn finish(self, BuildTotals { built, unknown, .. }: BuildTotals) -> Result<Built, Error> {
         match unknown {
             Some(unknown) => Err(Error::UnknownPrevouts(unknown)),
             None if built.block_bytes == 0 => Err(Error::NoBlocks),

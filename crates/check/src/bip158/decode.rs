@@ -9,38 +9,44 @@ use filterlab_chain::{Blocks, Origin};
 use filterlab_experiment::Experiment;
 use serde::Serialize;
 
-use super::accounts::Accounts;
+use super::claimed::ClaimedValues;
 use super::{Error, NamedScript};
 
+/// The result of `bip158 decode`.
 #[derive(Debug, Serialize)]
 pub struct Decoded {
     pub filters: Vec<Summary>,
-    /// `None` for one filter.
+    /// Whether two filters have the same bytes. `None` if only one was given.
     pub identical: Option<bool>,
+    /// This and the next two fields are `None` if the filter's block was not given.
     pub block: Option<BlockHash>,
     pub origin: Option<Origin>,
     pub prevouts: Option<PrevoutCounts>,
-    /// For two filters, only what one has and the other lacks.
+    /// Every value of one filter. For two filters, only what one has and the other lacks.
     pub entries: Vec<Entry>,
 }
 
+/// The size of one filter, and how it fits its block.
 #[derive(Debug, Serialize)]
 pub struct Summary {
+    /// BIP158's N: the number of distinct scripts in the filter.
     pub n: u64,
     pub bytes: u64,
     pub filter_hash: FilterHash,
-    /// The block's known scripts that it lacks, and its values that none of them gives.
+    /// The number of the block's known scripts that it lacks. `None` without the block.
     pub missing_count: Option<u64>,
+    /// The number of its values that none of those scripts gives. `None` without the block.
     pub extra_count: Option<u64>,
 }
 
+/// A script of the block with its value, or a value whose script is unknown.
 #[derive(Debug, Serialize)]
 pub struct Entry {
     /// `None` for a value that no known script gives.
     pub script: Option<NamedScript>,
-    /// Whether the script is in the block only by a derivation.
+    /// Whether the script was only inferred from the input that spends it.
     pub derived: bool,
-    /// In each filter; `None` where it lacks it.
+    /// Its value in each filter, or `None` for a filter that lacks it.
     pub values: Vec<Option<u64>>,
 }
 
@@ -50,22 +56,23 @@ pub fn run(
     blocks: Option<&dyn Blocks>,
     named: Option<BlockHash>,
 ) -> Result<Decoded, Error> {
-    let block = blocks.map(|blocks| filterlab_experiment::run(blocks, Find(named))).transpose()?;
+    let block =
+        blocks.map(|blocks| filterlab_experiment::run(blocks, FindBlock(named))).transpose()?;
     let (mut entries, mut extra) = (Vec::new(), Vec::from_iter(filters.iter().map(Filter::values)));
     if let Some(block) = &block {
         let key = Key::from_block_hash(block.hash);
-        let mut accounts: Vec<_> =
-            filters.iter().map(|filter| Accounts::new(filter, key)).collect();
+        let mut claimed: Vec<_> =
+            filters.iter().map(|filter| ClaimedValues::new(filter, key)).collect();
         let certain: HashSet<&Script> =
             block.output_scripts().chain(block.prevouts.certain()).collect();
         for script in known_elements(block)?.into_iter().map(Script::from_bytes) {
             entries.push(Entry {
                 script: Some(NamedScript::on(script, block.network)),
                 derived: !certain.contains(script),
-                values: accounts.iter_mut().map(|one| one.claim(script.as_bytes())).collect(),
+                values: claimed.iter_mut().map(|one| one.claim(script.as_bytes())).collect(),
             });
         }
-        extra = accounts.iter().map(|one| one.extra().collect()).collect();
+        extra = claimed.iter().map(|one| one.extra().collect()).collect();
     }
     let summary = |(at, filter): (usize, &Filter)| Summary {
         n: filter.n().into(),
@@ -99,8 +106,12 @@ pub fn run(
     })
 }
 
-/// The values that only one side has. Another N changes every value, but a value `v` still says
-/// that its hash lies in `v / NM` to `(v + 1) / NM`, so two are taken for one if those overlap.
+/// The values that only one of two filters has.
+///
+/// A script's value is v = ⌊h × N × M⌋, where h is its hash as a fraction of 2^64. So two filters
+/// with different N give one script different values. But v still says that h lies between v / (N ×
+/// M) and (v + 1) / (N × M), and two values are taken for the same script if those intervals
+/// overlap.
 fn unshared([first, second]: [&[u64]; 2], counts: [u32; 2]) -> Vec<[Option<u64>; 2]> {
     let is_below = |value: u64, own: u32, other_value: u64, other: u32| {
         u128::from(value + 1) * u128::from(other) <= u128::from(other_value) * u128::from(own)
@@ -122,9 +133,10 @@ fn unshared([first, second]: [&[u64]; 2], counts: [u32; 2]) -> Vec<[Option<u64>;
     only
 }
 
-struct Find(Option<BlockHash>);
+/// Finds the block with this hash, or else the only block of the input.
+struct FindBlock(Option<BlockHash>);
 
-impl Experiment for Find {
+impl Experiment for FindBlock {
     type Block = Block;
     type Row = Option<Block>;
     type Totals = Option<Block>;

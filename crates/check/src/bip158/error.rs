@@ -7,6 +7,7 @@ use filterlab_bip158::BuildError;
 use filterlab_chain::ReadError;
 use filterlab_chain::bitcoin::{MAX_SCRIPTS, NodeError};
 
+/// Why a `bip158` command has no result. The messages are shown to the user as they are.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -19,8 +20,10 @@ pub enum Error {
     NoBlocks,
     #[error(transparent)]
     UnknownPrevouts(UnknownPrevouts),
-    #[error("--prev-header {0}")]
-    PreviousHeader(&'static str),
+    #[error("--prev-header does not apply: the input starts at the genesis block")]
+    PreviousHeaderAtGenesis,
+    #[error("--prev-header is ambiguous: no one block is known to be the lowest")]
+    PreviousHeaderAmbiguous,
     #[error("over the limit of {MAX_SCRIPTS} scripts in a wallet")]
     TooManyScripts,
     #[error("no filter is known to be within the chosen heights; --headers gives filters theirs")]
@@ -30,7 +33,7 @@ pub enum Error {
     #[error("{0}: nothing tells its heights; add --stop-height, --headers or its last block")]
     NoHeight(String),
     #[error(
-        "nothing could be checked, as no two sources speak of one height; add blocks, filters or \
+        "nothing could be checked, as no two sources cover the same height; add blocks, filters or \
          another peer's headers"
     )]
     NothingInCommon,
@@ -41,8 +44,10 @@ pub enum Error {
 /// The spent scripts that stand in the way of exact filters.
 #[derive(Debug, thiserror::Error)]
 pub struct UnknownPrevouts {
+    /// How many are unknown, and in how many blocks.
     pub(super) scripts: u64,
     pub(super) blocks: u64,
+    /// The first of those blocks.
     pub(super) first: BlockHash,
     pub(super) first_height: Option<u64>,
 }

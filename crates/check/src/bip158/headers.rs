@@ -8,11 +8,13 @@ use filterlab_bip158::{FilterHash, FilterHeader};
 
 use super::Error;
 
-/// Blocks that are remembered: more than can stand between one and its parent, rivals included.
+/// How many of the latest blocks are remembered. Blocks come in order of height, so only rivals
+/// from a reorg stand between a block and its parent. The number is our own generous choice.
 const RECENT: usize = 64;
 
+/// What the chain of filter headers needs to know of one block.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(super) struct HeaderLink {
     pub(super) block: BlockHash,
     pub(super) parent: BlockHash,
     pub(super) height: Option<u64>,
@@ -21,18 +23,21 @@ pub(super) struct Link {
     pub(super) served: Option<FilterHeader>,
 }
 
+/// Computes each filter header from the one before it, as the blocks pass.
 #[derive(Default)]
 pub(super) struct HeaderChain {
-    lowest: Option<Link>,
-    /// The latest first.
+    /// The first block that was seen.
+    lowest: Option<HeaderLink>,
+    /// The latest blocks with their filter headers, newest first.
     recent: VecDeque<(BlockHash, Option<FilterHeader>)>,
 }
 
 impl HeaderChain {
-    /// The link's header, if the one before it is known. `previous` precedes the lowest block.
+    /// Returns the block's filter header, if the one before it is known. `previous` is the filter
+    /// header of the lowest block's parent.
     pub(super) fn follow(
         &mut self,
-        link: Link,
+        link: HeaderLink,
         previous: Option<FilterHeader>,
     ) -> Result<Option<FilterHeader>, Error> {
         let lowest = *self.lowest.get_or_insert(link);
@@ -43,17 +48,13 @@ impl HeaderChain {
             if link.parent == lowest.parent
                 && previous.is_some_and(|given| given != FilterHeader::all_zeros())
             {
-                return Err(Error::PreviousHeader(
-                    "does not apply: the input starts at the genesis block",
-                ));
+                return Err(Error::PreviousHeaderAtGenesis);
             }
             Some(FilterHeader::all_zeros())
         } else if link.parent == lowest.parent {
             previous
         } else if previous.is_some() && of_parent.peek().is_none() && !is_above {
-            return Err(Error::PreviousHeader(
-                "is ambiguous: no one block is known to be the lowest",
-            ));
+            return Err(Error::PreviousHeaderAmbiguous);
         } else {
             of_parent.find_map(|(_, header)| *header)
         };

@@ -4,18 +4,21 @@ use bitcoin::BlockHash;
 use filterlab_chain::bitcoin::{HeaderList, SavedFilters};
 use filterlab_chain::{BlockRange, BlockSet, Blocks, Observer};
 
+/// Everything that the user gave of the chain: blocks, saved filters and block headers.
 #[derive(Clone, Copy)]
-pub struct Chain<'a> {
+pub struct ChainInput<'a> {
     pub blocks: Option<&'a dyn Blocks>,
     pub saved: &'a dyn SavedFilters,
     /// The heights that were chosen, if not all.
     pub range: Option<BlockRange>,
-    /// Without a range, every one of these blocks is asked for.
+    /// Block headers, which give filters their heights. If no range was chosen, the input is
+    /// expected to cover every one of them.
     pub headers: Option<&'a dyn HeaderList>,
+    /// Is told of whatever the input lacks.
     pub observer: &'a dyn Observer,
 }
 
-impl Chain<'_> {
+impl ChainInput<'_> {
     /// The heights that must all be there. An open range runs at least to the last header.
     pub(super) fn asked(&self, seen: &BlockSet) -> Option<BlockRange> {
         let of_headers = self.headers.and_then(HeaderList::span);
@@ -26,12 +29,14 @@ impl Chain<'_> {
         BlockRange::new(open.first(), ends.fold(open.first(), u64::max))
     }
 
+    /// The heights that were asked for and are not among those `seen`.
     pub(super) fn missing(&self, seen: &BlockSet) -> BlockSet {
         self.asked(seen).map(|asked| seen.missing_from(asked)).unwrap_or_default()
     }
 }
 
-/// The height that a block fills. One that a reorg undid does not stand in for that of the headers.
+/// The height that a block counts as covering. If the headers have another block at its stated
+/// height, a reorg undid this one, and it covers none.
 pub(super) fn height_filled(
     headers: Option<&dyn HeaderList>,
     block: BlockHash,

@@ -8,7 +8,7 @@ pub mod restore;
 pub mod scan;
 pub mod verify;
 
-mod accounts;
+mod claimed;
 mod error;
 mod headers;
 mod input;
@@ -16,5 +16,5 @@ mod saved;
 mod script;
 
 pub use error::Error;
-pub use input::Chain;
+pub use input::ChainInput;
 pub use script::NamedScript;

@@ -15,37 +15,46 @@ use filterlab_chain::{Gap, GapKind};
 use filterlab_experiment::Seed;
 use serde::Serialize;
 
-use super::scan::{self, Match, Reach, Scanned, Slot, chance_fills_gap};
-use super::{Chain, Error};
+use super::scan::{self, Match, ScanScope, Scanned, Slot, chance_fills_gap};
+use super::{ChainInput, Error};
 
+/// The wallet that is restored.
 pub enum Subject<'a> {
-    /// With the addresses of each branch that are searched for what the client misses.
-    Wallet(&'a Watchlist, u32),
+    /// The user's own wallet. To learn what the client misses, the scan begins with `derive`
+    /// addresses of each branch.
+    Wallet { wallet: &'a Watchlist, derive: u32 },
     /// A wallet of two branches that has used so many addresses, in so many blocks.
     Shape { addresses: u32, blocks: u64, seed: Seed },
 }
 
+/// How the client is set up, and how far its cost is projected.
 pub struct Settings {
+    /// The height at which the client starts.
     pub birthday: Option<u64>,
+    /// How many addresses it watches past the last used one, on each branch.
     pub gap_limit: u32,
     /// The height to project to.
     pub tip: Option<u64>,
 }
 
+/// The result of `bip158 restore`.
 #[derive(Debug, Serialize)]
 pub struct Restore {
     /// Whether random scripts stood in for the wallet.
     pub simulated: bool,
     pub birthday: Option<u64>,
     pub gap_limit: u32,
-    /// That the client watches in the end.
+    /// The number of scripts that the client watches in the end.
     pub scripts: u64,
+    /// The cost over the filters and blocks of the input.
     pub counted: Cost,
-    /// For a shape, or from the birthday to a tip.
+    /// An estimate, made if there is a tip or if the wallet is only a [`Subject::Shape`].
     pub projected: Option<Cost>,
-    /// Blocks of the wallet's that this client never fetches, or in which it overlooks an address.
+    /// The number of the wallet's blocks that this client never fetches, or in which it overlooks
+    /// an address.
     pub blocks_missed: u64,
-    /// Those that it misses for its gap limit, by height. `scan.missed` has what wrong filters hide.
+    /// Those that it misses because of its gap limit, by height. Those that wrong filters hide are
+    /// in `scan.missed`.
     pub missed_blocks: Vec<Match>,
     /// The least gap limit with which it would find them all.
     pub gap_limit_needed: Option<u32>,
@@ -53,23 +62,29 @@ pub struct Restore {
     pub scan: Scanned,
 }
 
-/// Projected numbers are not whole. `None` stands where the input cannot tell.
+/// What the client downloads. A field is `None` where the input cannot tell.
 #[derive(Clone, Debug, Serialize)]
 pub struct Cost {
     pub filters: u64,
     pub filter_bytes: u64,
+    /// Blocks that hold something of the wallet's.
     pub right: Option<Fetches>,
+    /// Blocks whose filters matched only by chance.
     pub wrong: Fetches,
     /// Matches that the input can neither confirm nor deny.
     pub unconfirmed: Fetches,
+    /// How many times the client goes through the filters.
     pub passes: Option<u64>,
-    /// With the filters downloaded once.
+    /// The filters, downloaded once, and all the blocks that are fetched.
     pub download_bytes: Option<u64>,
 }
 
+/// Some blocks that the client fetches, and their total size.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Fetches {
+    /// A projected number need not be whole.
     pub blocks: f64,
+    /// `None` if the size of one of the blocks is unknown.
     pub bytes: Option<u64>,
 }
 
@@ -93,28 +108,30 @@ impl Cost {
     }
 }
 
-pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restore, Error> {
+/// Scans for the wallet, plays the client over the matches, and reports what the input lacks as
+/// gaps.
+pub fn run(subject: Subject, settings: &Settings, chain: ChainInput) -> Result<Restore, Error> {
     let &Settings { birthday, gap_limit, tip } = settings;
     let (stand_in, mut matches);
     let (wallet, derive, stated_blocks) = match subject {
-        Subject::Wallet(wallet, derive) => (wallet, derive, None),
+        Subject::Wallet { wallet, derive } => (wallet, derive, None),
         Subject::Shape { addresses, blocks, seed } => {
             stand_in = absent_wallet(u64::from(addresses) + 2 * u64::from(gap_limit), seed)?;
             (&stand_in, 0, Some(blocks))
         }
     };
     matches = Vec::new();
-    let reach = Reach::new(derive, Some(gap_limit), birthday);
-    let scan = scan::find_matches(wallet, reach, chain, &mut matches)?;
+    let scope = ScanScope::new(derive, Some(gap_limit), birthday);
+    let scan = scan::find_matches(wallet, scope, chain, &mut matches)?;
     let unconfirmed_filters = scan.filters - scan.blocks_at_hand;
     let trusts_filters = !chance_fills_gap(gap_limit, unconfirmed_filters);
-    let client_with = |gap_limit| Client {
+    let client_with = |gap_limit| RestoringClient {
         windows: vec![gap_limit; scan.watched.len()],
         gap_limit,
         trusts_filters,
     };
     let mut client = client_with(gap_limit);
-    let (fetched, passes) = client.play(&matches);
+    let Played { fetched, passes } = client.play(&matches);
     let rows = |was_fetched| {
         matches.iter().zip(&fetched).filter(move |row| *row.1 == was_fetched).map(|row| row.0)
     };
@@ -183,12 +200,12 @@ pub fn run(subject: Subject, settings: &Settings, chain: Chain) -> Result<Restor
 
 /// The least gap limit with which the client misses nothing. A wider one never finds less, so
 /// bisection gives it.
-fn least_gap(matches: &[Match], client_with: impl Fn(u32) -> Client) -> u32 {
+fn least_gap(matches: &[Match], client_with: impl Fn(u32) -> RestoringClient) -> u32 {
     let (mut low, mut high) = (0, MAX_SCRIPTS as u32);
     while low < high {
         let middle = low.midpoint(high);
         let mut client = client_with(middle);
-        let (fetched, _) = client.play(matches);
+        let fetched = client.play(matches).fetched;
         if client.missed(matches, &fetched).next().is_some() {
             low = middle + 1;
         } else {
@@ -198,8 +215,14 @@ fn least_gap(matches: &[Match], client_with: impl Fn(u32) -> Client) -> u32 {
     low
 }
 
-/// Takes every block to be like the input's mean, and the wallet to have no others than those
-/// counted or stated.
+/// Estimates the cost over so many `filters`. Every block and filter is taken to have the input's
+/// mean size, and the wallet to have no blocks but those that were counted or `stated`.
+///
+/// ```text
+/// wrong fetches = idle blocks × (1 − (1 − 1/M)^scripts)
+/// ```
+///
+/// Here 1/M is BIP158's false-positive rate, and an idle block holds nothing of the wallet's.
 fn project(
     counted: &Cost,
     scan: &Scanned,
@@ -229,6 +252,7 @@ fn project(
     .with_total()
 }
 
+/// A wallet of seeded random scripts, which no block pays.
 fn absent_wallet(scripts: u64, seed: Seed) -> Result<Watchlist, Error> {
     if scripts > MAX_SCRIPTS as u64 {
         return Err(Error::TooManyScripts);
@@ -241,7 +265,8 @@ fn absent_wallet(scripts: u64, seed: Seed) -> Result<Watchlist, Error> {
     Ok(Watchlist { entries: (0..scripts).map(script).collect(), ..Watchlist::default() })
 }
 
-struct Client {
+/// The light client that the module's comment describes.
+struct RestoringClient {
     /// How many addresses of each branch it watches.
     windows: Vec<u32>,
     gap_limit: u32,
@@ -249,9 +274,16 @@ struct Client {
     trusts_filters: bool,
 }
 
-impl Client {
-    /// Which matches it fetches, and in how many passes.
-    fn play(&mut self, matches: &[Match]) -> (Vec<bool>, u64) {
+/// What a client did in the course of a restore.
+struct Played {
+    /// For each match of the scan, whether the client fetched its block.
+    fetched: Vec<bool>,
+    passes: u64,
+}
+
+impl RestoringClient {
+    /// Goes through the matches again and again, until a pass widens no window.
+    fn play(&mut self, matches: &[Match]) -> Played {
         let (mut fetched, mut passes) = (vec![false; matches.len()], 0);
         loop {
             let before = self.windows.clone();
@@ -267,7 +299,7 @@ impl Client {
                 }
             }
             if self.windows == before {
-                return (fetched, passes);
+                return Played { fetched, passes };
             }
         }
     }

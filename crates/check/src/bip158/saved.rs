@@ -5,13 +5,14 @@ use filterlab_chain::{BlockRange, ReadError};
 
 /// The filters that were saved for one block.
 #[derive(Default)]
-pub(super) struct Copies {
-    /// Several, if peers disagree.
+pub(super) struct SavedCopies {
+    /// The filters without their repeats. There are several only if peers disagree.
     pub(super) distinct: Vec<SavedFilter>,
+    /// The number of every copy, which is its position among all the saved filters.
     pub(super) numbers: Vec<usize>,
 }
 
-impl Copies {
+impl SavedCopies {
     pub(super) fn of(saved: Vec<SavedFilter>) -> Self {
         let mut copies = Self::default();
         for copy in saved {
@@ -34,9 +35,9 @@ impl Copies {
 
 /// Which saved filters have been dealt with, by number.
 #[derive(Default)]
-pub(super) struct Done(Vec<bool>);
+pub(super) struct HandledFilters(Vec<bool>);
 
-impl Done {
+impl HandledFilters {
     pub(super) fn add(&mut self, numbers: &[usize]) {
         for &number in numbers {
             self.0.resize(self.0.len().max(number + 1), false);
@@ -44,7 +45,8 @@ impl Done {
         }
     }
 
-    /// Shows `visit` the others that may be within `range`, a block's at a time.
+    /// Shows `visit` the filters that were not dealt with and may lie within `range`. Each call has
+    /// those of one block.
     pub(super) fn each_other(
         self,
         saved: &dyn SavedFilters,
@@ -55,7 +57,7 @@ impl Done {
             return Ok(());
         }
         saved.each(range, &mut |copies| {
-            let Copies { mut distinct, numbers } = Copies::of(copies);
+            let SavedCopies { mut distinct, numbers } = SavedCopies::of(copies);
             if numbers.iter().any(|&number| self.0.get(number) == Some(&true)) {
                 return Ok(());
             }

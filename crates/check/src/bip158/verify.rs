@@ -13,47 +13,52 @@ use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_mistakes::bip158::{Mistake, Scripts, explain};
 use serde::Serialize;
 
-use super::accounts::Accounts;
-use super::headers::{HeaderChain, Link};
+use super::claimed::ClaimedValues;
+use super::headers::{HeaderChain, HeaderLink};
 use super::input::height_filled;
-use super::saved::{Copies, Done};
-use super::{Chain, Error, NamedScript};
+use super::saved::{HandledFilters, SavedCopies};
+use super::{ChainInput, Error, NamedScript};
 use crate::Verdict;
 use crate::patchy::Patchy;
 
-/// A filter with the wrong key lacks every script, and a row should stay small.
+/// How many missing scripts, and how many extra values, a verdict lists. A filter with the wrong
+/// key lacks every script of its block, so we chose a limit that keeps a row small.
 pub const MISSING_LISTED: usize = 1_000;
 
+/// The result of `bip158 verify`: how many served filters had each verdict.
 #[derive(Debug, Default, Serialize)]
 pub struct Verified {
     pub origin: Origin,
-
     pub matched: u64,
-    /// Those whose filter or header is wrong.
+    /// The number whose filter or filter header is wrong.
     pub mismatched: u64,
     pub unchecked: u64,
-    /// Headers that were served, for a block at hand, without the one before being known.
+    /// The number of served filter headers that could not be checked, although their block is at
+    /// hand, because the header before is unknown.
     pub unchecked_headers: u64,
     pub blocks_without_filter: u64,
     /// What of the saved filters could not be read, or may be missing.
     pub unread: Vec<String>,
-    /// Whether any filter has no header that was checked, served or not.
+    /// Whether any filter came without a filter header, or with one that could not be checked.
     #[serde(skip)]
     pub lacks_a_header: bool,
     #[serde(skip)]
-    seen: Seen,
+    seen: SeenHeights,
 }
 
+/// The heights that the input covers, from which its gaps are worked out.
 #[derive(Debug, Default)]
-struct Seen {
+struct SeenHeights {
     blocks: BlockSet,
     filters: Patchy,
+    /// Filters whose block is not in the input.
     filters_alone: BlockSet,
+    /// Blocks whose filter disagrees with a spent script that was only inferred.
     disputed: BlockSet,
 }
 
-impl Seen {
-    fn gaps(&self, chain: Chain) -> impl Iterator<Item = Gap> {
+impl SeenHeights {
+    fn gaps(&self, chain: ChainInput) -> impl Iterator<Item = Gap> {
         let asked = chain.asked(&self.blocks);
         let gaps = [
             Gap::of_missing(&chain.missing(&self.blocks)),
@@ -82,7 +87,7 @@ impl Seen {
     }
 }
 
-/// One served filter.
+/// The verdict on one served filter.
 #[derive(Clone, Debug, Serialize)]
 pub struct FilterVerdict {
     pub hash: BlockHash,
@@ -92,7 +97,9 @@ pub struct FilterVerdict {
     pub header: Verdict,
     /// Why the filter is unchecked, or why it does not decode.
     pub reason: Option<String>,
+    /// The number of scripts that the served filter says it holds. `None` if it was not decoded.
     pub served_n: Option<u64>,
+    /// The number of distinct scripts in the block. `None` if a spent script is unknown.
     pub expected_n: Option<u64>,
     pub prevouts_source: Option<PrevoutSource>,
     /// Mistakes that together reproduce the served filter byte for byte.
@@ -105,7 +112,8 @@ pub struct FilterVerdict {
     pub extra_count: u64,
     /// The first [`MISSING_LISTED`] of them.
     pub extra: Vec<u64>,
-    /// Whether it is unchecked although it differs, since our side was derived.
+    /// Whether the filter differs from ours and is still unchecked, because ours rests on inferred
+    /// spent scripts.
     #[serde(skip)]
     is_disputed: bool,
 }
@@ -117,18 +125,21 @@ impl FilterVerdict {
     }
 }
 
-/// `previous` is the header of the block before the lowest that has a filter. Filters whose block
-/// is not at hand come last. `blocks` are those of `chain`.
+/// Checks each saved filter against its block, and lists the filters whose block is not at hand
+/// last. `blocks` are those of `chain`. `previous` is the filter header of the block before the
+/// lowest that has a filter.
 pub fn run(
     blocks: &dyn Blocks,
-    chain: Chain,
+    chain: ChainInput,
     previous: Option<FilterHeader>,
     rows: &mut dyn Rows<FilterVerdict>,
 ) -> Result<Verified, Error> {
-    let verdicts =
-        &mut FlatMapRows(rows, |OfBlock { verdicts, .. }| verdicts.into_iter().map(|(row, _)| row));
-    let (mut verified, done) = run_listing(blocks, Verify { chain, previous }, verdicts)?;
-    done.each_other(chain.saved, blocks.range(), |copies| {
+    let verdicts = &mut FlatMapRows(rows, |BlockVerdicts { verdicts, .. }| {
+        verdicts.into_iter().map(|(row, _)| row)
+    });
+    let VerifyTotals { mut verified, handled, .. } =
+        run_listing(blocks, Verify { chain, previous }, verdicts)?;
+    handled.each_other(chain.saved, blocks.range(), |copies| {
         for copy in copies {
             let row = unchecked(copy.block, copy.height, "its block is not in the input");
             verified.add(&row);
@@ -142,41 +153,49 @@ pub fn run(
 }
 
 struct Verify<'a> {
-    chain: Chain<'a>,
+    chain: ChainInput<'a>,
     previous: Option<FilterHeader>,
 }
 
-struct OfBlock {
-    /// On each of its distinct filters.
-    verdicts: Vec<(FilterVerdict, Link)>,
-    /// Of all their copies.
+/// The verdicts on the filters that were saved for one block.
+struct BlockVerdicts {
+    /// There is one for each distinct filter.
+    verdicts: Vec<(FilterVerdict, HeaderLink)>,
+    /// The numbers of all their saved copies.
     numbers: Vec<usize>,
     height: Option<u64>,
 }
 
+#[derive(Default)]
+struct VerifyTotals {
+    verified: Verified,
+    headers: HeaderChain,
+    handled: HandledFilters,
+}
+
 impl Experiment for Verify<'_> {
     type Block = Block;
-    type Row = OfBlock;
-    type Totals = (Verified, HeaderChain, Done);
-    type Summary = (Verified, Done);
+    type Row = BlockVerdicts;
+    type Totals = VerifyTotals;
+    type Summary = VerifyTotals;
     type Error = Error;
 
     const NEEDS: Needs = Needs::ChainOrder;
 
-    fn measure(&self, block: &Block) -> Result<OfBlock, Error> {
-        let Copies { distinct, numbers } = Copies::of(self.chain.saved.of(block.hash)?);
+    fn measure(&self, block: &Block) -> Result<BlockVerdicts, Error> {
+        let SavedCopies { distinct, numbers } = SavedCopies::of(self.chain.saved.of(block.hash)?);
         let verdicts =
             distinct.iter().map(|served| Ok((check(block, served)?, link(block, served))));
         let height = height_filled(self.chain.headers, block.hash, block.height);
-        Ok(OfBlock { verdicts: verdicts.collect::<Result<_, Error>>()?, numbers, height })
+        Ok(BlockVerdicts { verdicts: verdicts.collect::<Result<_, Error>>()?, numbers, height })
     }
 
     fn add(
         &self,
-        (verified, headers, done): &mut Self::Totals,
-        OfBlock { verdicts, numbers, height }: &mut OfBlock,
+        VerifyTotals { verified, headers, handled }: &mut VerifyTotals,
+        BlockVerdicts { verdicts, numbers, height }: &mut BlockVerdicts,
     ) -> Result<(), Error> {
-        done.add(numbers);
+        handled.add(numbers);
         verified.seen.blocks.add(*height);
         verified.seen.filters.add(*height, !verdicts.is_empty());
         verified.blocks_without_filter += u64::from(verdicts.is_empty());
@@ -191,10 +210,11 @@ impl Experiment for Verify<'_> {
         Ok(())
     }
 
-    fn finish(self, (verified, _, done): Self::Totals) -> Result<Self::Summary, Error> {
-        let Verified { matched, mismatched, unchecked, blocks_without_filter, .. } = verified;
+    fn finish(self, totals: VerifyTotals) -> Result<VerifyTotals, Error> {
+        let Verified { matched, mismatched, unchecked, blocks_without_filter, .. } =
+            totals.verified;
         let any = matched + mismatched + unchecked + blocks_without_filter > 0;
-        any.then_some((verified, done)).ok_or(Error::NoBlocks)
+        any.then_some(totals).ok_or(Error::NoBlocks)
     }
 }
 
@@ -210,9 +230,9 @@ impl Verified {
     }
 }
 
-fn link(block: &Block, served: &SavedFilter) -> Link {
+fn link(block: &Block, served: &SavedFilter) -> HeaderLink {
     let (parent, filter) = (block.block.header.prev_blockhash, FilterHash::hash(&served.filter));
-    Link { block: block.hash, parent, height: block.height, filter, served: served.header }
+    HeaderLink { block: block.hash, parent, height: block.height, filter, served: served.header }
 }
 
 fn unchecked(hash: BlockHash, height: Option<u64>, reason: &str) -> FilterVerdict {
@@ -280,12 +300,12 @@ fn check(block: &Block, served: &SavedFilter) -> Result<FilterVerdict, Error> {
 fn compare(block: &Block, served: &Filter, row: &mut FilterVerdict) -> Result<bool, Error> {
     let certain: HashSet<&Script> =
         block.output_scripts().chain(block.prevouts.certain()).collect();
-    let mut accounts = Accounts::new(served, Key::from_block_hash(block.hash));
+    let mut claimed = ClaimedValues::new(served, Key::from_block_hash(block.hash));
     let (mut lacks_certain, mut certain_count) = (false, 0);
     for element in known_elements(block)? {
         let script = Script::from_bytes(element);
         certain_count += u64::from(certain.contains(script));
-        if accounts.claim(element).is_none() {
+        if claimed.claim(element).is_none() {
             lacks_certain |= certain.contains(script);
             row.missing_count += 1;
             if row.missing.len() < MISSING_LISTED {
@@ -294,8 +314,8 @@ fn compare(block: &Block, served: &Filter, row: &mut FilterVerdict) -> Result<bo
         }
     }
     row.served_n = Some(served.n().into());
-    row.extra_count = accounts.extra().count() as u64;
-    row.extra = accounts.extra().take(MISSING_LISTED).collect();
+    row.extra_count = claimed.extra().count() as u64;
+    row.extra = claimed.extra().take(MISSING_LISTED).collect();
     let PrevoutCounts { derived, unknown, .. } = block.prevouts.counts();
     let counts = certain_count..=certain_count + derived + unknown;
     Ok(derived + unknown > 0 && !lacks_certain && counts.contains(&served.n().into()))

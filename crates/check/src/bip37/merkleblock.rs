@@ -7,14 +7,18 @@ use serde::Serialize;
 
 use crate::Verdict;
 
+/// The result of `bip37 merkleblock`: what the message says, and whether its proof holds.
 #[derive(Debug, Serialize)]
 pub struct Proof {
     pub hash: BlockHash,
+    /// The hash of the block's parent.
     pub previous: BlockHash,
-    /// As the message states it; no hash covers this number.
+    /// The number of transactions in the block, as the message states it. No hash covers this
+    /// number.
     pub transactions: u64,
     /// Whether the partial tree leads to the header's merkle root.
     pub merkle_root: Verdict,
+    /// Why the proof fails, if it does.
     pub reason: Option<String>,
     /// Whether the hash meets the header's own target.
     pub proof_of_work: bool,
@@ -22,12 +26,15 @@ pub struct Proof {
     pub matches: Vec<Proved>,
 }
 
+/// A transaction that the message proves to be in its block.
 #[derive(Debug, Serialize)]
 pub struct Proved {
+    /// Its position in the block, where the coinbase is 0.
     pub index: u64,
     pub txid: Txid,
 }
 
+/// Decodes a `merkleblock` payload and checks it. A proof that fails is a result, and not an error.
 pub fn read(payload: &[u8]) -> Result<Proof, encode::Error> {
     let MerkleBlock { header, txn } = deserialize(payload)?;
     let (hash, proved) = (header.block_hash(), verify_merkleblock(payload));

@@ -7,37 +7,46 @@ use bitcoin::{Script, Transaction, Txid};
 use filterlab_bip37::Filter;
 use serde::Serialize;
 
+/// The result of `bip37 test`: whether a filter matches one transaction, and through which
+/// elements.
 #[derive(Debug, Serialize)]
 pub struct TestedTransaction {
     pub txid: Txid,
     /// Whether a node would send it.
     pub matched: bool,
+    /// Whether the filter would match any transaction at all.
     pub matches_everything: bool,
     /// In the order in which a node tests them, against the filter as it was loaded.
     pub elements: Vec<Element>,
     /// Whether the node sets bits for the outpoints of matching outputs.
     pub updated: bool,
+    /// The filter as the node holds it afterwards, as a `filterload` payload in hex.
     pub filterload_after: String,
 }
 
+/// A piece of the transaction, and whether the filter holds it.
 #[derive(Debug, Serialize)]
 pub struct Element {
     pub part: Part,
-    /// Of the output or input.
+    /// The position of its output or input. `None` for the txid.
     pub index: Option<u64>,
-    /// As hashed, so a txid is in the reverse of its displayed order.
+    /// The bytes that are hashed, in hex. So a txid is in the reverse of its displayed order.
     pub data: String,
     pub in_filter: bool,
 }
 
+/// Where in a transaction an element comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     Txid,
+    /// Data that an output's script pushes, such as a key or its hash.
     OutputPush,
+    /// The txid and output number of the coin that an input spends.
     Outpoint,
+    /// Data that an input's scriptSig pushes.
     ScriptSigPush,
-    /// No node tests these two, so they are listed only if the filter holds them.
+    /// No node tests this or the next, so they are listed only if the filter holds them.
     WitnessItem,
     WholeOutputScript,
 }
@@ -48,6 +57,7 @@ impl Part {
     }
 }
 
+/// Tests each element of a transaction against a filter, and the whole as a node would.
 pub fn test(filter: &Filter, transaction: &Transaction) -> TestedTransaction {
     let (txid, mut elements) = (transaction.compute_txid(), Vec::new());
     let mut add = |part: Part, index, data: &[u8]| {

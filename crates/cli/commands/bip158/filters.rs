@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 use bitcoin::BlockHash;
 use filterlab_chain::{BlockRange, Blocks, Gap, Observer, Unit};
-use filterlab_check::bip158::Chain;
+use filterlab_check::bip158::ChainInput;
 use filterlab_formats::bitcoin::{Heights, NodeFilters, UnpairedFilters, index_files};
 use filterlab_formats::folder;
 use filterlab_node::LocalFilters;
@@ -42,9 +42,9 @@ impl Opened {
         &'a self,
         blocks: Option<&'a dyn Blocks>,
         range: Option<BlockRange>,
-    ) -> Chain<'a> {
+    ) -> ChainInput<'a> {
         let headers = self.heights.as_ref().map(|heights| heights as _);
-        Chain { blocks, saved: &*self.saved, range, headers, observer: &*self.observer }
+        ChainInput { blocks, saved: &*self.saved, range, headers, observer: &*self.observer }
     }
 }
 

@@ -52,7 +52,7 @@ impl Args {
         let saved = self.filters.open(blocks, context)?;
         let addresses = self.addresses.unwrap_or_default();
         let subject = match &wallet {
-            Some(wallet) => Subject::Wallet(wallet, self.wallet.derive()),
+            Some(wallet) => Subject::Wallet { wallet, derive: self.wallet.derive() },
             None => {
                 let blocks = self.active_blocks.unwrap_or(addresses.into());
                 Subject::Shape { addresses, blocks, seed: context.seed() }

@@ -7,7 +7,7 @@ use anyhow::{Context as _, bail};
 use filterlab_chain::BlockRange;
 use filterlab_chain::bitcoin::{NodeError, Watchlist};
 use filterlab_check::bip158::Error;
-use filterlab_check::bip158::scan::{self, Found, Match, NoBalance, Reach};
+use filterlab_check::bip158::scan::{self, Match, NoBalance, ScanScope, WalletScan};
 use filterlab_node::{BitcoinNode, End, Span};
 use filterlab_view::Listing;
 use filterlab_view::bip158::wrong_filters;
@@ -71,11 +71,11 @@ impl Args {
         let leaves_out = self.exact && wallet.branches().any(|branch| branch.implied.is_some());
         wallet.retain_branches(|branch| !self.exact || branch.implied.is_none());
         let gap_limit = if self.exact { Some(0) } else { self.gap_limit };
-        let reach = Reach::new(self.wallet.derive(), gap_limit, self.birthday);
+        let scope = ScanScope::new(self.wallet.derive(), gap_limit, self.birthday);
         let mut rows = context.listing();
         let found = match &self.rpc_url {
-            Some(url) => self.at_node(url, &wallet, reach, &mut rows, context),
-            None => self.in_files(&wallet, reach, &mut rows, context),
+            Some(url) => self.at_node(url, &wallet, scope, &mut rows, context),
+            None => self.in_files(&wallet, scope, &mut rows, context),
         };
         let mut found = match found {
             Err(error) if is_nodes_fault(&error) => {
@@ -103,24 +103,24 @@ impl Args {
         &self,
         url: &str,
         wallet: &Watchlist,
-        reach: Reach,
+        scope: ScanScope,
         rows: &mut Listing<Match>,
         context: &Context,
-    ) -> anyhow::Result<Found> {
+    ) -> anyhow::Result<WalletScan> {
         let (endpoint, limits) = (self.login.endpoint(url, context)?, self.pace.limits(BATCH_SIZE));
         let (span, observer) = (self.span().unwrap_or(Span::since(0)), context.observer());
         let local = self.filters.open_beside_node(context)?;
         let node = BitcoinNode::connect(endpoint, &limits, span, local, observer.clone());
-        Ok(scan::run_at_node(wallet, reach, &node.map_err(Error::from)?, &*observer, rows)?)
+        Ok(scan::run_at_node(wallet, scope, &node.map_err(Error::from)?, &*observer, rows)?)
     }
 
     fn in_files(
         &self,
         wallet: &Watchlist,
-        reach: Reach,
+        scope: ScanScope,
         rows: &mut Listing<Match>,
         context: &Context,
-    ) -> anyhow::Result<Found> {
+    ) -> anyhow::Result<WalletScan> {
         let range = self.span().map(heights_of).transpose()?;
         let named = BlockArgs::new(self.paths.clone(), self.builtin, range);
         let input = match self.filters.is_given() && !named.is_given() {
@@ -129,7 +129,7 @@ impl Args {
         };
         let blocks = input.as_ref().map(|input| input as _);
         let saved = self.filters.open(blocks, context)?;
-        let mut found = scan::run(wallet, reach, saved.beside(blocks, range), rows)?;
+        let mut found = scan::run(wallet, scope, saved.beside(blocks, range), rows)?;
         let end = range.filter(|range| !range.is_open()).map(BlockRange::last);
         if let Some((input, end)) = input.zip(end).filter(|_| found.holdings.no_balance.is_none())
             && scan::goes_past(&input.within(None), end)

@@ -4,7 +4,7 @@ use super::phrases::{self, size};
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
-use filterlab_check::bip158::build::{Built, BuiltFilter};
+use filterlab_check::bip158::build::{Built, BuiltFilter, LastHeader};
 
 impl Listed for BuiltFilter {
     fn tables(rows: &[Self]) -> Vec<Table> {
@@ -80,10 +80,10 @@ fn unproven(built: &Built, rows: &Listing<BuiltFilter>) -> Option<String> {
 }
 
 fn headers(built: &Built, blocks: u64) -> Option<String> {
-    let Some((height, hash, header)) = built.last_header else {
+    let Some(LastHeader { height, block, header }) = built.last_header else {
         return Some("A filter header needs the one before it: give --prev-header.".into());
     };
-    let name = phrases::block_name(height, hash);
+    let name = phrases::block_name(height, block);
     let reached = format!("The header chain reaches {header} at block {name}.");
     match (blocks, built.without_header) {
         (1, _) => None,

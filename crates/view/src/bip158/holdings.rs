@@ -1,7 +1,7 @@
 //! A wallet's balance, or why there is none, and its coins and transactions.
 
 use filterlab_chain::Origin;
-use filterlab_check::bip158::scan::{Coin, Found, NoBalance, Transaction};
+use filterlab_check::bip158::scan::{Coin, NoBalance, Transaction, WalletScan};
 
 use super::phrases::script_name;
 use crate::document::{Cell, Table};
@@ -12,7 +12,7 @@ const SATS_PER_BITCOIN: u64 = 100_000_000;
 const TRANSACTIONS_SHOWN: usize = 20;
 
 /// The sentences that open a scan's result.
-pub(super) fn answer(Found { holdings, scan }: &Found) -> String {
+pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
     let length = |rows: Option<usize>, noun| words::counted(rows.unwrap_or(0) as u64, noun);
     let coins = length(holdings.coins.as_ref().map(Vec::len), "coin");
     let transactions = length(holdings.transactions.as_ref().map(Vec::len), "transaction");
@@ -20,7 +20,7 @@ pub(super) fn answer(Found { holdings, scan }: &Found) -> String {
         let found = match holdings.transactions {
             Some(_) => format!("The scan found {transactions} of the wallet's."),
             None => {
-                let matches = words::counted(scan.matched.values().sum(), "block");
+                let matches = words::counted(scan.matched.total(), "block");
                 format!("The wallet may have transactions in {matches}.")
             }
         };
@@ -76,7 +76,7 @@ fn in_bitcoin(sats: u64) -> String {
     format!("{}.{:08} BTC", sats / SATS_PER_BITCOIN, sats % SATS_PER_BITCOIN)
 }
 
-pub(super) fn tables(Found { holdings, .. }: &Found) -> [Table; 3] {
+pub(super) fn tables(WalletScan { holdings, .. }: &WalletScan) -> [Table; 3] {
     let title = match holdings.balance_sats {
         Some(_) => "Coins",
         None => "Outputs that the scanned blocks leave unspent",

@@ -6,7 +6,7 @@ use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
 use filterlab_chain::Origin;
-use filterlab_check::bip158::scan::{Found, Heights, Match, Scanned};
+use filterlab_check::bip158::scan::{Heights, Match, MatchCounts, Scanned, WalletScan};
 
 impl Listed for Match {
     const KEY: &str = "matches";
@@ -16,7 +16,7 @@ impl Listed for Match {
     }
 }
 
-impl PresentRows for Found {
+impl PresentRows for WalletScan {
     type Row = Match;
 
     fn document(&self, rows: &Listing<Match>) -> Document {
@@ -100,14 +100,17 @@ pub(super) fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
 }
 
 fn found(scan: &Scanned) -> String {
-    let with = |relevant| scan.matched.get(&relevant).copied().unwrap_or(0);
-    let kinds =
-        [(Some(true), "real"), (Some(false), "false"), (None, "that this input cannot confirm")];
-    let kinds = kinds.into_iter().filter(|&(relevant, _)| with(relevant) > 0);
+    let MatchCounts { real, false_positives, unconfirmed } = scan.matched;
+    let kinds = [
+        (real, "real"),
+        (false_positives, "false"),
+        (unconfirmed, "that this input cannot confirm"),
+    ];
+    let kinds = kinds.into_iter().filter(|&(count, _)| count > 0);
     let kinds: Vec<_> =
-        kinds.map(|(of, word)| format!("{} {word}", words::count(with(of)))).collect();
+        kinds.map(|(count, word)| format!("{} {word}", words::count(count))).collect();
     let (matches, filters) =
-        (words::count(scan.matched.values().sum()), words::counted(scan.filters, "filter"));
+        (words::count(scan.matched.total()), words::counted(scan.filters, "filter"));
     match kinds.is_empty() {
         true => format!("0 of {filters} matched."),
         false => format!("{matches} of {filters} matched: {}.", kinds.join(", ")),

@@ -1,4 +1,9 @@
-//! Chains of filter headers against each other, and the first height at which they part.
+//! Compares chains of filter headers, and finds the first height at which they differ.
+//!
+//! A source is a peer's file of headers, the saved filters, or the filters that we build from the
+//! blocks. Each makes claims about some heights. Under BIP157, header(h) =
+//! SHA256d(SHA256d(filter(h)) ‖ header(h − 1)), so two sources with the same header at one height
+//! agree on every filter up to it.
 
 mod placing;
 
@@ -12,36 +17,41 @@ use filterlab_experiment::Rows;
 use serde::Serialize;
 
 use super::build::{self, BuiltFilter};
-use super::{Chain, Error};
+use super::{ChainInput, Error};
 use crate::Verdict;
 pub use placing::Anchors;
 
+/// The result of `bip158 headers`.
 #[derive(Debug, Serialize)]
 pub struct Compared {
-    /// `unchecked` if they part where that need be nobody's fault, or if any is `unconfirmed`.
+    /// This is `unchecked` if the sources differ in a way that need be nobody's fault, or if any
+    /// source is `unconfirmed`.
     pub verdict: Verdict,
     pub sources: Vec<SourceRow>,
-    /// The highest at which two sources have the same header, below any parting.
+    /// The highest height, below any parting, at which two sources have the same header.
     pub last_agreed: Option<u64>,
     pub parting: Option<Parting>,
-    /// Served sources of which no other bears out anything, where none part.
+    /// The peers' files that no other source confirms at any height. Empty if there is a parting.
     pub unconfirmed: Vec<String>,
-    /// Messages that cannot be right for their stop block.
+    /// A sentence for each message that has the wrong number of entries for its stop block.
     pub faults: Vec<String>,
-    /// Filters and blocks left out, as nothing tells their heights.
+    /// The number of filters and blocks that were left out because their heights are unknown.
     pub without_height: u64,
+    /// What could not be read of the saved filters, or may be missing from them.
     pub unread: Vec<String>,
 }
 
+/// The heights that one source covers, and how far the others confirm it.
 #[derive(Debug, Serialize)]
 pub struct SourceRow {
     pub source: String,
     pub first: u64,
     pub last: u64,
-    /// At which it says anything.
+    /// The number of heights about which it makes a claim.
     pub heights: u64,
-    /// At which another source says the same, below any parting.
+    /// The number of those, below any parting, at which another source claims the same.
     pub agreed: u64,
+    /// The highest of those.
     pub last_agreed: Option<u64>,
 }
 
@@ -53,11 +63,13 @@ pub struct Parting {
     pub in_filter: bool,
     /// `None` unless both sides name their block.
     pub same_block: Option<bool>,
-    /// Whether one side rests on derived spent scripts.
+    /// Whether one side rests on spent scripts that were inferred from their spends, and so may be
+    /// wrong itself.
     pub derived: bool,
     pub sides: [Side; 2],
 }
 
+/// What one of the two sources claims at the height where they part.
 #[derive(Debug, Serialize)]
 pub struct Side {
     pub source: String,
@@ -67,9 +79,9 @@ pub struct Side {
 }
 
 /// Compares the served claims with each other, with the saved filters and with the blocks.
-pub fn run(served: Vec<Claims>, chain: Chain, anchors: &Anchors) -> Result<Compared, Error> {
+pub fn run(served: Vec<Claims>, chain: ChainInput, anchors: &Anchors) -> Result<Compared, Error> {
     // Heights from blocks are the surest, so they are learned first.
-    let mut runs = OfBlocks(Vec::new());
+    let mut runs = BlockClaims(Vec::new());
     chain.blocks.map(|blocks| build::run(blocks, None, &mut runs)).transpose()?;
     let mut runs = runs.0;
     chain.saved.each(None, &mut |copies| {
@@ -96,7 +108,7 @@ pub fn run(served: Vec<Claims>, chain: Chain, anchors: &Anchors) -> Result<Compa
             by_height.entry(height).or_default().push((&run.source, claim));
         }
     }
-    let (sources, last_agreed, parting) = compare(&by_height);
+    let Agreement { sources, last_agreed, parting } = compare(&by_height);
     let is_borne_out =
         |name: &String| sources.iter().any(|row| row.source == *name && row.agreed > 0);
     let unconfirmed =
@@ -135,7 +147,7 @@ impl Compared {
             let gap = Gap::of_blocks(
                 GapKind::Unproved,
                 &BlockSet::from_iter(BlockRange::new(first, row.last)),
-                |blocks| format!("No other source bears out {} for {blocks}.", row.source),
+                |blocks| format!("No other source confirms {} for {blocks}.", row.source),
                 "Add blocks, filters or another peer's headers that reach as high.",
             );
             gap.map(|gap| gap.in_file(&row.source))
@@ -154,7 +166,7 @@ impl Compared {
         }));
         gaps.extend((self.without_height > 0).then(|| {
             let what = format!(
-                "Filters or blocks left out for want of a height: {}.",
+                "Filters or blocks left out because their heights are unknown: {}.",
                 self.without_height
             );
             Gap::new(GapKind::Unproved, what, "--headers gives them theirs.")
@@ -163,13 +175,15 @@ impl Compared {
     }
 }
 
+/// A run of just one claim.
 fn alone(source: &str, first_height: Option<u64>, claim: Claim) -> Claims {
     Claims { source: source.into(), first_height, step: 1, claims: vec![claim], stop: None }
 }
 
-struct OfBlocks(Vec<Claims>);
+/// Collects each filter that we build as a claim of the source "blocks".
+struct BlockClaims(Vec<Claims>);
 
-impl Rows<BuiltFilter> for OfBlocks {
+impl Rows<BuiltFilter> for BlockClaims {
     fn push(&mut self, built: BuiltFilter) {
         let claim = Claim {
             block: Some(built.hash),
@@ -185,13 +199,20 @@ impl Rows<BuiltFilter> for OfBlocks {
     }
 }
 
+/// `None` unless both are known.
 fn same<T: PartialEq>(a: Option<T>, b: Option<T>) -> Option<bool> {
     Some(a? == b?)
 }
 
-fn compare(
-    by_height: &BTreeMap<u64, Vec<(&str, &Claim)>>,
-) -> (Vec<SourceRow>, Option<u64>, Option<Parting>) {
+/// What [`compare`] finds. The fields are those of [`Compared`].
+struct Agreement {
+    sources: Vec<SourceRow>,
+    last_agreed: Option<u64>,
+    parting: Option<Parting>,
+}
+
+/// Goes up through the heights, and compares every two sources' claims about each.
+fn compare(by_height: &BTreeMap<u64, Vec<(&str, &Claim)>>) -> Agreement {
     let (mut sources, mut last_agreed, mut parting) = (BTreeMap::new(), None, None);
     // A header inherits the doubt of every filter since the last that another source bore out.
     let mut in_doubt = false;
@@ -239,5 +260,5 @@ fn compare(
             }
         }
     }
-    (sources.into_values().collect(), last_agreed, parting)
+    Agreement { sources: sources.into_values().collect(), last_agreed, parting }
 }

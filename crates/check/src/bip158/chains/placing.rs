@@ -10,15 +10,19 @@ use crate::bip158::Error;
 
 /// What is known of heights beside the claims themselves.
 pub struct Anchors<'a> {
+    /// Looks a block up in the user's `--headers`.
     pub height_of: &'a dyn Fn(BlockHash) -> Option<u64>,
-    /// Of the last claim of the last run that nothing else places.
+    /// The user's `--stop-height`. It is given to the last claim of the last run that nothing else
+    /// places.
     pub stop_height: Option<u64>,
 }
 
-/// A run goes where a block or a header of its own is known to be. Returns the messages that
-/// cannot be right for their stop block.
+/// Gives each run of claims the height at which one of its own blocks or headers is known to be.
+/// Placing one run may place another, so this repeats until nothing changes.
+///
+/// Returns a sentence for each message that has the wrong number of entries for its stop block.
 pub(super) fn place(runs: &mut [Claims], anchors: &Anchors) -> Result<Vec<String>, Error> {
-    let mut known = Known { anchors, heights: HashMap::new() };
+    let mut known = KnownHeights { anchors, heights: HashMap::new() };
     runs.iter().for_each(|run| known.learn(run));
     let mut stop_height = anchors.stop_height;
     loop {
@@ -42,13 +46,14 @@ pub(super) fn place(runs: &mut [Claims], anchors: &Anchors) -> Result<Vec<String
     }
 }
 
-struct Known<'a> {
+/// The heights that the runs placed so far have revealed.
+struct KnownHeights<'a> {
     anchors: &'a Anchors<'a>,
-    /// By block hash, and by filter header.
+    /// The keys are both block hashes and filter headers.
     heights: HashMap<[u8; 32], u64>,
 }
 
-impl Known<'_> {
+impl KnownHeights<'_> {
     fn learn(&mut self, run: &Claims) {
         let Some(first) = run.first_height else { return };
         for (at, Claim { block, header, .. }) in (0..).zip(&run.claims) {

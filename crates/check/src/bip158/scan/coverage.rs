@@ -14,7 +14,7 @@ use serde::Serialize;
 pub struct Heights {
     pub first: u64,
     pub last: u64,
-    /// Heights in between that were not.
+    /// The number of heights in between that were not.
     pub missing: u64,
 }
 
@@ -32,6 +32,7 @@ impl Heights {
 pub struct WrongFilter {
     pub hash: BlockHash,
     pub height: Option<u64>,
+    /// How many distinct output scripts it lacks.
     pub missing_count: u64,
 }
 
@@ -66,7 +67,8 @@ pub fn goes_past(blocks: &dyn Blocks, height: u64) -> bool {
     blocks.bitcoin(Needs::Nothing, &StopsAbove(height)).is_err()
 }
 
-/// Proof of work puts zeros at the front of a displayed hash, and six at its end are rarely chance.
+/// Whether a block hash seems to have its bytes in the wrong order. Proof of work puts zeros at the
+/// front of a displayed hash. Six zero digits at its end come by chance once in 2^24 blocks.
 pub(super) fn looks_reversed(hash: BlockHash) -> bool {
     matches!(hash.to_byte_array(), [0, 0, 0, .., 1..=255])
 }

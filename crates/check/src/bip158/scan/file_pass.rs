@@ -5,32 +5,35 @@ use filterlab_chain::{Needs, ReadError};
 use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use rayon::prelude::*;
 
-use super::client::{Client, Tested};
 use super::ledger::Activity;
+use super::matcher::{Matcher, TestedBlock};
 use super::result::Match;
 use super::totals::Totals;
-use crate::bip158::saved::{Copies, Done};
-use crate::bip158::{Chain, Error};
+use crate::bip158::saved::{HandledFilters, SavedCopies};
+use crate::bip158::{ChainInput, Error};
 
-/// Saved filters without their blocks that are tested together.
+/// How many saved filters without their blocks are tested in parallel. We chose enough to share
+/// among the cores, and few enough to hold in memory.
 const BATCH: usize = 64;
 
+/// Tests the blocks at hand, and then the saved filters that have no block.
 pub(super) fn run(
-    client: &Client,
-    chain: Chain,
+    matcher: &Matcher,
+    chain: ChainInput,
     matches: &mut dyn Rows<Match>,
 ) -> Result<Totals, Error> {
     // With saved filters, matches that lack their blocks may belong between those that have them.
     let mut waiting = Vec::new();
     let at_hand = chain.blocks.map(|blocks| {
-        let experiment = BlockPass { client, saved: chain.saved };
+        let experiment = BlockPass { matcher, saved: chain.saved };
         let rows = if chain.saved.count() == 0 { &mut *matches } else { &mut waiting };
         run_listing(blocks, experiment, &mut FlatMapRows(rows, |row: Measured| matched(row.tested)))
     });
-    let (mut totals, done) = at_hand.transpose()?.unwrap_or_default();
+    let PassTotals { mut totals, handled } = at_hand.transpose()?.unwrap_or_default();
     let mut waiting = waiting.into_iter().peekable();
     let mut test = |batch: &[SavedFilter]| {
-        for tested in batch.par_iter().map(|served| client.test_saved(served)).collect::<Vec<_>>() {
+        for tested in batch.par_iter().map(|served| matcher.test_saved(served)).collect::<Vec<_>>()
+        {
             let mut tested = tested?;
             totals.add(&mut tested);
             let Some(row) = matched(tested) else { continue };
@@ -44,7 +47,7 @@ pub(super) fn run(
     // Each filter replaces one of the last batch. Freed all at once, their memory would go back to
     // the system and be faulted in again.
     let (mut batch, mut filled) = (Vec::new(), 0);
-    done.each_other(chain.saved, chain.range, |mut copies| {
+    handled.each_other(chain.saved, chain.range, |mut copies| {
         only_one(&copies)?;
         let Some(served) = copies.pop() else { return Ok(()) };
         match batch.get_mut(filled) {
@@ -59,11 +62,12 @@ pub(super) fn run(
     Ok(totals)
 }
 
-fn matched(Tested { row, .. }: Tested) -> Option<Match> {
+fn matched(TestedBlock { row, .. }: TestedBlock) -> Option<Match> {
     (!row.hits.is_empty()).then_some(row)
 }
 
-/// By height, or else as the filters were saved, which in a node's index comes to the same.
+/// Orders matches by height, or else as their filters were saved. In a node's index the two orders
+/// are the same.
 fn precedes(first: &Match, second: &Match) -> bool {
     match first.height.zip(second.height) {
         Some((first, second)) => first <= second,
@@ -73,36 +77,47 @@ fn precedes(first: &Match, second: &Match) -> bool {
 
 /// The part of a pass that goes over the blocks at hand.
 struct BlockPass<'a> {
-    client: &'a Client<'a>,
+    matcher: &'a Matcher<'a>,
     saved: &'a dyn SavedFilters,
 }
 
-/// What one of those blocks comes to.
+/// What a pass learns from one block at hand.
 struct Measured {
-    tested: Tested,
-    /// Until the ledger has taken it.
+    tested: TestedBlock,
+    /// This is `None` once the ledger has taken it.
     activity: Option<Activity>,
     /// The numbers of the block's saved filters.
     saved: Vec<usize>,
 }
 
+#[derive(Default)]
+struct PassTotals {
+    totals: Totals,
+    /// The saved filters that were tested together with their blocks.
+    handled: HandledFilters,
+}
+
 impl Experiment for BlockPass<'_> {
     type Block = Block;
     type Row = Measured;
-    type Totals = (Totals, Done);
+    type Totals = PassTotals;
     type Summary = Self::Totals;
     type Error = Error;
 
     const NEEDS: Needs = Needs::ChainOrder;
 
     fn measure(&self, block: &Block) -> Result<Measured, Error> {
-        let Copies { distinct, numbers } = Copies::of(self.saved.of(block.hash)?);
-        let tested = self.client.test_block(block, only_one(&distinct)?)?;
-        Ok(Measured { tested, activity: Some(self.client.activity(block)), saved: numbers })
+        let SavedCopies { distinct, numbers } = SavedCopies::of(self.saved.of(block.hash)?);
+        let tested = self.matcher.test_block(block, only_one(&distinct)?)?;
+        Ok(Measured { tested, activity: Some(self.matcher.activity(block)), saved: numbers })
     }
 
-    fn add(&self, (totals, done): &mut Self::Totals, row: &mut Measured) -> Result<(), Error> {
-        done.add(&row.saved);
+    fn add(
+        &self,
+        PassTotals { totals, handled }: &mut PassTotals,
+        row: &mut Measured,
+    ) -> Result<(), Error> {
+        handled.add(&row.saved);
         if let Some(activity) = row.activity.take() {
             totals.follow_coins(&mut row.tested, activity);
         }
@@ -110,8 +125,8 @@ impl Experiment for BlockPass<'_> {
         Ok(())
     }
 
-    fn finish(self, totals: Self::Totals) -> Result<Self::Totals, Error> {
-        (totals.0.scanned.blocks_at_hand > 0).then_some(totals).ok_or(Error::NoBlocks)
+    fn finish(self, pass: PassTotals) -> Result<PassTotals, Error> {
+        (pass.totals.scanned.blocks_at_hand > 0).then_some(pass).ok_or(Error::NoBlocks)
     }
 }
 

@@ -2,14 +2,15 @@
 
 use filterlab_chain::{BlockSet, Gap, GapKind};
 
-use super::{Ending, Scanned};
-use crate::bip158::Chain;
+use super::{RangeEnding, Scanned};
+use crate::bip158::ChainInput;
 
 const VERBOSITY_3: &str =
     "`bitcoin-cli getblock HASH 3` supplies the spent scripts; scan again with that.";
 
 impl Scanned {
-    pub(in crate::bip158) fn missing_heights(&self, chain: Chain) -> Option<Gap> {
+    /// The gap for heights that were asked for and not scanned.
+    pub(in crate::bip158) fn missing_heights(&self, chain: ChainInput) -> Option<Gap> {
         let gap = Gap::of_missing(&chain.missing(&self.heights_filled))?;
         Some(match self.filters_without_height {
             0 => gap,
@@ -23,12 +24,14 @@ impl Scanned {
         })
     }
 
-    /// The same for work that needs every height from its first to its last, asked for or not.
-    pub(in crate::bip158) fn missing_from_span(&self, chain: Chain) -> Option<Gap> {
+    /// The gap for heights that were not scanned, for work that needs every one from its first to
+    /// its last, whether or not they were asked for.
+    pub(in crate::bip158) fn missing_from_span(&self, chain: ChainInput) -> Option<Gap> {
         let range = chain.asked(&self.heights_filled).or(self.heights_filled.span());
-        self.missing_heights(Chain { range, ..chain })
+        self.missing_heights(ChainInput { range, ..chain })
     }
 
+    /// The gaps that could hide a transaction even though every height was scanned.
     pub(in crate::bip158) fn wallet_gaps(&self) -> impl Iterator<Item = Gap> {
         let mut disputed = BlockSet::default();
         self.disputed.iter().for_each(|row| disputed.add(row.height));
@@ -94,21 +97,21 @@ impl Scanned {
     fn open_ranges(&self) -> impl Iterator<Item = Gap> {
         (1..).zip(&self.watched).filter_map(|(number, range)| {
             let (why, remedy) = match range.ended {
-                Ending::Undecided => (
+                RangeEnding::Undecided => (
                     "Addresses near there match, but no more often than chance gives over so many \
                      filters.",
                     "Run `bip158 scan` with --rpc-url, which fetches the matching blocks, or give \
                      them beside the filters.",
                 ),
-                Ending::Limit => (
+                RangeEnding::Limit => (
                     "It is in use near there, and stopped at the limit on a wallet's scripts.",
                     "Scan this branch alone.",
                 ),
-                Ending::Fixed if range.last_matched == Some(range.last_index) => (
+                RangeEnding::Fixed if range.last_matched == Some(range.last_index) => (
                     "That last address matched, and the gap limit is off.",
                     "Raise --derive, or let the scan follow the gap limit.",
                 ),
-                Ending::Fixed | Ending::Gap => return None,
+                RangeEnding::Fixed | RangeEnding::Gap => return None,
             };
             let last = range.last_index;
             let what = format!("Branch #{number} may be in use past index {last}. {why}");

@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::ledger::{Coin, Transaction, total};
 use super::totals::Totals;
-use super::{Ending, Scanned, WatchedRange};
+use super::{RangeEnding, Scanned, WatchedRange};
 
+/// The wallet's coins and transactions, and its balance if the scan can vouch for one.
 #[derive(Debug, Serialize)]
 pub struct Holdings {
     /// The sum of `coins`. `None` for the reason that `no_balance` gives.
@@ -21,13 +22,16 @@ pub struct Holdings {
     pub last_block: Option<LastBlock>,
     /// The height before which, by the user's word, the wallet was never paid.
     pub birthday: Option<u64>,
-    /// In the chain's order. The lists are `None` if filters matched and no block was at hand.
+    /// In the chain's order. This and the two lists of coins are `None` if filters matched and no
+    /// block was at hand.
     pub transactions: Option<Vec<Transaction>>,
+    /// The outputs that pay the wallet and were not seen to be spent, apart from `immature_coins`.
     pub coins: Option<Vec<Coin>>,
     /// Mining rewards that a node's wallet does not count yet, having 100 confirmations or fewer.
     pub immature_coins: Option<Vec<Coin>>,
 }
 
+/// The highest block that a scan covered.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct LastBlock {
     pub height: u64,
@@ -101,13 +105,15 @@ impl Holdings {
     }
 }
 
+/// Whether a range that was not allowed to grow is in use within the usual gap limit of its end.
 fn is_cut_short(range: &WatchedRange) -> bool {
     let is_near_end = |index| range.last_index - index < Watchlist::USUAL_GAP_LIMIT;
-    range.ended == Ending::Fixed && range.last_matched.is_some_and(is_near_end)
+    range.ended == RangeEnding::Fixed && range.last_matched.is_some_and(is_near_end)
 }
 
 impl Totals {
-    /// `None` if the pass saw every block of the wallet's, from its birth to the last height.
+    /// Why the pass may have missed a block of the wallet's. `None` if it saw them all, from the
+    /// wallet's birth to the last height.
     pub(super) fn shortfall(&self, birthday: Option<u64>) -> Option<NoBalance> {
         let heights = &self.heights_filled;
         let Some(span) = heights.span() else { return Some(NoBalance::Unplaced) };

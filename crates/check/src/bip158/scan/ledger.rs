@@ -29,11 +29,13 @@ pub struct Transaction {
 #[derive(Clone, Debug, Serialize)]
 pub struct Coin {
     pub txid: Txid,
+    /// Its position among the outputs of its transaction.
     pub vout: u32,
     pub sats: u64,
     pub height: Option<u64>,
     #[serde(flatten)]
     pub script: NamedScript,
+    /// Whether it is a mining reward.
     pub coinbase: bool,
     #[serde(skip)]
     pub(super) slot: Slot,
@@ -45,13 +47,14 @@ pub(super) struct Activity {
     transactions: Vec<Transfers>,
 }
 
-/// The same for one transaction.
+/// What one transaction spends, and what it pays to the wallet.
 struct Transfers {
     txid: Txid,
     spends: Vec<Spend>,
     pays: Vec<Coin>,
 }
 
+/// One input of a transaction.
 struct Spend {
     output: OutPoint,
     /// Whether the spent script is known, and the wallet's.
@@ -94,7 +97,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    /// Returns the coins that the block spends.
+    /// Enters a block's transactions, and returns the wallet's coins that they spend.
     pub(super) fn add(&mut self, block: Activity, height: Option<u64>) -> Vec<Coin> {
         let mut spent = Vec::new();
         for Transfers { txid, spends, pays } in block.transactions {
@@ -133,7 +136,8 @@ impl Ledger {
     }
 }
 
-/// Only a block that is made up has amounts that overflow.
+/// The sum of the coins, in satoshis. It saturates, since a block that is made up may hold any
+/// amounts.
 pub(super) fn total(coins: &[Coin]) -> u64 {
     coins.iter().fold(0, |sum, coin| sum.saturating_add(coin.sats))
 }

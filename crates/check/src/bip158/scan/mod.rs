@@ -1,11 +1,17 @@
-//! A wallet against filters, as a light client runs it: what it downloads, and the coins it finds.
+//! Scans filters for a wallet as a light client does, to find its coins and what it must download.
+//!
+//! A scan is made of passes. In each, a `Matcher` tests every filter against a fixed set of the
+//! wallet's scripts, and a `Ledger` follows the coins through the blocks at hand. `file_pass` and
+//! `node_pass` supply the filters and blocks. After a pass, `ranges` decides whether a branch must
+//! be watched further, which takes another pass. In the end `holdings` decides whether the coins
+//! are a balance, and `gaps` reports what may have been missed.
 
-mod client;
 mod coverage;
 mod file_pass;
 mod gaps;
 mod holdings;
 mod ledger;
+mod matcher;
 mod node_pass;
 mod ranges;
 mod result;
@@ -17,15 +23,15 @@ use filterlab_chain::bitcoin::{FullNode, NETWORKS, Watchlist, false_match_chance
 use filterlab_chain::{BlockRange, Blocks, Observer, Origin};
 use filterlab_experiment::Rows;
 
-use super::{Chain, Error, NamedScript};
-use client::{Client, Placing};
+use super::{ChainInput, Error, NamedScript};
 pub use coverage::{Heights, WrongFilter, goes_past};
 pub use holdings::{Holdings, LastBlock, NoBalance};
 pub use ledger::{Coin, Transaction};
-use node_pass::AtNode;
+use matcher::{ChainEvidence, Matcher};
+use node_pass::NodePasses;
 pub(super) use ranges::chance_fills_gap;
-pub use ranges::{Ending, Reach, Slot, WatchedRange};
-pub use result::{Found, Match, Scanned};
+pub use ranges::{RangeEnding, ScanScope, Slot, WatchedRange};
+pub use result::{Match, MatchCounts, Scanned, WalletScan};
 use totals::Totals;
 
 /// Scans the saved filters, and a filter built from each block that has none. Matches come in order
@@ -34,69 +40,69 @@ use totals::Totals;
 /// Whatever may hide something of the wallet's is reported as a gap.
 pub fn run(
     wallet: &Watchlist,
-    reach: Reach,
-    chain: Chain,
+    scope: ScanScope,
+    chain: ChainInput,
     matches: &mut dyn Rows<Match>,
-) -> Result<Found, Error> {
-    let (scan, totals) = search_files(wallet, reach, chain, matches)?;
+) -> Result<WalletScan, Error> {
+    let (scan, totals) = search_files(wallet, scope, chain, matches)?;
     scan.missing_heights(chain).into_iter().for_each(|gap| chain.observer.gap(gap));
     let mut tip = chain.headers.and_then(|headers| headers.span()).map(BlockRange::last);
     // Saved filters past the range show that the chain goes on, whatever the headers say.
     let later =
         chain.range.and_then(|range| BlockRange::new(range.last().checked_add(1)?, u64::MAX));
-    if later.is_some() && totals.shortfall(reach.birthday).is_none() {
+    if later.is_some() && totals.shortfall(scope.birthday).is_none() {
         chain.saved.each(later, &mut |copies| {
             tip = copies.iter().map(|copy| copy.height).fold(tip, Option::max);
             Ok(())
         })?;
     }
-    Ok(conclude(scan, totals, reach, tip, chain.observer))
+    Ok(conclude(scan, totals, scope, tip, chain.observer))
 }
 
-/// The same with a node's filters. The node supplies each block that matches.
+/// Scans a node's filters, as [`run`] scans saved ones. The node supplies each block that matches.
 pub fn run_at_node(
     wallet: &Watchlist,
-    reach: Reach,
+    scope: ScanScope,
     node: &dyn FullNode,
     observer: &dyn Observer,
     matches: &mut dyn Rows<Match>,
-) -> Result<Found, Error> {
-    let (mut at_node, network) = (AtNode::new(node), Some(node.network()));
-    let reach = reach.with_room_to_spare();
-    let (scan, totals) = search(wallet, reach, Placing::Node, network, |client| {
+) -> Result<WalletScan, Error> {
+    let (mut passes, network) = (NodePasses::new(node), Some(node.network()));
+    let scope = scope.with_room_to_spare();
+    let (scan, totals) = search(wallet, scope, ChainEvidence::Node, network, |matcher| {
         matches.clear();
-        at_node.pass(client, matches)
+        passes.pass(matcher, matches)
     })?;
-    node.gaps()?.into_iter().chain(at_node.pruned_gap()).for_each(|gap| observer.gap(gap));
+    node.gaps()?.into_iter().chain(passes.pruned_gap()).for_each(|gap| observer.gap(gap));
     let scan = Scanned { origin: Origin::Node, ..scan };
-    Ok(conclude(scan, totals, reach, Some(node.tip()), observer))
+    Ok(conclude(scan, totals, scope, Some(node.tip()), observer))
 }
 
 fn conclude(
     scan: Scanned,
     totals: Totals,
-    Reach { birthday, .. }: Reach,
+    ScanScope { birthday, .. }: ScanScope,
     tip: Option<u64>,
     observer: &dyn Observer,
-) -> Found {
+) -> WalletScan {
     scan.wallet_gaps().chain(totals.ledger_gaps(birthday)).for_each(|gap| observer.gap(gap));
-    Found { holdings: Holdings::of(totals, &scan, birthday, tip), scan }
+    WalletScan { holdings: Holdings::of(totals, &scan, birthday, tip), scan }
 }
 
 /// The matches in the user's files, with no gap reported.
 pub(super) fn find_matches(
     wallet: &Watchlist,
-    reach: Reach,
-    chain: Chain,
+    scope: ScanScope,
+    chain: ChainInput,
     matches: &mut dyn Rows<Match>,
 ) -> Result<Scanned, Error> {
-    Ok(search_files(wallet, reach, chain, matches)?.0)
+    Ok(search_files(wallet, scope, chain, matches)?.0)
 }
 
 fn search_files(
     wallet: &Watchlist,
-    reach: Reach,
-    chain: Chain,
+    scope: ScanScope,
+    chain: ChainInput,
     matches: &mut dyn Rows<Match>,
 ) -> Result<(Scanned, Totals), Error> {
     let mut network = None;
@@ -104,10 +110,10 @@ fn search_files(
         let genesis = bitcoin::constants::genesis_block(candidate).block_hash();
         network = network.or((!chain.saved.of(genesis)?.is_empty()).then_some(candidate));
     }
-    let placing = chain.headers.map_or(Placing::Parents, Placing::Headers);
-    let (scan, totals) = search(wallet, reach, placing, network, |client| {
+    let evidence = chain.headers.map_or(ChainEvidence::Parents, ChainEvidence::Headers);
+    let (scan, totals) = search(wallet, scope, evidence, network, |matcher| {
         matches.clear();
-        file_pass::run(client, chain, matches)
+        file_pass::run(matcher, chain, matches)
     })?;
     if chain.range.is_some() && scan.filters == scan.filters_without_height {
         return Err(Error::NothingInRange);
@@ -121,22 +127,22 @@ fn search_files(
     Ok((scan, totals))
 }
 
-/// A late address may be paid early, so a range that grows means another pass over everything.
-/// Returns the totals of the last.
+/// Repeats `pass` until no range grows, and returns the totals of the last one. A late address may
+/// have been paid early, so each pass must go over everything again.
 fn search(
     wallet: &Watchlist,
-    reach: Reach,
-    placing: Placing,
+    scope: ScanScope,
+    evidence: ChainEvidence,
     network: Option<Network>,
-    mut pass: impl FnMut(&Client) -> Result<Totals, Error>,
+    mut pass: impl FnMut(&Matcher) -> Result<Totals, Error>,
 ) -> Result<(Scanned, Totals), Error> {
-    let mut ranges = ranges::Ranges::new(wallet, reach)?;
+    let mut ranges = ranges::Ranges::new(wallet, scope)?;
     let mut passes = 0;
     let (mut totals, wallet_scripts) = loop {
         passes += 1;
-        let client = Client::new(ranges.scripts(), placing, network.or(wallet.network));
-        let (totals, scripts) = (pass(&client)?, client.len() as u64);
-        if !ranges.follow(&totals.uses, totals.shortfall(reach.birthday).is_none())? {
+        let matcher = Matcher::new(ranges.scripts(), evidence, network.or(wallet.network));
+        let (totals, scripts) = (pass(&matcher)?, matcher.len() as u64);
+        if !ranges.follow(&totals.uses, totals.shortfall(scope.birthday).is_none())? {
             break (totals, scripts);
         }
     };

@@ -10,38 +10,39 @@ use filterlab_chain::{BlockSet, Gap, GapKind};
 use filterlab_experiment::Rows;
 use rayon::prelude::*;
 
-use super::client::{Client, Tested};
+use super::matcher::{Matcher, TestedBlock};
 use super::result::Match;
 use super::totals::{EMPTY_FILTER_BYTES, Totals};
 use crate::bip158::Error;
 
 /// A node, and what the passes over it so far have learnt.
-pub(super) struct AtNode<'a> {
+pub(super) struct NodePasses<'a> {
     node: &'a dyn FullNode,
-    /// By height. One is fetched again only if a script that was added since matches it too.
-    false_matches: HashMap<u64, Tested>,
+    /// The blocks that proved to be false matches, by height. Such a block is fetched again only if
+    /// a script that was added since matches it too.
+    false_matches: HashMap<u64, TestedBlock>,
     /// The blocks that the last pass needed and the node has pruned.
     pruned: BlockSet,
 }
 
-impl<'a> AtNode<'a> {
+impl<'a> NodePasses<'a> {
     pub(super) fn new(node: &'a dyn FullNode) -> Self {
         Self { node, false_matches: HashMap::new(), pruned: BlockSet::default() }
     }
 
     pub(super) fn pass(
         &mut self,
-        client: &Client,
+        matcher: &Matcher,
         matches: &mut dyn Rows<Match>,
     ) -> Result<Totals, Error> {
         let mut totals = Totals::default();
-        let mut wanted = self.test_filters(client, &mut totals)?;
+        let mut wanted = self.test_filters(matcher, &mut totals)?;
         let mut earlier = std::mem::take(&mut self.false_matches);
         for (height, tested) in &mut wanted {
             let same = earlier.remove(height).filter(|known| known.row.hits == tested.row.hits);
             same.into_iter().for_each(|known| *tested = known);
         }
-        let is_new = |tested: &Tested| tested.row.block_bytes.is_none();
+        let is_new = |tested: &TestedBlock| tested.row.block_bytes.is_none();
         let new = wanted.iter().filter(|(_, tested)| is_new(tested)).map(|&(height, _)| height);
         let mut blocks = self.node.blocks(new.collect());
         self.pruned = BlockSet::default();
@@ -49,7 +50,7 @@ impl<'a> AtNode<'a> {
             if is_new(&tested) {
                 match blocks.next().transpose()?.flatten() {
                     Some(fetched) => {
-                        tested = self.test_block(client, height, fetched, &mut totals)?
+                        tested = self.test_block(matcher, height, fetched, &mut totals)?
                     }
                     None => self.pruned.add(Some(height)),
                 }
@@ -68,14 +69,14 @@ impl<'a> AtNode<'a> {
     /// Counts the filters that rule their blocks out, and returns the others with their heights.
     fn test_filters(
         &self,
-        client: &Client,
+        matcher: &Matcher,
         totals: &mut Totals,
-    ) -> Result<Vec<(u64, Tested)>, Error> {
+    ) -> Result<Vec<(u64, TestedBlock)>, Error> {
         let (mut wanted, mut heights) = (Vec::new(), self.node.heights().first()..);
         for stretch in self.node.filters() {
             let Stretch { filters, disputed } = stretch?;
             let tested: Vec<_> =
-                filters.par_iter().map(|filter| client.test_saved(filter)).collect();
+                filters.par_iter().map(|filter| matcher.test_saved(filter)).collect();
             for (tested, height) in tested.into_iter().zip(&mut heights) {
                 let mut tested = tested?;
                 let is_doubtful =
@@ -94,15 +95,15 @@ impl<'a> AtNode<'a> {
     /// the match could be the spend of an older coin, and only the spent scripts tell.
     fn test_block(
         &self,
-        client: &Client,
+        matcher: &Matcher,
         height: u64,
         Fetched { mut block, filter }: Fetched,
         totals: &mut Totals,
-    ) -> Result<Tested, Error> {
+    ) -> Result<TestedBlock, Error> {
         let knows_every_coin = self.node.heights().first() <= 1 && self.pruned.is_empty();
         let mut is_settled = knows_every_coin;
         if !is_settled {
-            let matched = client.test_saved(&filter)?.row.scripts;
+            let matched = matcher.test_saved(&filter)?.row.scripts;
             let matched = Vec::from_iter(matched.iter().map(|named| &*named.script));
             is_settled = spends_none_of(&matched, &block)?;
         }
@@ -110,8 +111,8 @@ impl<'a> AtNode<'a> {
             is_settled = whole.prevouts.unknown() == 0;
             block = whole;
         }
-        let mut tested = client.test_block(&block, Some(&filter))?;
-        totals.follow_coins(&mut tested, client.activity(&block));
+        let mut tested = matcher.test_block(&block, Some(&filter))?;
+        totals.follow_coins(&mut tested, matcher.activity(&block));
         let row = &mut tested.row;
         if is_settled {
             (row.relevant, row.may_hold_more) = (Some(!row.held.is_empty()), false);
@@ -133,7 +134,8 @@ impl<'a> AtNode<'a> {
     }
 }
 
-/// Whether the block's inputs themselves show that, which spares asking for its spent scripts.
+/// Whether the block's own inputs show that it spends none of these scripts. If they do, the node
+/// need not be asked for the spent scripts.
 fn spends_none_of(scripts: &[&Script], block: &Block) -> Result<bool, NodeError> {
     let mut block = block.clone();
     supply_from_spends(&mut block).map_err(|cause| NodeError::Wrong(cause.to_string()))?;

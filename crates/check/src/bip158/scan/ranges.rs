@@ -1,4 +1,22 @@
 //! How far each branch of a wallet is watched, and when that must be further.
+//!
+//! A range grows while an address within the gap limit of its end is in use. A block proves use. A
+//! match without its block may be a false positive, and over F filters, k unused addresses are
+//! expected to draw
+//!
+//! ```text
+//! E(k) = k × F / M
+//! ```
+//!
+//! of those, where 1/M is BIP158's false-positive rate. Such matches are taken for use only if
+//! E(gap limit) is at most [`RARE_MATCHES_PER_GAP`], or if the last k addresses have more than
+//!
+//! ```text
+//! 1 + E(k) + STANDARD_DEVIATIONS × √E(k)
+//! ```
+//!
+//! of them, with k either the gap limit or half the range. False matches are close to Poisson, so
+//! √E is their standard deviation.
 
 use bitcoin::{Network, Script, ScriptBuf};
 use filterlab_bip158::Params;
@@ -7,28 +25,31 @@ use serde::Serialize;
 
 use crate::bip158::{Error, NamedScript};
 
-/// Following unconfirmed matches ends only if chance seldom puts one within the gap limit.
-const RARE: f64 = 0.1;
-/// Standard deviations by which matches must outnumber chance to show use.
-const CLEAR: f64 = 4.0;
+/// The most false matches that one gap may be expected to hold, if every match is to be taken for
+/// use. This is our own choice: chance then extends a range about one time in ten, so the growth
+/// soon stops.
+const RARE_MATCHES_PER_GAP: f64 = 0.1;
+/// By how many standard deviations matches must outnumber chance to show use. This is our own
+/// choice, set high because following chance would double a range for nothing.
+const STANDARD_DEVIATIONS: f64 = 4.0;
 
 /// Bitcoin Core watches this many addresses past the last that was used, as its `-keypool` sets.
 const CORE_LOOKAHEAD: u32 = 1_000;
 
 /// How far a scan looks for a wallet.
 #[derive(Clone, Copy, Debug)]
-pub struct Reach {
-    /// Addresses of each branch to begin with.
+pub struct ScanScope {
+    /// How many addresses of each branch it begins with.
     pub derive: u32,
-    /// Unused addresses that end a branch. With 0 a range never grows.
+    /// How many unused addresses in a row end a branch. With 0, a range never grows.
     pub gap_limit: u32,
-    /// The same for a scan that sees the wallet's whole life, and so can give a balance.
+    /// The gap limit for a scan that sees the wallet's whole life, and so can give a balance.
     pub gap_limit_for_balance: u32,
     /// The height before which, by the user's word, the wallet was never paid.
     pub birthday: Option<u64>,
 }
 
-impl Reach {
+impl ScanScope {
     /// Without a `gap_limit`, a balance looks as far as Bitcoin Core would, so as to equal its own.
     /// Other scans keep to the usual limit, since each address draws false matches.
     pub fn new(derive: u32, gap_limit: Option<u32>, birthday: Option<u64>) -> Self {
@@ -47,10 +68,12 @@ impl Reach {
     }
 }
 
-/// A script's place in the wallet. They are ordered as a scan watches them.
+/// A script's place in the wallet. Slots are ordered as a scan watches them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
+    /// An address of a branch. Both numbers count from 0.
     Derived { branch: usize, index: u32 },
+    /// A script that belongs to no branch, by its position among those.
     Listed(usize),
 }
 
@@ -58,21 +81,24 @@ pub enum Slot {
 #[derive(Debug, Serialize)]
 pub struct WatchedRange {
     pub descriptor: String,
+    /// Why the branch was added, if the wallet's file does not spell it out.
     pub implied: Option<Implied>,
+    /// The address at index 0, by which users can recognise their wallet.
     pub first: Option<NamedScript>,
     /// The range is from 0 to this, both included.
     pub last_index: u32,
     /// The highest index that a block holds, or that a filter matches where no block can tell.
     pub last_matched: Option<u32>,
-    pub ended: Ending,
+    pub ended: RangeEnding,
 }
 
+/// Why a range was not extended any further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum RangeEnding {
     /// Nothing matched within the gap limit of the end.
     Gap,
-    /// Something did, without its block, and no more often than chance would have it.
+    /// Something matched near the end, but its block is not at hand and chance could explain it.
     Undecided,
     /// The wallet would have too many scripts.
     Limit,
@@ -80,22 +106,23 @@ pub enum Ending {
     Fixed,
 }
 
-/// The matches of one pass.
+/// Which addresses one pass found to be in use, or possibly in use.
 #[derive(Default)]
-pub(super) struct Uses {
+pub(super) struct AddressUses {
     branches: Vec<BranchUses>,
-    /// Filters whose matches no block can confirm or deny.
+    /// The number of filters whose matches no block can confirm or deny.
     pub(super) unconfirmed_filters: u64,
 }
 
 #[derive(Clone, Default)]
 struct BranchUses {
+    /// The highest index that a block holds.
     last_held: Option<u32>,
-    /// By index, the matches that are not confirmed.
+    /// For each index, the number of its matches that no block confirms.
     unconfirmed: Vec<u32>,
 }
 
-impl Uses {
+impl AddressUses {
     pub(super) fn add(&mut self, slot: Slot, confirmed: bool) {
         let Slot::Derived { branch, index } = slot else { return };
         self.branches.resize(self.branches.len().max(branch + 1), BranchUses::default());
@@ -109,19 +136,22 @@ impl Uses {
     }
 }
 
+/// The module's E: the false matches that so many unused scripts are expected to draw.
 fn by_chance(scripts: u32, filters: u64) -> f64 {
     f64::from(scripts) * filters as f64 * Params::BASIC.false_positive_rate()
 }
 
-/// Over all of mainnet an unused address matches 1.2 filters, so a match alone shows no use.
+/// Whether false matches are too common for a match alone to show use. They are over all of
+/// mainnet, where each unused address matches about 1.2 filters.
 pub(in crate::bip158) fn chance_fills_gap(gap_limit: u32, filters: u64) -> bool {
-    by_chance(gap_limit, filters) > RARE
+    by_chance(gap_limit, filters) > RARE_MATCHES_PER_GAP
 }
 
+/// The addresses that are watched on each branch, which grow from pass to pass.
 pub(super) struct Ranges<'a> {
     wallet: &'a Watchlist,
-    reach: Reach,
-    /// The one by which the last pass was judged.
+    scope: ScanScope,
+    /// The gap limit by which the last pass was judged.
     gap_limit: u32,
     ranges: Vec<Range<'a>>,
 }
@@ -130,7 +160,7 @@ struct Range<'a> {
     branch: &'a Branch,
     scripts: Vec<ScriptBuf>,
     last_matched: Option<u32>,
-    ended: Ending,
+    ended: RangeEnding,
 }
 
 impl Range<'_> {
@@ -142,21 +172,25 @@ impl Range<'_> {
 }
 
 impl<'a> Ranges<'a> {
-    pub(super) fn new(wallet: &'a Watchlist, reach: Reach) -> Result<Self, Error> {
-        let gap_limit = wallet.gap_to_follow(reach.gap_limit);
-        let length = wallet.first_length(reach.derive, reach.gap_limit);
+    pub(super) fn new(wallet: &'a Watchlist, scope: ScanScope) -> Result<Self, Error> {
+        let gap_limit = wallet.gap_to_follow(scope.gap_limit);
+        let length = wallet.first_length(scope.derive, scope.gap_limit);
         let derived = wallet.branches().count().saturating_mul(length as usize);
         if derived.saturating_add(wallet.scripts().count()) > MAX_SCRIPTS {
             return Err(Error::TooManyScripts);
         }
         let range = |branch| {
-            let mut range =
-                Range { branch, scripts: Vec::new(), last_matched: None, ended: Ending::Fixed };
+            let mut range = Range {
+                branch,
+                scripts: Vec::new(),
+                last_matched: None,
+                ended: RangeEnding::Fixed,
+            };
             range.grow_to(length).map(|()| range)
         };
         Ok(Self {
             wallet,
-            reach,
+            scope,
             gap_limit,
             ranges: wallet.branches().map(range).collect::<Result<_, _>>()?,
         })
@@ -180,8 +214,12 @@ impl<'a> Ranges<'a> {
     ///
     /// A pass that `saw_whole_life` has seen every payment, so a match that its block does not
     /// confirm is no use of a new address.
-    pub(super) fn follow(&mut self, uses: &Uses, saw_whole_life: bool) -> Result<bool, Error> {
-        let Reach { gap_limit, gap_limit_for_balance, .. } = self.reach;
+    pub(super) fn follow(
+        &mut self,
+        uses: &AddressUses,
+        saw_whole_life: bool,
+    ) -> Result<bool, Error> {
+        let ScanScope { gap_limit, gap_limit_for_balance, .. } = self.scope;
         let asked = if saw_whole_life { gap_limit_for_balance } else { gap_limit };
         self.gap_limit = self.wallet.gap_to_follow(asked);
         let (gap_limit, filters) = (self.gap_limit, uses.unconfirmed_filters);
@@ -199,7 +237,7 @@ impl<'a> Ranges<'a> {
             let beats_chance = |last: u32| {
                 let matches: u32 = unconfirmed.iter().skip((length - last) as usize).sum();
                 let expected = by_chance(last, filters);
-                f64::from(matches) > 1.0 + expected + CLEAR * expected.sqrt()
+                f64::from(matches) > 1.0 + expected + STANDARD_DEVIATIONS * expected.sqrt()
             };
             let is_short = length < gap_limit;
             let in_use = is_short
@@ -208,14 +246,15 @@ impl<'a> Ranges<'a> {
                 || [gap_limit.min(length), length / 2].into_iter().any(beats_chance);
             let more = length.max(gap_limit).min((MAX_SCRIPTS - total) as u32);
             range.ended = match is_short || range.last_matched.is_some_and(is_near_end) {
-                _ if gap_limit == 0 => Ending::Fixed,
-                false => Ending::Gap,
-                true if !in_use => Ending::Undecided,
+                _ if gap_limit == 0 => RangeEnding::Fixed,
+                false => RangeEnding::Gap,
+                true if !in_use => RangeEnding::Undecided,
                 true => {
                     range.grow_to(length + more)?;
                     total += more as usize;
-                    // Unless the range grew, and so is judged again.
-                    Ending::Limit
+                    // This stands only if the range had no room to grow. If it grew, the next pass
+                    // judges it again.
+                    RangeEnding::Limit
                 }
             };
         }
@@ -244,7 +283,7 @@ mod tests {
     const MAINNET_FILTERS: u64 = 958_000;
 
     /// Whether a range of 1,000 grows, and how it ends, if each index has so many bare matches.
-    fn after(filters: u64, matches: impl Fn(u32) -> u32) -> (bool, Ending) {
+    fn after(filters: u64, matches: impl Fn(u32) -> u32) -> (bool, RangeEnding) {
         let script = |index: u32| WatchedScript {
             script: index.to_le_bytes().to_vec().into(),
             keys: Vec::new(),
@@ -253,8 +292,8 @@ mod tests {
             Box::new(move |indexes: std::ops::Range<u32>| Ok(indexes.map(script).collect()));
         let branch = Branch { descriptor: String::new(), implied: None, derive };
         let wallet = Watchlist { entries: vec![Watched::Branch(branch)], ..Watchlist::default() };
-        let mut ranges = Ranges::new(&wallet, Reach::new(1_000, Some(20), None)).unwrap();
-        let mut uses = Uses { unconfirmed_filters: filters, ..Uses::default() };
+        let mut ranges = Ranges::new(&wallet, ScanScope::new(1_000, Some(20), None)).unwrap();
+        let mut uses = AddressUses { unconfirmed_filters: filters, ..AddressUses::default() };
         for index in 0..1_000 {
             (0..matches(index)).for_each(|_| uses.add(Slot::Derived { branch: 0, index }, false));
         }
@@ -263,14 +302,14 @@ mod tests {
 
     #[test]
     fn a_gap_is_exactly_the_limit() {
-        assert_eq!(after(100, |index| (index == 979).into()), (false, Ending::Gap));
+        assert_eq!(after(100, |index| (index == 979).into()), (false, RangeEnding::Gap));
         assert!(after(100, |index| (index == 980).into()).0);
     }
 
     #[test]
     fn a_whole_chains_false_matches_are_not_followed_and_use_among_them_is() {
         let chance = |index| 1 + u32::from(index % 4 == 0);
-        assert_eq!(after(MAINNET_FILTERS, chance), (false, Ending::Undecided));
+        assert_eq!(after(MAINNET_FILTERS, chance), (false, RangeEnding::Undecided));
         assert!(after(MAINNET_FILTERS, |index| chance(index) + index % 2).0);
     }
 }

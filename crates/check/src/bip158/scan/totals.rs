@@ -5,22 +5,24 @@ use bitcoin::hashes::Hash;
 use filterlab_chain::BlockSet;
 use filterlab_experiment::{Rate, Tally};
 
-use super::client::{Placement, Tested};
 use super::coverage::looks_reversed;
 use super::holdings::LastBlock;
 use super::ledger::{Activity, Ledger};
-use super::ranges::Uses;
+use super::matcher::{Placement, TestedBlock};
+use super::ranges::AddressUses;
 use super::result::Scanned;
 
 /// An empty filter is its count of zero and nothing more.
 pub(super) const EMPTY_FILTER_BYTES: u64 = 1;
 
+/// All that one pass has learnt so far.
 #[derive(Default)]
 pub(super) struct Totals {
     pub(super) scanned: Scanned,
     pub(super) ledger: Ledger,
+    /// The heights that the filters and blocks state.
     pub(super) heights: BlockSet,
-    /// The same without blocks that are off the chain of the headers.
+    /// Those heights, without the blocks that the headers show to be off the chain.
     pub(super) heights_filled: BlockSet,
     /// Heights that two blocks fill.
     pub(super) contested: BlockSet,
@@ -30,15 +32,15 @@ pub(super) struct Totals {
     /// Whether any block is [`Placement::Unknown`].
     pub(super) has_unplaced: bool,
     pub(super) network: Option<Network>,
-    pub(super) uses: Uses,
-    /// Matches among the blocks that hold nothing of the wallet's.
+    pub(super) uses: AddressUses,
+    /// How many of the blocks that hold nothing of the wallet's matched all the same.
     idle: Tally,
 }
 
 impl Totals {
     /// Enters a block in the ledger, and in its row the wallet's coins that it spends. This comes
     /// before [`Self::add`].
-    pub(super) fn follow_coins(&mut self, tested: &mut Tested, activity: Activity) {
+    pub(super) fn follow_coins(&mut self, tested: &mut TestedBlock, activity: Activity) {
         if tested.placement == Placement::Stale {
             return;
         }
@@ -56,7 +58,8 @@ impl Totals {
         }
     }
 
-    pub(super) fn add(&mut self, tested: &mut Tested) {
+    /// Counts one tested filter, and its block if that is at hand.
+    pub(super) fn add(&mut self, tested: &mut TestedBlock) {
         self.place(tested);
         let (scanned, row) = (&mut self.scanned, &tested.row);
         let (matched, size) = (!row.hits.is_empty(), row.block_bytes.unwrap_or(0));
@@ -88,7 +91,7 @@ impl Totals {
             scanned.false_block_bytes += if matched { size } else { 0 };
         }
         if matched {
-            *scanned.matched.entry(row.relevant).or_default() += 1;
+            scanned.matched.add(row);
             scanned.matched_block_bytes += size;
             self.lacks_a_block |= row.block_bytes.is_none();
         }
@@ -97,7 +100,7 @@ impl Totals {
         }
     }
 
-    fn place(&mut self, &Tested { ref row, height_filled, placement, .. }: &Tested) {
+    fn place(&mut self, &TestedBlock { ref row, height_filled, placement, .. }: &TestedBlock) {
         self.heights.add(row.height);
         self.has_unplaced |= placement == Placement::Unknown;
         if let Some(height) = height_filled {

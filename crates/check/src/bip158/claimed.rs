@@ -2,20 +2,22 @@
 
 use filterlab_bip158::{Filter, Key};
 
-pub(super) struct Accounts<'a> {
+/// A filter's values, each marked once a script of the block has been found to hash to it.
+pub(super) struct ClaimedValues<'a> {
     filter: &'a Filter,
     key: Key,
+    /// In ascending order. Two scripts may give one value, and the filter then holds it twice.
     values: Vec<u64>,
     accounted: Vec<bool>,
 }
 
-impl<'a> Accounts<'a> {
+impl<'a> ClaimedValues<'a> {
     pub(super) fn new(filter: &'a Filter, key: Key) -> Self {
         let values = filter.values();
         Self { filter, key, accounted: vec![false; values.len()], values }
     }
 
-    /// The script's value, if the filter has it. One copy of that is then accounted for.
+    /// Returns the script's value if the filter holds it, and marks one copy of that value.
     pub(super) fn claim(&mut self, script: &[u8]) -> Option<u64> {
         let value = self.filter.params().map_to_range(self.key.hash(script), self.filter.n());
         let equal = self.values.partition_point(|&v| v < value)

@@ -16,18 +16,24 @@ use super::result::Match;
 use crate::bip158::input::height_filled;
 use crate::bip158::{Error, NamedScript};
 
-pub(super) struct Client<'a> {
-    placing: Placing<'a>,
+/// Tests filters and blocks against the scripts that one pass watches.
+pub(super) struct Matcher<'a> {
+    evidence: ChainEvidence<'a>,
+    /// The watched scripts, without repeats.
     scripts: Vec<(&'a Script, Slot)>,
+    /// Where each script is in `scripts`.
     positions: HashMap<&'a Script, usize>,
+    /// The same scripts, prepared for testing against many filters.
     query: Query,
     network: Option<Network>,
+    /// Which kinds of input could spend them.
     spendable: Spendable,
 }
 
 /// What shows that a block is on the chain.
 #[derive(Clone, Copy)]
-pub(super) enum Placing<'a> {
+pub(super) enum ChainEvidence<'a> {
+    /// The user's list of block headers names it.
     Headers(&'a dyn HeaderList),
     /// Each block names its parent, which a filter alone does not.
     Parents,
@@ -44,9 +50,11 @@ pub(super) enum Placement {
     Unknown,
 }
 
+/// What testing one block's filter showed, whether or not it matched.
 #[derive(Clone)]
-pub(super) struct Tested {
+pub(super) struct TestedBlock {
     pub(super) row: Match,
+    /// The height that the block counts as covering, if any.
     pub(super) height_filled: Option<u64>,
     pub(super) placement: Placement,
     /// `None` if the block is not at hand.
@@ -54,6 +62,7 @@ pub(super) struct Tested {
     pub(super) filter_bytes: u64,
     pub(super) prevouts: PrevoutCounts,
     pub(super) network: Option<Network>,
+    /// Set if the saved filter lacks some of the block's own outputs.
     pub(super) wrong: Option<WrongFilter>,
     /// Whether the filter was given, and not built from the block.
     pub(super) is_served: bool,
@@ -61,10 +70,10 @@ pub(super) struct Tested {
     pub(super) hides_a_spend: bool,
 }
 
-impl<'a> Client<'a> {
+impl<'a> Matcher<'a> {
     pub(super) fn new(
         watched: impl Iterator<Item = (&'a Script, Slot)>,
-        placing: Placing<'a>,
+        evidence: ChainEvidence<'a>,
         network: Option<Network>,
     ) -> Self {
         let (mut scripts, mut positions) = (Vec::new(), HashMap::new());
@@ -75,14 +84,15 @@ impl<'a> Client<'a> {
         }
         let query = Query::new(scripts.iter().map(|&(script, _)| script));
         let spendable = Spendable::of(scripts.iter().map(|&(script, _)| script));
-        Self { placing, scripts, positions, query, network, spendable }
+        Self { evidence, scripts, positions, query, network, spendable }
     }
 
     pub(super) fn len(&self) -> usize {
         self.scripts.len()
     }
 
-    pub(super) fn test_saved(&self, served: &SavedFilter) -> Result<Tested, ReadError> {
+    /// Tests a filter whose block is not at hand.
+    pub(super) fn test_saved(&self, served: &SavedFilter) -> Result<TestedBlock, ReadError> {
         Ok(self.test_filter(served.block, served.height, &decoded(served)?, Some(served), None))
     }
 
@@ -93,7 +103,7 @@ impl<'a> Client<'a> {
         filter: &Filter,
         served: Option<&SavedFilter>,
         block: Option<&Block>,
-    ) -> Tested {
+    ) -> TestedBlock {
         let network = block.and_then(|block| block.network);
         let (scripts, hits) =
             self.describe(filter.matching(&Key::from_block_hash(hash), &self.query), network);
@@ -111,7 +121,7 @@ impl<'a> Client<'a> {
             saved_as: served.map(|served| served.number),
         };
         let (height_filled, placement) = self.place(hash, height, block.is_some());
-        Tested {
+        TestedBlock {
             row,
             height_filled,
             placement,
@@ -133,16 +143,17 @@ impl<'a> Client<'a> {
         at_hand: bool,
     ) -> (Option<u64>, Placement) {
         let known_if = |is_known| if is_known { Placement::OnChain } else { Placement::Unknown };
-        match self.placing {
-            Placing::Node => (stated, Placement::OnChain),
-            Placing::Parents => (stated, known_if(at_hand && stated.is_some())),
-            Placing::Headers(headers) => match height_filled(Some(headers), hash, stated) {
+        match self.evidence {
+            ChainEvidence::Node => (stated, Placement::OnChain),
+            ChainEvidence::Parents => (stated, known_if(at_hand && stated.is_some())),
+            ChainEvidence::Headers(headers) => match height_filled(Some(headers), hash, stated) {
                 None if stated.is_some() => (None, Placement::Stale),
                 filled => (filled, known_if(headers.height_of(hash).is_some())),
             },
         }
     }
 
+    /// What the ledger needs to know of a block.
     pub(super) fn activity(&self, block: &Block) -> Activity {
         Activity::of(block, |script| {
             let (script, slot) = self.scripts[*self.positions.get(script)?];
@@ -150,11 +161,13 @@ impl<'a> Client<'a> {
         })
     }
 
+    /// Tests the `served` filter, or else one built from the block, and then looks in the block to
+    /// see whether a match is real.
     pub(super) fn test_block(
         &self,
         block: &Block,
         served: Option<&SavedFilter>,
-    ) -> Result<Tested, Error> {
+    ) -> Result<TestedBlock, Error> {
         let filter = match served {
             Some(served) => decoded(served)?,
             None => known_filter(block)?,
