@@ -21,37 +21,59 @@ use crate::successors::bitcoin::{self, CompareFilters};
 use crate::successors::ethereum::{self, CompareIndexes};
 use crate::successors::what_if::{RebuildBlooms, WhatIf};
 
+/// The results from which `report` draws its page.
 pub struct Report {
+    /// The result of `compare`, with which the page opens.
     pub comparison: Comparison,
+    /// logsBloom's false-positive rate as generated items fill it.
     pub curve: Curve,
     /// `None` if no Ethereum block has its logs.
-    pub ethereum_successors: Option<(ethereum::Successors, WhatIf)>,
+    pub ethereum_successors: Option<EthereumSuccessors>,
+    /// `None` if the input has no Bitcoin blocks.
     pub bitcoin: Option<Bitcoin>,
+    /// The default Bloom filter of `measure bloom`, as its number of items varies.
     pub bloom_by_items: BloomSweep,
+    /// The same filter, as its number of hashes varies.
     pub bloom_by_hashes: BloomSweep,
     pub sizes: Vec<Size>,
 }
 
+/// The results of `successors ethereum` and `successors what-if`, at their default settings.
+pub struct EthereumSuccessors {
+    pub indexes: ethereum::Successors,
+    pub what_if: WhatIf,
+}
+
+/// The report's experiments on Bitcoin blocks.
 pub struct Bitcoin {
-    /// `None` if the blocks have too few addresses.
+    /// What a BIP37 filter leaks as its wallet grows. `None` if the blocks have too few addresses.
     pub by_addresses: Option<LeakSweep>,
+    /// The same, as the filter's false-positive rate varies.
     pub by_rate: Option<LeakSweep>,
+    /// How a BIP37 filter fills when its server adds each match to it.
     pub pollution: Pollution,
+    /// The result of `bip158 sweep`.
     pub bip158_costs: ParameterSweep,
+    /// What BIP158's fetches leak about each kind of user. `None` if no week of blocks was
+    /// generated.
     pub bip158_users: Option<UserGrid>,
     pub successors: Option<bitcoin::Successors>,
 }
 
-/// A structure at its default settings, which the command repeats.
+/// One structure as `size` gives it at its default settings.
 #[derive(Serialize)]
 pub struct Size {
+    /// Its name for people.
     pub structure: &'static str,
+    /// Its shape as it is printed, such as `m=9585059 k=7`.
     pub parameters: String,
     /// The false-positive rate, the epsilon or the standard error that it delivers.
     pub error: f64,
     pub memory: Memory,
 }
 
+/// Runs every experiment. `settings` are those of the comparison, whose trials and address universe
+/// the other experiments share.
 pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Result<Report, Error> {
     let (origin, observer) = (blocks.origin(), blocks.observer());
     let indexes = CompareIndexes::new(Default::default(), origin, seed)?;
@@ -63,7 +85,9 @@ pub fn run(blocks: &dyn Blocks, settings: &compare::Settings, seed: Seed) -> Res
     Ok(Report {
         comparison,
         curve: curve::run(PROBES, seed)?,
-        ethereum_successors: indexes.zip(blooms),
+        ethereum_successors: indexes
+            .zip(blooms)
+            .map(|(indexes, what_if)| EthereumSuccessors { indexes, what_if }),
         bitcoin: bitcoin.transpose()?,
         bloom_by_items: over(bloom_sweep::Axis::Items)?,
         bloom_by_hashes: over(bloom_sweep::Axis::Hashes)?,

@@ -1,7 +1,7 @@
 //! The real blocks on logsBloom's curve, and every deployment at one number of items.
 
 use filterlab_lab::ethereum::saturation::{self, Settings};
-use filterlab_lab::inside::at_size::{self, Derived};
+use filterlab_lab::inside::at_size::{self, Predicted};
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
 use filterlab_view::words::{bytes, number, percent};
 use maud::{Markup, html};
@@ -57,7 +57,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         ],
     };
     let all = at_size::run(items as u32)?;
-    let size = |filter: &Derived| {
+    let size = |filter: &Predicted| {
         Some(format!(
             "filterlab size bloom -n {items} -m {} -k {}",
             filter.bytes * 8,
@@ -67,7 +67,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
     let commands = [&all.logs_bloom, &all.bip37].into_iter().filter_map(size);
     let counted = (!blocks.is_empty())
         .then(|| ask.invocation().on_blocks(&format!("saturation --probes {PROBES}")));
-    let figure = |name, label, filter: &Derived| {
+    let figure = |name, label, filter: &Predicted| {
         (
             name,
             label,

@@ -9,28 +9,35 @@ use rand::RngExt;
 use crate::Error;
 use filterlab_experiment::{Seed, Tally};
 
-/// Absent scripts tested against a block for each of its elements, which keeps the work in step
-/// with the input; never fewer in all than the largest wallet.
+/// How many absent scripts are tested against a block for each of its elements. We chose a number
+/// in proportion to the block so that the work follows the size of the input. A block never gets
+/// fewer than the largest wallet has.
 const PROBES_PER_ELEMENT: usize = 100;
+/// Our cap on those scripts, which bounds the memory that one block takes.
 const MAX_PROBES: usize = 1_000_000;
 
-/// What one block came to.
-pub struct Counted {
+/// What was counted on one block, under every setting of P and M.
+pub struct BlockCounts {
+    /// The distinct scripts in its filter.
     pub(super) elements: u64,
     pub(super) block_bytes: u64,
+    /// Whether some scripts that it spends are unknown, and so missing from the filter.
     pub(super) approximate: bool,
-    /// For each setting.
+    /// The length of its filter under each setting.
     pub(super) filter_bytes: Vec<u64>,
-    /// For each setting and size of wallet: the absent wallets that matched.
+    /// For each setting, and in that for each size of wallet: how many wallets of absent scripts
+    /// matched.
     pub(super) fetches: Vec<Vec<Tally>>,
 }
 
+/// Counts a block under each setting in `grid`. `sizes` are the wallets' numbers of scripts,
+/// ascending.
 pub(super) fn count(
     block: &Block,
     grid: &[Params],
     sizes: &[u64],
     seed: Seed,
-) -> Result<Counted, Error> {
+) -> Result<BlockCounts, Error> {
     let key = Key::from_block_hash(block.hash);
     let mut hashes: Vec<u64> = known_elements(block)?.iter().map(|e| key.hash(e)).collect();
     hashes.sort_unstable();
@@ -51,10 +58,11 @@ pub(super) fn count(
         fetches.push(sizes.iter().map(|&size| probes.wallets_hit(&matched, size)).collect());
     }
     let (elements, approximate) = (hashes.len() as u64, block.prevouts.unknown() > 0);
-    Ok(Counted { elements, block_bytes: block.size as u64, approximate, filter_bytes, fetches })
+    Ok(BlockCounts { elements, block_bytes: block.size as u64, approximate, filter_bytes, fetches })
 }
 
-/// The length of the filter of these sorted values, without writing what could be megabytes.
+/// The length of the filter of these sorted values, found without writing what could be megabytes.
+/// BIP158 codes each gap in `(gap >> P) + 1 + P` bits, after the number of elements.
 fn coded_bytes(params: Params, values: &[u64]) -> u64 {
     let gaps =
         values.iter().zip([0].iter().chain(values)).map(|(value, previous)| value - previous);
@@ -62,28 +70,37 @@ fn coded_bytes(params: Params, values: &[u64]) -> u64 {
     VarInt::from(values.len()).size() as u64 + bits.div_ceil(8)
 }
 
-/// Random P2WPKH scripts, as their hashes in order, each with its number. Runs of consecutive
-/// numbers make the wallets.
-struct Probes(Vec<(u64, u32)>);
+/// Random P2WPKH scripts, sorted by their hashes.
+struct Probes(Vec<Probe>);
+
+/// One random script.
+#[derive(Clone, Copy)]
+struct Probe {
+    hash: u64,
+    /// Its place in the order in which the scripts were drawn. Each run of consecutive numbers
+    /// stands for one wallet.
+    number: u32,
+}
 
 impl Probes {
     fn new(block: &Block, key: &Key, count: usize, seed: Seed) -> Self {
         let index = u64::from_le_bytes(std::array::from_fn(|at| block.hash.as_byte_array()[at]));
         let mut generator = seed.derive("bip158 sweep", index).generator();
+        // A P2WPKH script is OP_0, a push of 20 bytes, and those bytes.
         let mut script = [20; 22];
         script[0] = 0;
         let probe = |number| {
             generator.fill(&mut script[2..]);
-            (key.hash(&script), number)
+            Probe { hash: key.hash(&script), number }
         };
         let mut probes: Vec<_> = (0..count as u32).map(probe).collect();
-        probes.sort_unstable_by_key(|&(hash, _)| hash);
+        probes.sort_unstable_by_key(|probe| probe.hash);
         Self(probes)
     }
 
     /// The numbers of the probes that a filter of these values matches, ascending.
     fn matching(&self, params: Params, values: &[u64]) -> Vec<u32> {
-        let value_of = |&(hash, _): &(u64, u32)| params.map_to_range(hash, values.len() as u32);
+        let value_of = |probe: &Probe| params.map_to_range(probe.hash, values.len() as u32);
         let (mut rest, mut matched) = (&self.0[..], Vec::new());
         for &value in values {
             // The next value is seldom far off, so a doubling search stays in the cache.
@@ -93,13 +110,14 @@ impl Probes {
             let near = &rest[..reach.unwrap_or(usize::MAX).min(rest.len())];
             rest = &rest[near.partition_point(|probe| value_of(probe) < value)..];
             let equal = rest.iter().take_while(|probe| value_of(probe) == value).count();
-            matched.extend(rest[..equal].iter().map(|&(_, number)| number));
+            matched.extend(rest[..equal].iter().map(|probe| probe.number));
             rest = &rest[equal..];
         }
         matched.sort_unstable();
         matched
     }
 
+    /// Of the whole wallets of `size` scripts that the probes make, counts those with a match.
     fn wallets_hit(&self, matched: &[u32], size: u64) -> Tally {
         let wallets = self.0.len() as u64 / size;
         let wallet_of = |number: &u32| u64::from(*number) / size;
@@ -126,8 +144,9 @@ mod tests {
             prop_assert_eq!(coded_bytes(params, &filter.values()), filter.as_bytes().len() as u64);
 
             let script = |number: u32| u64::from(number).to_be_bytes();
-            let mut probes: Vec<_> = (0..2_005).map(|at| (key.hash(&script(at)), at)).collect();
-            probes.sort_unstable();
+            let probe = |number| Probe { hash: key.hash(&script(number)), number };
+            let mut probes: Vec<_> = (0..2_005).map(probe).collect();
+            probes.sort_unstable_by_key(|probe| probe.hash);
             let probes = Probes(probes);
             let wallet_matches =
                 |wallet: u32| (0..10).any(|at| filter.matches(&key, &script(wallet * 10 + at)));

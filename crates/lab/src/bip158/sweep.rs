@@ -1,8 +1,12 @@
 //! What a client with nothing in the blocks would download under other values of P and M.
 //!
 //! A larger M makes every filter longer and a false fetch rarer, so the cheapest setting moves with
-//! the size of the wallet. Filter sizes are counted on each block's real elements. False fetches
-//! are too rare to rank settings by, so their cost is derived, and measured beside that.
+//! the size of the wallet. A wallet of `s` scripts downloads, for each block,
+//! `filter bytes + (1 - (1 - 1/M)^s) * block bytes`.
+//!
+//! The filter's bytes are counted on each block's real elements. False fetches are too rare for a
+//! count of them to rank the settings, so their cost comes from the formula, and a count is shown
+//! beside it.
 
 use filterlab_bip158::Params;
 use filterlab_chain::Origin;
@@ -10,18 +14,23 @@ use filterlab_chain::bitcoin::{Block, bits_per_element};
 use filterlab_experiment::{Experiment, Rate, RunningRate, Seed};
 use serde::Serialize;
 
-use super::counting::{Counted, count};
+use super::counting::{BlockCounts, count};
 use crate::Error;
 use crate::leak::price::IdleCost;
 
+/// The largest wallet. This and the next two limits are our own, and bound the work on each block.
 pub const MAX_WALLET_SCRIPTS: u64 = 2_000_000;
+/// The most pairs of P and M in one sweep.
 pub const MAX_SETTINGS: u64 = 256;
+/// The most sizes of wallet in one sweep.
 pub const MAX_WALLET_SIZES: u64 = 32;
 
-/// The M that takes the fewest bits for its false-positive rate is this many times 2^P (Wuille).
+/// The M that takes the fewest bits for its false-positive rate is this many times 2^P. It comes
+/// from Pieter Wuille's "Minimizing the redundancy in Golomb Coded Sets", and gives BIP158's M for
+/// P = 19.
 const BEST_RATIO: f64 = 1.497137;
 
-/// An empty list stands for its default.
+/// The values to sweep over. An empty list stands for its default.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// By default 8 to 30.
@@ -32,6 +41,7 @@ pub struct Settings {
     pub wallet_scripts: Vec<u64>,
 }
 
+/// The result of `bip158 sweep`.
 #[derive(Debug, Serialize)]
 pub struct ParameterSweep {
     pub origin: Origin,
@@ -47,6 +57,7 @@ pub struct ParameterSweep {
     pub costs: Vec<Cost>,
 }
 
+/// What one size of wallet downloads under BIP158, and under the cheapest setting that was tried.
 #[derive(Debug, Serialize)]
 pub struct WalletCosts {
     pub wallet_scripts: u64,
@@ -57,7 +68,7 @@ pub struct WalletCosts {
     pub saving: f64,
 }
 
-/// Bytes are the mean for a block.
+/// What one size of wallet downloads under one setting. Bytes are the mean for a block.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Cost {
     pub wallet_scripts: u64,
@@ -70,11 +81,15 @@ pub struct Cost {
     pub total_bytes: f64,
     /// The chance that the wallet fetches a block for nothing.
     pub predicted_fp: f64,
+    /// The same chance, counted with wallets of random scripts.
     pub fp_measured: Option<Rate>,
 }
 
+/// The experiment behind `bip158 sweep`.
 pub struct SweepParameters {
+    /// Every setting of P and M, sorted.
     grid: Vec<Params>,
+    /// The wallets' numbers of scripts, ascending.
     sizes: Vec<u64>,
     origin: Origin,
     seed: Seed,
@@ -86,46 +101,56 @@ impl SweepParameters {
     }
 }
 
+/// Sums over the blocks so far.
 #[derive(Default)]
 pub struct Totals {
     blocks: u64,
+    /// Blocks whose filters lack spent scripts that are unknown.
     approximate: u64,
     elements: u64,
     block_bytes: u64,
-    /// Blocks whose filter is not empty, as an empty one matches nothing, and their bytes.
+    /// Blocks whose filter is not empty. An empty one matches nothing, so its block is never
+    /// fetched.
     matchable: u64,
+    /// The bytes of those blocks.
     matchable_bytes: u64,
-    /// For each setting: the bytes of its filters, and the fetches of each size of wallet.
-    settings: Vec<(u64, Vec<RunningRate>)>,
+    settings: Vec<SettingTotals>,
+}
+
+/// The sums for one setting of P and M.
+struct SettingTotals {
+    filter_bytes: u64,
+    /// One for each size of wallet.
+    false_fetches: Vec<RunningRate>,
 }
 
 impl Experiment for SweepParameters {
     type Block = Block;
-    type Row = Counted;
+    type Row = BlockCounts;
     type Totals = Totals;
     type Summary = ParameterSweep;
     type Error = Error;
 
-    fn measure(&self, block: &Block) -> Result<Counted, Error> {
+    fn measure(&self, block: &Block) -> Result<BlockCounts, Error> {
         count(block, &self.grid, &self.sizes, self.seed)
     }
 
-    fn add(&self, totals: &mut Totals, block: &mut Counted) -> Result<(), Error> {
+    fn add(&self, totals: &mut Totals, block: &mut BlockCounts) -> Result<(), Error> {
         totals.blocks += 1;
         totals.approximate += u64::from(block.approximate);
         totals.elements += block.elements;
         totals.block_bytes += block.block_bytes;
         totals.matchable += block.elements.min(1);
         totals.matchable_bytes += block.block_bytes * block.elements.min(1);
-        totals
-            .settings
-            .resize(self.grid.len(), (0, vec![RunningRate::default(); self.sizes.len()]));
-        for (at, (bytes, fetches)) in totals.settings.iter_mut().enumerate() {
-            *bytes += block.filter_bytes[at];
-            fetches
-                .iter_mut()
-                .zip(&block.fetches[at])
-                .for_each(|(rate, &tally)| rate.extend([tally]));
+        totals.settings.resize_with(self.grid.len(), || SettingTotals {
+            filter_bytes: 0,
+            false_fetches: vec![RunningRate::default(); self.sizes.len()],
+        });
+        for (at, setting) in totals.settings.iter_mut().enumerate() {
+            setting.filter_bytes += block.filter_bytes[at];
+            for (rate, &tally) in setting.false_fetches.iter_mut().zip(&block.fetches[at]) {
+                rate.extend([tally]);
+            }
         }
         Ok(())
     }
@@ -137,20 +162,20 @@ impl Experiment for SweepParameters {
         let mean = |total: u64| total as f64 / totals.blocks as f64;
         let (mut wallets, mut costs) = (Vec::new(), Vec::new());
         for (size, &wallet_scripts) in self.sizes.iter().enumerate() {
-            let cost = |(&params, (bytes, fetches)): (&Params, &(u64, Vec<RunningRate>))| {
-                let (filter, block) = (mean(*bytes), mean(totals.matchable_bytes));
+            let cost = |(&params, setting): (&Params, &SettingTotals)| {
+                let (filter, block) = (mean(setting.filter_bytes), mean(totals.matchable_bytes));
                 let idle =
                     IdleCost::new(filter, block, wallet_scripts, params.false_positive_rate());
                 Cost {
                     wallet_scripts,
                     p: params.p(),
                     m: params.m(),
-                    bits_per_element: bits_per_element(*bytes, totals.elements),
+                    bits_per_element: bits_per_element(setting.filter_bytes, totals.elements),
                     filter_bytes: filter,
                     false_block_bytes: idle.wasted_bytes,
                     total_bytes: idle.bytes,
                     predicted_fp: idle.false_fetch_chance * mean(totals.matchable),
-                    fp_measured: fetches[size].rate(),
+                    fp_measured: setting.false_fetches[size].rate(),
                 }
             };
             let of_size: Vec<_> = self.grid.iter().zip(&totals.settings).map(cost).collect();
@@ -178,7 +203,7 @@ impl Experiment for SweepParameters {
 }
 
 impl Settings {
-    /// Sorted, and with BIP158's own setting among them.
+    /// Every setting to try, sorted, with BIP158's own among them.
     fn grid(&self) -> Result<Vec<Params>, Error> {
         let mut grid = vec![Params::BASIC];
         for p in if self.p.is_empty() { (8..=30).collect() } else { self.p.clone() } {

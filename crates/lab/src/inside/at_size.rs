@@ -7,23 +7,26 @@ use filterlab_sketch::sizing::predicted_fp;
 
 use crate::Error;
 
+/// The three deployed filters, each holding the same number of items.
 pub struct AtSize {
-    pub logs_bloom: Derived,
+    pub logs_bloom: Predicted,
     /// As [`PROFILE`] sizes it.
-    pub bip37: Derived,
-    pub bip158: Derived,
+    pub bip37: Predicted,
+    pub bip158: Predicted,
 }
 
-pub struct Derived {
+/// One filter's size and false-positive rate, from its formula. Nothing is built.
+pub struct Predicted {
     pub bytes: u64,
     /// `None` for a Golomb-coded set.
     pub hashes: Option<u32>,
     pub predicted_fp: f64,
 }
 
+/// The wallet whose sizing stands for BIP37, which leaves the size of a filter to the wallet.
 pub const PROFILE: Profile = Profile::BITCOINJ_0_12;
 
-pub fn logs_bloom(items: u64) -> Derived {
+pub fn logs_bloom(items: u64) -> Predicted {
     bloom(items, Bloom::BYTES as u64, Bloom::HASHES as u32)
 }
 
@@ -33,7 +36,7 @@ pub fn run(items: u32) -> Result<AtSize, Error> {
     Ok(AtSize {
         logs_bloom: logs_bloom(items.into()),
         bip37: bloom(items.into(), size.bytes().into(), size.hashes()),
-        bip158: Derived {
+        bip158: Predicted {
             bytes: (golomb_bits / 8.0).ceil() as u64,
             hashes: None,
             predicted_fp: Params::BASIC.false_positive_rate(),
@@ -41,6 +44,6 @@ pub fn run(items: u32) -> Result<AtSize, Error> {
     })
 }
 
-fn bloom(items: u64, bytes: u64, hashes: u32) -> Derived {
-    Derived { bytes, hashes: Some(hashes), predicted_fp: predicted_fp(items, 8 * bytes, hashes) }
+fn bloom(items: u64, bytes: u64, hashes: u32) -> Predicted {
+    Predicted { bytes, hashes: Some(hashes), predicted_fp: predicted_fp(items, 8 * bytes, hashes) }
 }

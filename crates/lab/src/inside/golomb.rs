@@ -6,34 +6,41 @@ use filterlab_chain::bitcoin::{Block, bits_per_element, known_elements};
 
 use crate::Error;
 
-/// An element takes about M / 2^P bits in unary, and the whole filter is built.
+/// Our limit on M / 2^P. An element takes about that many bits in unary, and the whole filter is
+/// built, so a larger value could exhaust memory.
 pub const LONGEST_UNARY: u64 = 4_096;
 
-pub struct Coded {
+/// A block's filter, and the path of a few elements into it.
+pub struct CodedSet {
     pub elements: u64,
     pub bytes: u64,
     pub bits_per_element: Option<f64>,
-    /// Some spent scripts are unknown.
+    /// Whether some scripts that the block spends are unknown, and so missing from the filter.
     pub approximate: bool,
     pub entries: Vec<Entry>,
 }
 
+/// One element at each step of BIP158's coding.
 pub struct Entry {
-    /// Among the sorted values, from 0.
+    /// Its place among the sorted values, from 0.
     pub rank: usize,
     /// Its address, or else the script in hex.
     pub script: String,
+    /// The script's SipHash under the block's key.
     pub hash: u64,
+    /// The hash, mapped to the range from 0 to N * M.
     pub value: u64,
+    /// The value less the one before it.
     pub gap: u64,
-    /// The ones before the zero.
+    /// The gap over 2^P, which is written as so many ones and then a zero.
     pub quotient: u64,
-    /// The P bits after it, as they stand in the filter's bytes.
+    /// The gap's low P bits, as they stand in the filter's bytes.
     pub remainder: String,
 }
 
-/// Builds the filter, and follows `count` elements from the rank `first`, or else the last so many.
-pub fn run(block: &Block, params: Params, first: usize, count: usize) -> Result<Coded, Error> {
+/// Builds the filter, and follows `count` elements from the rank `first`. If fewer are left, it
+/// follows the last `count`.
+pub fn run(block: &Block, params: Params, first: usize, count: usize) -> Result<CodedSet, Error> {
     Error::check_limit(params.m() >> params.p(), LONGEST_UNARY, "for M / 2^P")?;
     let (key, elements) = (Key::from_block_hash(block.hash), known_elements(block)?);
     let filter = Filter::build(params, &key, elements.iter().copied())?;
@@ -58,7 +65,7 @@ pub fn run(block: &Block, params: Params, first: usize, count: usize) -> Result<
         }
     }
     let (elements, bytes) = (filter.n().into(), filter.as_bytes().len() as u64);
-    Ok(Coded {
+    Ok(CodedSet {
         elements,
         bytes,
         bits_per_element: bits_per_element(bytes, elements),

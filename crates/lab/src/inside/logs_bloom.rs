@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use filterlab_chain::ethereum::{Block, Chain, HashedLogs, Log};
 use filterlab_logs_bloom::{Bloom, ItemBits};
 
-/// The first so many logs of a block.
+/// A block's bloom when only its first so many logs have been added.
 pub struct Filling<'a> {
-    /// Of the whole block.
+    /// The number of logs in the whole block.
     pub log_count: usize,
-    /// Of the logs so far, or the header's where the input has no logs.
+    /// The bloom of the logs so far, or the header's where the input has no logs.
     pub bloom: Bloom,
     /// Whether all the logs make the header's bloom, where both were given.
     pub matches_header: Option<bool>,
@@ -17,25 +17,30 @@ pub struct Filling<'a> {
     has_logs: bool,
 }
 
-/// A distinct item, and the logs that hold it.
+/// A distinct item that sets a given bit.
 pub struct Setter<'a> {
     pub item: &'a [u8],
-    /// Counted from 1.
+    /// The first log that holds it, counted from 1.
     pub first_log: usize,
+    /// How many logs hold it.
     pub logs: u64,
 }
 
+/// The bloom's answer for one item.
 pub struct Tested {
     pub positions: [u16; 3],
+    /// Whether all three bits are set.
     pub maybe: bool,
     /// Whether a log really holds it. `None` without the logs.
     pub present: Option<bool>,
 }
 
+/// What the bloom would lose if one log were left out.
 pub struct Dropped<'a> {
     pub log: &'a Log,
-    /// The bits that it sets, and those of them that no other log does.
+    /// The bits that the log sets.
     pub bits: Bloom,
+    /// Those of them that no other log sets.
     pub lost: Bloom,
 }
 

@@ -3,24 +3,28 @@
 use filterlab_sketch::sizing::BloomShape;
 use filterlab_sketch::{CountingBloomFilter, Error};
 
+/// The value at which a counter has lost count, and no longer moves.
 pub const STUCK: u8 = CountingBloomFilter::SATURATED;
 
+/// Both filters after the removals, and what each then says of every word.
 pub struct Removal {
     pub cells: Vec<Cell>,
-    /// In the order given.
+    /// In the order in which they were given.
     pub words: Vec<Word>,
-    /// The first counter of the first word, as its copies go in and then out.
+    /// The values of the first word's first counter, as its copies go in and then out.
     pub trace: Vec<u8>,
 }
 
+/// One position, which is a bit in the plain filter and a counter in the counting one.
 pub struct Cell {
-    /// In the plain filter.
+    /// Whether the plain filter's bit is still set.
     pub set: bool,
-    /// A removed word had it.
+    /// Whether removing a word cleared that bit.
     pub cleared: bool,
     pub counter: u8,
 }
 
+/// One word's positions, and whether each filter still answers "maybe" for it.
 pub struct Word {
     pub positions: Vec<u64>,
     pub in_plain: bool,

@@ -13,13 +13,15 @@ use crate::size::binary_fuse::FuseShape;
 /// What building takes for each item: its hash, and about 1.13 slots of `xorf`'s working arrays.
 pub const BUILDING_BYTES_AN_ITEM: u64 = 40;
 
+/// A binary fuse filter that was built, and its errors.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct BinaryFuse {
     pub items: u64,
     pub fingerprint_bits: u32,
-    /// Of the filter that was built, as are the bytes.
+    /// The slots of the filter that was built, which also give `bytes`.
     pub slots: u64,
     pub bytes: u64,
+    /// `2^-fingerprint_bits`.
     pub predicted_fp: f64,
     pub fp_measured: Rate,
     pub false_negatives: u64,

@@ -10,29 +10,38 @@ use super::trial::{self, Plan};
 use super::{Error, ItemSource, List, Point, Setup, probes};
 use filterlab_experiment::Seed;
 
-/// The largest filter whose bits are given one by one.
+/// The largest filter whose bits are given one by one. We chose the size of a logsBloom.
 const DRAWN_BITS: u64 = 2_048;
-/// Strangers tried in the search for a false positive, unless `probes` says otherwise.
+/// The strangers to try in the search for a false positive, unless `probes` says otherwise. Our
+/// choice, so that a search of a filter that hardly errs still ends.
 const SEARCH_LIMIT: u64 = 100_000_000;
 
+/// What `measure bloom` builds, and what it asks of it.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub filter: Setup,
-    /// Over all the filters.
+    /// The strangers to test, over all the filters. By default the number suits the rate.
     pub probes: Option<u64>,
+    /// How many times to build the filter, each time with other hashes. By default a small filter
+    /// is built more often.
     pub filters: Option<u64>,
+    /// Items to look up in the first filter.
     pub queries: Vec<String>,
     pub find_false_positive: bool,
 }
 
+/// The result of `measure bloom`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Bloom {
     pub item_source: ItemSource,
+    /// How many times the filter was built.
     pub filters: u64,
+    /// The size of one filter.
     pub bytes: u64,
     #[serde(flatten)]
     pub point: Point,
-    /// Only for a small filter.
+    /// The true mean rate, without the formula's assumption that bits are independent. It is
+    /// computed only for a small filter.
     pub exact_fp: Option<f64>,
     /// Whether each prediction lies within the measurement's 99.9% interval.
     pub agrees_with_formula: bool,
@@ -42,27 +51,33 @@ pub struct Bloom {
     pub first: FirstFilter,
 }
 
-/// The filter of the items as they are, which `BloomFilter` gives anyone who inserts them.
+/// The first of the filters. It hashes the items as they are, so anyone who inserts them into a
+/// [`BloomFilter`] of this shape gets the same bits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FirstFilter {
     pub bits_set: u64,
+    /// The number of items that its fill suggests. `None` if every bit is set.
     pub estimated_items: Option<f64>,
     pub false_negatives: u64,
-    /// `0` and `1`, from bit 0. Only for a small filter.
+    /// A `0` or `1` for each bit, from bit 0. Only for a small filter.
     pub bit_array: Option<String>,
-    /// Those asked for, and then the false positive that was found.
+    /// The queries that were asked for, and then the false positive that was found.
     pub queries: Vec<Query>,
     pub search: Option<Search>,
 }
 
+/// One lookup in the first filter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Query {
     pub item: String,
+    /// The bits that it tests.
     pub positions: Vec<u64>,
+    /// Those of them that are not set.
     pub clear_positions: Vec<u64>,
     pub verdict: Verdict,
 }
 
+/// The filter's answer to a query, judged against what was really inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -72,9 +87,11 @@ pub enum Verdict {
     FalsePositive,
 }
 
+/// The search for a stranger that the first filter passes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Search {
     pub tries: u64,
+    /// The first such stranger, or `None` if no try found one.
     pub false_positive: Option<String>,
 }
 

@@ -15,7 +15,10 @@ use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Seed, Tally, quantile};
 
+/// The items that a generated stream draws from. Our choice: many times the default sketch's width,
+/// so that items share counters.
 const DEFAULT_ITEMS: u64 = 100_000;
+/// How many of the most frequent items are listed. Our choice, for a short table.
 const HEAVIEST: usize = 5;
 
 /// An estimate is too high by more than `epsilon` of all events with a chance of at most `delta`.
@@ -26,9 +29,11 @@ pub struct Guarantee {
 }
 
 impl Guarantee {
+    /// Our choice of example.
     pub const DEFAULT: Self = Self { epsilon: 0.001, delta: 0.01 };
 }
 
+/// The stream and the sketch of `measure count-min`.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// A list is the stream itself. Otherwise these are the items that the stream draws from.
@@ -36,7 +41,7 @@ pub struct Settings {
     pub sizing: Sizing<Guarantee, CountMinShape>,
     /// The length of a generated stream.
     pub events: u64,
-    /// Its Zipf exponent.
+    /// Its Zipf exponent: the item of rank `r` occurs in proportion to `r^-skew`.
     pub skew: f64,
 }
 
@@ -47,6 +52,7 @@ impl Default for Settings {
     }
 }
 
+/// The result of `measure count-min`: every item's estimate against its true count.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Overestimates {
     pub item_source: ItemSource,
@@ -55,39 +61,57 @@ pub struct Overestimates {
     pub events: u64,
     /// `None` for the user's own stream.
     pub skew: Option<f64>,
-    /// What the sketch is held to: the target, or what a given shape guarantees.
+    /// With `target_delta`, the guarantee that the sketch is held to. It is the target, or else
+    /// what the given shape guarantees.
     pub target_epsilon: f64,
     pub target_delta: f64,
     pub width: u64,
     pub depth: u32,
     pub bytes: u64,
-    /// `target_epsilon` times `events`.
+    /// The overestimate that the guarantee allows, `target_epsilon * events`.
     pub bound: f64,
+    /// Estimates below the true count, of which a correct sketch has none.
     pub underestimates: u64,
-    /// `all`, and then whichever occur of `frequent` (counted more often than `bound`) and `rare`.
+    /// All the items, and then the frequent and the rare ones, if there are any.
     pub groups: Vec<Group>,
-    pub heaviest: Vec<Heavy>,
+    /// The most frequent items.
+    pub heaviest: Vec<FrequentItem>,
 }
 
+/// Which items a [`Group`] is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Frequency {
+    All,
+    /// Those that occur more often than the bound.
+    Frequent,
+    /// The others.
+    Rare,
+}
+
+/// The errors of the estimates for one group of items.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
-    pub group: &'static str,
+    pub group: Frequency,
     pub items: u64,
     pub median_count: f64,
     pub mean_overestimate: f64,
     pub max_overestimate: u64,
     /// The median of the estimate over the true count.
     pub median_ratio: f64,
+    /// The share of the estimates that are too high by more than the bound.
     pub over_bound: Rate,
 }
 
+/// One of the stream's most frequent items, with its true count and the sketch's estimate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Heavy {
+pub struct FrequentItem {
     pub item: String,
     pub count: u64,
     pub estimate: u64,
 }
 
+/// The true count and the estimate of the item with this index.
 #[derive(Clone, Copy)]
 struct Answer {
     index: u64,
@@ -128,8 +152,9 @@ pub fn run(
 
     let bound = guarantee.epsilon * sketch.total() as f64;
     let (frequent, rare) = answers.split_at(answers.partition_point(|a| a.count as f64 > bound));
-    let groups = [("all", &answers[..]), ("frequent", frequent), ("rare", rare)];
-    let heavy = |&Answer { index, count, estimate }| Heavy {
+    let groups =
+        [(Frequency::All, &answers[..]), (Frequency::Frequent, frequent), (Frequency::Rare, rare)];
+    let heavy = |&Answer { index, count, estimate }| FrequentItem {
         item: population.name(index),
         count,
         estimate,
@@ -146,7 +171,10 @@ pub fn run(
         bytes: shape.bytes(),
         bound,
         underestimates: answers.iter().filter(|a| a.estimate < a.count).count() as u64,
-        groups: groups.iter().filter_map(|(name, group)| Group::of(name, group, bound)).collect(),
+        groups: groups
+            .iter()
+            .filter_map(|&(frequency, group)| Group::of(frequency, group, bound))
+            .collect(),
         heaviest: answers.iter().take(HEAVIEST).map(heavy).collect(),
     })
 }
@@ -173,7 +201,7 @@ fn zipf_counts(
 }
 
 impl Group {
-    fn of(group: &'static str, answers: &[Answer], bound: f64) -> Option<Self> {
+    fn of(group: Frequency, answers: &[Answer], bound: f64) -> Option<Self> {
         let excesses = || answers.iter().map(|a| a.estimate.saturating_sub(a.count));
         Some(Self {
             group,

@@ -11,19 +11,22 @@ use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Seed};
 
+/// This and the default rate are our choice of an example that runs quickly.
 const DEFAULT_ITEMS: u64 = 100_000;
 pub const DEFAULT_FP_RATE: f64 = 0.01;
 
+/// The filter that `measure cuckoo` builds.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// By default, a filter of a given shape gets as many as it is meant to hold.
     pub items: Items,
     /// The target is a false-positive rate.
     pub sizing: Sizing<f64, CuckooShape>,
-    /// For each stage.
+    /// The strangers to test at each stage.
     pub probes: Option<u64>,
 }
 
+/// The result of `measure cuckoo`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cuckoo {
     pub item_source: ItemSource,
@@ -32,15 +35,29 @@ pub struct Cuckoo {
     pub target_fp: Option<f64>,
     pub fingerprint_bits: u32,
     pub buckets: u64,
+    /// The items that it is meant to hold, at 95% of its slots.
     pub capacity: u64,
     pub bytes: u64,
-    /// With the items asked for, at capacity, and just after the first refusal.
+    /// One for each [`FilledTo`], in that order.
     pub stages: [Stage; 3],
 }
 
+/// How far the filter had been filled when it was measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FilledTo {
+    /// With the items that were asked for.
+    Requested,
+    /// To its stated capacity.
+    Capacity,
+    /// Until it first refused an item.
+    Full,
+}
+
+/// The filter at one stage of filling.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Stage {
-    pub stage: &'static str,
+    pub stage: FilledTo,
     pub items: u64,
     /// The share of the slots in use.
     pub load: f64,
@@ -49,6 +66,7 @@ pub struct Stage {
     pub bits_per_item: f64,
     pub predicted_fp: f64,
     pub fp_measured: Rate,
+    /// Inserted items that it no longer finds.
     pub false_negatives: u64,
 }
 
@@ -107,9 +125,9 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<C
         capacity: shape.capacity(),
         bytes: shape.bytes(),
         stages: [
-            fill_to("requested", items),
-            fill_to("capacity", shape.capacity()),
-            fill_to("full", u64::MAX),
+            fill_to(FilledTo::Requested, items),
+            fill_to(FilledTo::Capacity, shape.capacity()),
+            fill_to(FilledTo::Full, u64::MAX),
         ],
     })
 }

@@ -1,4 +1,8 @@
 //! What removing items does to a plain Bloom filter, and to the two filters that are made for it.
+//!
+//! Removing `r` items from a plain filter of `m` bits and `k` hashes leaves each bit untouched with
+//! the chance `e^(-kr/m)`. An item that was kept is lost if any of its `k` bits was cleared, which
+//! has the chance `1 - (e^(-kr/m))^k`.
 
 use filterlab_chain::{Observer, Unit};
 use filterlab_sketch::sizing::{self, BloomShape, CuckooShape};
@@ -11,15 +15,18 @@ use super::{Error, ItemSource, Items, Setup, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Seed, Tally};
 
+/// How many of the items that the first removal loses are named. Our choice, to fit a sentence.
 const NAMED_VICTIMS: usize = 5;
-/// Enough copies of one item to pass a counter's ceiling.
+/// Enough copies of one item to pass a 4-bit counter's ceiling of 15.
 const COPIES: u64 = 20;
 
+/// The items of `measure deletion`, and how many to remove.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub items: Items,
+    /// The false-positive rate for which all three filters are sized.
     pub fp_rate: f64,
-    /// The first so many items. A tenth of them by default.
+    /// How many of the first items to remove. A tenth of them by default.
     pub removals: Option<u64>,
 }
 
@@ -29,12 +36,14 @@ impl Default for Settings {
     }
 }
 
+/// The result of `measure deletion`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Deletion {
     pub item_source: ItemSource,
     pub items: u64,
     pub removals: u64,
     pub target_fp: f64,
+    /// The plain filter's bits, which are also the counting filter's counters.
     pub bits: u64,
     pub hashes: u32,
     pub first_removal: FirstRemoval,
@@ -43,25 +52,39 @@ pub struct Deletion {
     pub saturation: StuckCounter,
 }
 
-/// One item's bits cleared in the plain filter.
+/// What happened when the first item alone was removed from the plain filter, by clearing its bits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FirstRemoval {
     pub item: String,
     pub bits_cleared: u64,
+    /// The other items that the filter then no longer found.
     pub false_negatives: u64,
     /// The first few of them.
     pub examples: Vec<String>,
 }
 
+/// One of the three filters from which items are removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Structure {
+    /// A plain Bloom filter, which is not made for removal.
+    Bloom,
+    /// A Bloom filter with a counter in place of each bit.
+    Counting,
+    Cuckoo,
+}
+
+/// One filter after all the removals.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AfterRemoval {
-    pub structure: &'static str,
+    pub structure: Structure,
     pub bytes: u64,
     pub bits_per_item: f64,
+    /// The predicted share of false negatives.
     pub predicted_fn: f64,
-    /// Among the items that were kept.
+    /// Of the items that were kept, the share that the filter no longer finds.
     pub fn_measured: Rate,
-    /// Among the items that were removed.
+    /// Of the items that were removed, the share that it still passes.
     pub still_present: Rate,
 }
 
@@ -76,15 +99,17 @@ pub struct StuckCounter {
     pub false_negatives: u64,
 }
 
+/// The counter after so many further inserts and removals of the item.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CounterStep {
     pub inserts: u64,
     pub removals: u64,
     pub value: u8,
+    /// Whether the filter answers "maybe" for the item.
     pub present: bool,
 }
 
-/// The items, of which the first `removals` go.
+/// The items that go into each filter, of which the first `removals` are then removed.
 struct Removals<'a> {
     population: Population<'a>,
     items: u64,
@@ -150,7 +175,7 @@ impl Removals<'_> {
         cleared.extend(self.keys(0..self.removals));
         let untouched = 1.0 - sizing::expected_fill(self.removals, shape.bits(), shape.hashes());
         let predicted_fn = 1.0 - sizing::fp_from_fill(untouched, shape.hashes());
-        let outcome = self.outcome("bloom", shape.bytes(), |key| contains(&cleared, key));
+        let outcome = self.outcome(Structure::Bloom, shape.bytes(), |key| contains(&cleared, key));
         Ok((AfterRemoval { predicted_fn, ..outcome }, first))
     }
 
@@ -158,7 +183,8 @@ impl Removals<'_> {
         let mut filter = CountingBloomFilter::new(shape)?;
         filter.extend(self.keys(0..self.items));
         self.keys(0..self.removals).try_for_each(|key| filter.remove(key))?;
-        let outcome = self.outcome("counting", shape.counting_bytes(), |key| filter.contains(key));
+        let outcome =
+            self.outcome(Structure::Counting, shape.counting_bytes(), |key| filter.contains(key));
         Ok((outcome, self.saturate(filter)?))
     }
 
@@ -187,15 +213,10 @@ impl Removals<'_> {
         let mut filter = CuckooFilter::new(shape)?;
         self.keys(0..self.items).try_for_each(|key| filter.insert(key))?;
         self.keys(0..self.removals).try_for_each(|key| filter.remove(key))?;
-        Ok(self.outcome("cuckoo", shape.bytes(), |key| filter.contains(key)))
+        Ok(self.outcome(Structure::Cuckoo, shape.bytes(), |key| filter.contains(key)))
     }
 
-    fn outcome(
-        &self,
-        structure: &'static str,
-        bytes: u64,
-        has: impl Fn(Key) -> bool,
-    ) -> AfterRemoval {
+    fn outcome(&self, structure: Structure, bytes: u64, has: impl Fn(Key) -> bool) -> AfterRemoval {
         let rate = |tally: Tally| tally.rate().expect("some items go and some stay");
         AfterRemoval {
             structure,

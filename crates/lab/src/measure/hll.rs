@@ -10,36 +10,43 @@ use super::{Error, ItemSource, Items, Sizing, limits};
 use crate::size;
 use filterlab_experiment::{Mean, Rate, Seed, Tally};
 
+/// This and the default error are our choice of example. The items are hundreds of times the
+/// registers, so the curve reaches the range where the standard error applies.
 const DEFAULT_ITEMS: u64 = 2_000_000;
 pub const DEFAULT_ERROR: f64 = 0.02;
-/// Small counts are cheap, so they get as many sketches as this many inserts allow.
+/// Our budget of inserts for each true count, which keeps a run quick. Small counts are cheap, so
+/// they get more sketches.
 const INSERTS_FOR_EACH_POINT: u64 = 4_000_000;
 
+/// The sketch that `measure hll` builds, and how far it counts.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The last point of the curve.
+    /// The largest true count.
     pub items: Items,
     /// The target is a standard error.
     pub sizing: Sizing<f64, HllShape>,
-    /// For each point.
+    /// How many sketches to build for each true count.
     pub sketches: Option<u64>,
 }
 
+/// The result of `measure hll`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Errors {
+pub struct CountErrors {
     pub item_source: ItemSource,
     pub items: u64,
     pub precision: u32,
     pub registers: u64,
+    /// The predicted error, `1.04 / sqrt(registers)`.
     pub standard_error: f64,
-    /// From the sketch of all the items as they are, unsalted.
+    /// The first sketch's estimate of all the items. That sketch hashes them as they are, without a
+    /// salt.
     pub estimate: f64,
-    pub points: Vec<Spread>,
+    pub points: Vec<ErrorSpread>,
 }
 
-/// Relative errors at one true count.
+/// The errors of many sketches at one true count, each as a share of that count.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Spread {
+pub struct ErrorSpread {
     pub items: u64,
     pub sketches: u64,
     /// The mean error, with its sign.
@@ -47,10 +54,11 @@ pub struct Spread {
     /// The root of the mean squared error, which is what the standard error predicts.
     pub rms_error: Mean,
     pub max_error: f64,
+    /// The share of the sketches that err by more than the standard error.
     pub beyond_standard_error: Rate,
 }
 
-pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<Errors, Error> {
+pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<CountErrors, Error> {
     let (shape, flag) = match settings.sizing {
         Sizing::For(error) => (size::hll::shape(error)?, "--error"),
         Sizing::Exactly(shape) => (shape, "--precision"),
@@ -84,9 +92,9 @@ pub fn run(settings: &Settings, seed: Seed, observer: &dyn Observer) -> Result<E
     let spread = |(at, &count): (usize, &u64)| {
         let estimates = estimates.iter().filter_map(|sketch| sketch.get(at));
         let errors: Vec<f64> = estimates.map(|estimate| estimate / count as f64 - 1.0).collect();
-        Spread::of(count, &errors, shape.standard_error())
+        ErrorSpread::of(count, &errors, shape.standard_error())
     };
-    Ok(Errors {
+    Ok(CountErrors {
         item_source: population.source(),
         items,
         precision: shape.precision(),
@@ -103,7 +111,7 @@ fn checkpoints(items: u64) -> Vec<u64> {
     steps.take_while(|&count| count < items).chain([items]).collect()
 }
 
-impl Spread {
+impl ErrorSpread {
     fn of(items: u64, errors: &[f64], standard_error: f64) -> Option<Self> {
         let squares = Mean::of(errors.iter().map(|error| error * error))?;
         let (low, high) = (squares.low.map(f64::sqrt), squares.high.map(f64::sqrt));

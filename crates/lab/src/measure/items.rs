@@ -14,17 +14,19 @@ pub enum Items {
     /// As many generated items as suit the experiment.
     #[default]
     Default,
+    /// So many generated items.
     Generated(u64),
+    /// The lines of the user's file.
     Listed(Arc<List>),
 }
 
-/// What a result says about its items.
+/// Where the items came from, as a result states it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ItemSource {
-    /// Named `prefix` and then a number from 0.
+    /// The items are named by `prefix` and then a number from 0.
     Generated { prefix: String },
-    /// `lines` leaves out the blank ones.
+    /// The user's file. `lines` leaves out the blank ones, and `first` is the first item.
     Supplied { file: String, lines: u64, distinct: u64, first: String },
 }
 
@@ -48,12 +50,15 @@ impl Items {
     }
 }
 
-/// Distinct items by number, without end: generated ones follow the user's.
+/// An endless supply of distinct items, by number. The user's come first, and generated ones
+/// follow.
 #[derive(Clone, Copy)]
 pub(super) struct Population<'a> {
     list: Option<&'a List>,
     seed: Seed,
+    /// Hashed with each item, to make a repeat of an experiment independent of the others.
     salt: Option<Seed>,
+    /// The seed of the items that are never inserted.
     strangers: Seed,
 }
 
@@ -121,7 +126,8 @@ impl Population<'_> {
     }
 }
 
-/// No line holds a line ending, so with one as the last byte these differ from every listed item.
+/// A generated key that ends in `ending`, which is a line ending. No line of a file holds one, so
+/// the key differs from every listed item.
 fn tagged(ending: u8, stream: Seed, index: u64) -> Key {
     let mut bytes = [ending; 17];
     bytes[..8].copy_from_slice(&stream.value().to_le_bytes());

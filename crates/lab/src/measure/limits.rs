@@ -1,18 +1,20 @@
 //! Limits on an experiment. Each is checked before anything is allocated.
+//!
+//! The values are our own. They bound a run's memory and time, and `docs/sizing.md` lists them.
 
 use rayon::prelude::*;
 
 use super::Error;
 
-/// The structures that an experiment holds at one time.
+/// The most memory that an experiment's structures may take at one time.
 pub const MEMORY_BYTES: u64 = 1 << 30;
-/// Generated items, probes, lookups, events, or lines of a file.
+/// The most generated items, probes, lookups, events, or lines of a file.
 pub const STREAMED: u64 = 1_000_000_000;
-/// Distinct items that are held exactly, to compare with: a file's, a stream's or a store's.
+/// The most distinct items that are held exactly, to compare a structure's answers with.
 pub const HELD_ITEMS: u64 = 10_000_000;
-/// Filters, sketches or tables in one experiment.
+/// The most filters, sketches or tables in one experiment.
 pub const STRUCTURES: u64 = 100_000;
-/// A Bloom filter's hashes, or a Count-Min sketch's rows.
+/// The most hashes of a Bloom filter, or rows of a Count-Min sketch.
 pub const HASHES: u64 = 256;
 
 pub(super) fn check_memory(flags: &'static str, bytes: u64) -> Result<(), Error> {

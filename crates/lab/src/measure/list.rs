@@ -9,7 +9,7 @@ use filterlab_sketch::Key;
 use super::limits;
 use super::warnings::ListWarnings;
 
-/// The distinct items' text, taken together.
+/// Our limit on the text of all the distinct items, which is held in memory.
 const TEXT_BYTES: usize = 512 << 20;
 
 /// A file's distinct lines in order of first appearance, and how often each appears.

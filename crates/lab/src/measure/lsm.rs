@@ -1,4 +1,7 @@
 //! Lookups over the immutable tables of an LSM store, each guarded by its own Bloom filter.
+//!
+//! A log-structured merge (LSM) store looks for a key in its newest table first, and then in older
+//! ones. It reads a table only if that table's filter answers "maybe".
 
 use filterlab_chain::{Observer, Unit};
 use filterlab_sketch::sizing::BloomShape;
@@ -11,20 +14,23 @@ use super::probes::observed;
 use super::{Error, ItemSource, Items, limits};
 use filterlab_experiment::{Rate, Seed, Tally};
 
+/// This and the default number of tables are our choice of an example that runs quickly.
 const DEFAULT_KEYS: u64 = 200_000;
 const DEFAULT_TABLES: u64 = 20;
-/// One key in this many is written twice, so that reading the wrong table gives a stale answer.
+/// One key in this many is written twice, so that reading the wrong table gives a stale answer. The
+/// share is our choice.
 const REWRITE_ONE_IN: u64 = 10;
 
+/// The store that `measure lsm` builds, and how many lookups it makes.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// The distinct keys of the whole store.
     pub items: Items,
     pub tables: Option<u64>,
     pub bits_per_item: f64,
-    /// The best for `bits_per_item` by default.
+    /// By default, the best number for `bits_per_item`.
     pub hashes: Option<u32>,
-    /// Alternately for a stored key and for an absent one.
+    /// They alternate between a stored key and an absent one.
     pub lookups: u64,
 }
 
@@ -40,12 +46,14 @@ impl Default for Settings {
     }
 }
 
+/// The result of `measure lsm`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Lsm {
     pub item_source: ItemSource,
     pub keys: u64,
     pub tables: u64,
-    /// From here to `predicted_fp`, of the newest table. The others differ by at most one key.
+    /// This and the fields up to `predicted_fp` are of the newest table. The other tables differ by
+    /// at most one key.
     pub items: u64,
     pub bits: u64,
     pub bytes: u64,
@@ -53,19 +61,32 @@ pub struct Lsm {
     pub bits_per_item: f64,
     pub fill: f64,
     pub predicted_fp: f64,
-    /// Of a filter whose table lacks the key, with the interval taken across tables.
+    /// How often a table that lacks the key is read. The interval is taken across tables.
     pub fp_measured: Option<Rate>,
-    /// `all`, `stored` and `absent`.
+    /// One for each of [`Keys`], in that order.
     pub lookups: [Lookups; 3],
 }
 
+/// Which keys were looked up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Keys {
+    #[default]
+    All,
+    Stored,
+    Absent,
+}
+
+/// The table reads that the lookups of one kind of key took.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Lookups {
-    pub kind: &'static str,
+    pub kind: Keys,
     pub lookups: u64,
+    /// The tables that a store without filters would have read.
     pub reads_without_filters: u64,
     pub reads: u64,
     pub reads_avoided: u64,
+    /// Reads of a table that lacked the key, which are the false positives.
     pub reads_wasted: u64,
     /// Answers that differ from those of an exact map of the same writes.
     pub wrong_answers: u64,
@@ -121,7 +142,8 @@ fn check(settings: &Settings, keys: u64, tables: u64) -> Result<(), Error> {
     )))
 }
 
-/// A table's own share of the keys, and the last few of the share before it, going round.
+/// The numbers of the keys in one table. They are its own share of the keys, and the last few of
+/// the share before it. The first table's share follows the last one's.
 fn writes(table: u64, tables: u64, keys: u64) -> Vec<u64> {
     let rewritten = if tables > 1 { keys / tables / REWRITE_ONE_IN } else { 0 };
     let (first, end) = (table * keys / tables, (table + 1) * keys / tables);
@@ -161,29 +183,33 @@ fn look_up_all(
         table.keys.iter().for_each(|&index| latest[index as usize] = Some(number));
     }
     let mut generator = seed.derive("look-ups", 0).generator();
-    let mut totals = ["all", "stored", "absent"].map(|kind| Lookups { kind, ..Lookups::default() });
+    let [mut all, mut stored, mut absent] =
+        [Keys::All, Keys::Stored, Keys::Absent].map(|kind| Lookups { kind, ..Lookups::default() });
     for turn in observed(0..lookups, observer) {
-        let (kind, index, key) = if turn % 2 == 0 {
+        let (of_its_kind, index, key) = if turn % 2 == 0 {
             let index = generator.random_range(0..keys);
-            (1, index, population.key(index))
+            (&mut stored, index, population.key(index))
         } else {
-            (2, keys + turn, population.stranger(turn))
+            (&mut absent, keys + turn, population.stranger(turn))
         };
         let search = look_up(tables, index, key);
         let truth = latest.get(index as usize).copied().flatten();
-        [0, kind].into_iter().for_each(|at| totals[at].count(&search, truth));
+        all.count(&search, truth);
+        of_its_kind.count(&search, truth);
     }
-    totals
+    [all, stored, absent]
 }
 
+/// The course of one lookup.
 #[derive(Default)]
 struct Search {
+    /// The number of the table that held the key.
     answer: Option<usize>,
     filters_asked: u64,
     reads: u64,
 }
 
-/// Newest table first, until one holds the key.
+/// Searches from the newest table back, until one holds the key.
 fn look_up(tables: &mut [Table], index: u64, key: Key) -> Search {
     let mut search = Search::default();
     for (number, table) in tables.iter_mut().enumerate().rev() {

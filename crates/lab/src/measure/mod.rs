@@ -1,4 +1,7 @@
-//! Real structures, built and counted.
+//! `measure`: each structure is built and its errors are counted, beside what its formula predicts.
+//!
+//! A *stranger*, or a *probe*, is an item that was certainly never inserted. The share of strangers
+//! that a filter passes is its false-positive rate.
 
 pub mod binary_fuse;
 pub mod bloom;
@@ -18,6 +21,7 @@ mod warnings;
 
 pub use items::{ItemSource, Items};
 pub use list::List;
+pub(crate) use trial::ProbedFilter;
 pub use trial::{Point, Setup};
 
 /// The structure to build: the smallest that meets a target error, or one of a given shape.

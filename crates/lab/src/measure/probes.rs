@@ -8,12 +8,20 @@ use super::items::Population;
 use super::{Error, limits};
 use filterlab_experiment::Tally;
 
-/// Work between two reports of progress.
+/// The items between two reports of progress. Our choice, large enough that reporting costs little.
 const CHUNK: u64 = 1 << 14;
+/// The false positives that a default run aims to see. We chose enough to give a rate to about 1.4%
+/// of itself, at 95% confidence.
+const WANTED_HITS: f64 = 20_000.0;
+/// The fewest probes of a default run. This and the most are our choice, to keep a run quick.
+const FEWEST: f64 = 1e6;
+const MOST: f64 = 1e7;
 
-/// The probes asked for, or else enough for 20,000 hits at `rate`, within what is quick.
+/// The number of probes to make: those asked for, or else a round number that suits the predicted
+/// `rate`.
 pub(super) fn budget(asked: Option<u64>, rate: f64) -> Result<u64, Error> {
-    let probes = asked.unwrap_or((20_000.0 / rate).clamp(1e6, 1e7) as u64 / 100_000 * 100_000);
+    let probes =
+        asked.unwrap_or((WANTED_HITS / rate).clamp(FEWEST, MOST) as u64 / 100_000 * 100_000);
     limits::check("--probes", probes, "probes", limits::STREAMED)?;
     Ok(probes.max(1))
 }

@@ -8,11 +8,14 @@ use super::trial::{self, Load, Plan};
 use super::{Error, ItemSource, Point, Setup, limits, probes};
 use filterlab_experiment::Seed;
 
-/// The loads of a sweep over items, in quarters of the load that the filter was sized for.
+/// The loads of a sweep over items, in quarters of the load that the filter was sized for. We chose
+/// them to run on until a usual filter is full.
 const QUARTERS: [u64; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
-/// A sweep over hashes takes strides to stay near this many points.
+/// A sweep over hashes takes strides to stay near this many points. Our choice, so that the table
+/// fits a screen.
 const HASH_POINTS: u32 = 24;
 
+/// What a sweep varies, while the filter's bits stay the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Axis {
@@ -20,12 +23,14 @@ pub enum Axis {
     Items,
 }
 
+/// The filter that `measure bloom --sweep` starts from, and what it varies.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub axis: Axis,
     pub filter: Setup,
-    /// For each point, over all its filters.
+    /// The strangers to test at each point, over all its filters.
     pub probes: Option<u64>,
+    /// How many times to build each point's filter.
     pub filters: Option<u64>,
 }
 
@@ -35,13 +40,14 @@ impl Settings {
     }
 }
 
+/// The result of `measure bloom --sweep`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BloomSweep {
     pub item_source: ItemSource,
     pub axis: Axis,
-    /// For each point.
+    /// How many times each point's filter was built.
     pub filters: u64,
-    /// The filter that the sweep varies, which is one of the points.
+    /// With `bits` and `hashes`, the filter that the sweep starts from. It is one of the points.
     pub items: u64,
     pub bits: u64,
     pub hashes: u32,

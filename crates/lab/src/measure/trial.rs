@@ -11,9 +11,11 @@ use super::{Error, Items, limits};
 use crate::size;
 use filterlab_experiment::{Rate, Tally};
 
+/// This and the default rate are our choice of an example that runs quickly.
 const DEFAULT_ITEMS: u64 = 10_000;
 const DEFAULT_FP_RATE: f64 = 0.01;
-/// Above this many items, one filter's fill is so near the mean that it can stand alone.
+/// Above this many items, one filter's fill is so near the mean that it is built only once. The
+/// threshold is our choice.
 const LARGE_FILTER_ITEMS: u64 = 250_000;
 
 /// The filter to build. What is left out is solved for as `size::bloom` does.
@@ -33,17 +35,26 @@ pub(super) struct Load {
     pub(super) shape: BloomShape,
 }
 
-/// One load, predicted and measured.
+/// One Bloom filter that was built and then tested with strangers.
+#[derive(Clone, Copy)]
+pub(crate) struct ProbedFilter {
+    /// The share of its bits that are set.
+    pub(crate) fill: f64,
+    pub(crate) false_positives: Tally,
+}
+
+/// A number of items in a filter of one shape, with its predicted and its measured false-positive rate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Point {
     pub items: u64,
     pub bits: u64,
     pub hashes: u32,
     pub bits_per_item: f64,
+    /// The share of the bits that the formula expects to be set, `1 - e^(-kn/m)`.
     pub expected_fill: f64,
-    /// The mean over the filters.
+    /// The share that really is set, as a mean over the filters.
     pub fill: f64,
-    /// The textbook formula.
+    /// The textbook formula, `(1 - e^(-kn/m))^k`.
     pub predicted_fp: f64,
     /// The mean over the filters of each one's fill to the power of `hashes`.
     pub fp_from_fill: f64,
@@ -82,7 +93,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// Small filters differ from one another, so the formula needs many of them to be judged by.
+    /// Small filters differ from one another, so the formula must be judged on many of them. By
+    /// default a load is built as often as a million inserts allow, from 10 to 10,000 times.
     pub(super) fn new(loads: &[Load], filters: Option<u64>, probes: u64) -> Result<Self, Error> {
         let inserts: u64 = loads.iter().map(|load| load.items).sum();
         let filters = match filters {
@@ -104,19 +116,23 @@ fn most_items(loads: &[Load]) -> u64 {
 }
 
 /// Measures every load. `inspect` is shown the filters of the items as they are, unsalted.
-pub(super) fn run<Seen: Send>(
+pub(super) fn run<Inspection: Send>(
     loads: &[Load],
     plan: Plan,
     population: Population,
-    inspect: impl Fn(&[BloomFilter]) -> Seen + Sync,
+    inspect: impl Fn(&[BloomFilter]) -> Inspection + Sync,
     observer: &dyn Observer,
-) -> Result<(Vec<Point>, Seen), Error> {
+) -> Result<(Vec<Point>, Inspection), Error> {
     let work = (most_items(loads) + plan.probes_each) * plan.filters;
     observer.begin("Building and probing", work, Unit::Items);
-    let probe = |filters: &[BloomFilter], population| -> Vec<(f64, Tally)> {
+    let probe = |filters: &[BloomFilter], population| -> Vec<ProbedFilter> {
         let contains = |filter: &BloomFilter, key| filter.contains(key);
         let tallies = false_positives(filters, contains, (population, plan.probes_each), observer);
-        filters.iter().map(BloomFilter::fill).zip(tallies).collect()
+        let probed = |(filter, false_positives): (&BloomFilter, Tally)| ProbedFilter {
+            fill: filter.fill(),
+            false_positives,
+        };
+        filters.iter().zip(tallies).map(probed).collect()
     };
     let (first, seen) = {
         let filters = build(loads, population, observer)?;
@@ -149,10 +165,10 @@ fn build(
 }
 
 impl Point {
-    fn new(Load { items, shape }: Load, filters: &[(f64, Tally)]) -> Self {
+    fn new(Load { items, shape }: Load, filters: &[ProbedFilter]) -> Self {
         let (bits, hashes) = (shape.bits(), shape.hashes());
         let mean = |of: &dyn Fn(f64) -> f64| {
-            filters.iter().map(|&(fill, _)| of(fill)).sum::<f64>() / filters.len() as f64
+            filters.iter().map(|filter| of(filter.fill)).sum::<f64>() / filters.len() as f64
         };
         Self {
             items,
@@ -163,7 +179,7 @@ impl Point {
             fill: mean(&|fill| fill),
             predicted_fp: shape.predicted_fp(items),
             fp_from_fill: mean(&|fill| sizing::fp_from_fill(fill, hashes)),
-            fp_measured: Rate::across(filters.iter().map(|&(_, tally)| tally))
+            fp_measured: Rate::across(filters.iter().map(|filter| filter.false_positives))
                 .expect("a plan has at least one filter and one probe"),
         }
     }

@@ -9,7 +9,7 @@ const TABLE: &str = "every line has a quote or a separator, and is hashed whole;
                      table or JSON, extract one field first";
 const MARKUP: &str = "this looks like markup, and is hashed as an item like every other line";
 
-/// The first line that shows each sign.
+/// The signs seen in a file so far, each as the number of the first line that showed it.
 #[derive(Default)]
 pub(super) struct ListWarnings {
     not_utf8: Option<u64>,

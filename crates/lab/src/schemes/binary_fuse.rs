@@ -13,12 +13,14 @@ use crate::Error;
 /// Slots are read a word at a time, so a word of zeros follows the last.
 const WORD: usize = 8;
 
+/// The scheme that builds a [`PackedFuse`].
 pub(crate) struct BinaryFuse;
 
-/// A filter whose slots are laid end to end.
-pub(crate) struct Packed {
+/// A binary fuse filter whose slots are laid end to end.
+pub(crate) struct PackedFuse {
     pub(crate) slot_count: u64,
     key: Key,
+    /// The width of a fingerprint, and so of a slot.
     bits: usize,
     seed: u64,
     segment_length: u32,
@@ -42,15 +44,16 @@ impl Scheme for BinaryFuse {
             Goal::OneIn(odds) => odds.clamp(2, 1 << 32).next_power_of_two().ilog2() as usize,
         };
         let hashes = items.all.iter().map(|item| items.key.hash(item)).collect();
-        Ok(Packed::build(hashes, bits, items.key).map(|filter| Box::new(filter) as _))
+        Ok(PackedFuse::build(hashes, bits, items.key).map(|filter| Box::new(filter) as _))
     }
 }
 
-impl Packed {
+impl PackedFuse {
     /// The widest fingerprint that `xorf` builds.
     pub(crate) const MOST_BITS: u32 = 32;
 
-    /// Of items that were hashed with `key`. `None` if there are none, or `xorf` gives up.
+    /// Builds a filter of items that were hashed with `key`. `None` if there are none, or `xorf`
+    /// gives up.
     pub(crate) fn build(mut hashes: Vec<u64>, bits: usize, key: Key) -> Option<Self> {
         hashes.sort_unstable();
         hashes.dedup();
@@ -67,7 +70,7 @@ impl Packed {
         Some(Self { slot_count, key, bits, seed: shape.seed, segment_length, first_slots, slots })
     }
 
-    /// With whatever follows it in the higher bits.
+    /// The slot at `at` in the low bits. The higher bits hold whatever follows it.
     fn slot(&self, at: u32) -> u64 {
         let bit = at as usize * self.bits;
         self.slots[bit / 8..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word) >> (bit % 8))
@@ -87,7 +90,7 @@ impl Packed {
     }
 }
 
-impl BuiltFilter for Packed {
+impl BuiltFilter for PackedFuse {
     fn bytes(&self) -> u64 {
         (self.slots.len() - WORD + BinaryFuse32::DESCRIPTOR_LEN) as u64
     }

@@ -6,6 +6,7 @@ use filterlab_sketch::sizing::BloomShape;
 use super::scheme::{BuiltFilter, Goal, Items, Probes, Scheme};
 use crate::Error;
 
+/// The scheme that sizes a Bloom filter anew for each block.
 pub(super) struct RightSizedBloom;
 
 impl Scheme for RightSizedBloom {

@@ -5,6 +5,7 @@ use filterlab_logs_bloom::{Bloom, ItemBits};
 use super::scheme::{BuiltFilter, Goal, Items, Probes, Scheme};
 use crate::Error;
 
+/// The scheme of Ethereum's logsBloom. It cannot aim at a rate.
 pub(crate) struct FixedBloom;
 
 impl Scheme for FixedBloom {

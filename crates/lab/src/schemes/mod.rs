@@ -1,4 +1,7 @@
 //! Ways to summarise one block's items, and what each could have done with the same ones.
+//!
+//! A [`Scheme`] is a design of filter, such as a Bloom filter or a Golomb-coded set. Given a
+//! block's items and a goal, which is a size or a rate, it builds a filter that can be tested.
 
 mod binary_fuse;
 mod bloom;
@@ -9,12 +12,12 @@ mod same_items;
 mod scheme;
 mod wide_bloom;
 
+pub use same_items::{ItemsFrom, SchemePoint, SchemeSummary};
 pub(crate) use same_items::{SameItems, sweep};
-pub use same_items::{SchemePoint, SchemeSummary};
 pub use scheme::Scheme;
 pub use wide_bloom::WideBloom;
 
-pub(crate) use binary_fuse::{BinaryFuse, Packed as PackedFuse};
+pub(crate) use binary_fuse::{BinaryFuse, PackedFuse};
 pub(crate) use fixed_bloom::FixedBloom;
 pub(crate) use golomb_set::GolombSet;
 pub(crate) use one_type::OneType;

@@ -6,6 +6,7 @@ use super::golomb_set::GolombSet;
 use super::scheme::{BuiltFilter, Goal, Items, Scheme};
 use crate::Error;
 
+/// The scheme of a Golomb-coded set that holds only the scripts that pass a test of their type.
 pub(crate) struct OneType(fn(&Script) -> bool);
 
 impl OneType {

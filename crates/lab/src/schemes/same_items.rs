@@ -15,18 +15,30 @@ use super::SCHEMES;
 use super::scheme::{Goal, Items, Probes, Scheme};
 use crate::Error;
 
+/// The size at which the schemes' rates are compared, which is a logsBloom's.
 const BUDGET_BYTES: u64 = Bloom::BYTES as u64;
-/// What a fuse filter's 8-bit fingerprints give.
+/// The schemes' sizes are compared at one error in so many, which is what a fuse filter's 8-bit
+/// fingerprints give.
 const EQUAL_ODDS: u64 = 256;
 
-/// One scheme on each block that has any items.
+/// Whose blocks gave the items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemsFrom {
+    Ethereum,
+    Bitcoin,
+    /// Random items, in a sweep.
+    Generated,
+}
+
+/// How one scheme did, over all the blocks that have any items.
 #[derive(Clone, Debug, Serialize)]
 pub struct SchemeSummary {
-    /// `generated` in a sweep.
-    pub chain: &'static str,
+    pub chain: ItemsFrom,
     #[serde(rename = "structure")]
     pub scheme: &'static dyn Scheme,
     pub blocks: u64,
+    /// The distinct items in a block.
     pub items: Option<Mean>,
     /// Blocks whose items fit 256 bytes. One that does not must answer "maybe" to everything.
     pub blocks_fitting_256_bytes: u64,
@@ -36,6 +48,7 @@ pub struct SchemeSummary {
     pub fp_at_equal_rate: Option<Rate>,
 }
 
+/// How one scheme did on generated blocks of one size.
 #[derive(Clone, Debug, Serialize)]
 pub struct SchemePoint {
     pub distinct_items: u64,
@@ -56,22 +69,23 @@ pub(crate) fn sweep(sizes: &[u64], seed: Seed) -> Result<Vec<SchemePoint>, Error
             totals.add(&row);
         }
         Ok(totals
-            .summaries("generated")
+            .summaries(ItemsFrom::Generated)
             .map(|summary| SchemePoint { distinct_items, summary })
             .collect())
     };
     Ok(sizes.par_iter().map(at_size).collect::<Result<Vec<Vec<_>>, Error>>()?.concat())
 }
 
+/// A block of either chain, as a source of items for a filter.
 pub(crate) trait HasItems: Streamed {
-    const CHAIN: &str;
+    const CHAIN: ItemsFrom;
 
     /// What goes into its filter, each once. `None` if the input does not say.
     fn items(&self) -> Result<Option<Vec<&[u8]>>, Error>;
 }
 
 impl HasItems for ethereum::Block {
-    const CHAIN: &str = "ethereum";
+    const CHAIN: ItemsFrom = ItemsFrom::Ethereum;
 
     fn items(&self) -> Result<Option<Vec<&[u8]>>, Error> {
         Ok(self.has_logs().then(|| self.distinct_items()))
@@ -79,16 +93,18 @@ impl HasItems for ethereum::Block {
 }
 
 impl HasItems for bitcoin::Block {
-    const CHAIN: &str = "bitcoin";
+    const CHAIN: ItemsFrom = ItemsFrom::Bitcoin;
 
     fn items(&self) -> Result<Option<Vec<&[u8]>>, Error> {
         Ok(Some(bitcoin::known_elements(self)?))
     }
 }
 
+/// The experiment that builds every scheme from each block's items, and tests it.
 pub(crate) struct SameItems<Block> {
     seed: Seed,
-    /// If it is not known, the probing is left to `Rationed`.
+    /// How many blocks will share the probes. If that is not known, the probing is left to
+    /// `Rationed`.
     blocks: Option<u64>,
     chain: PhantomData<fn(Block)>,
 }
@@ -100,6 +116,8 @@ impl<Block> SameItems<Block> {
 }
 
 impl<Block: HasItems> Probing for SameItems<Block> {
+    /// Our choice: a fixed number of probes shared among the blocks, so that a long input stays
+    /// quick.
     const RATION: Ration = Ration { in_all: 200_000, least: 200, most: u64::MAX };
 
     fn takes_a_share(row: &Self::Row) -> bool {
@@ -136,17 +154,23 @@ impl<Block: HasItems> Experiment for SameItems<Block> {
     }
 }
 
+/// One block's items, and how each scheme did on them.
 pub(crate) struct BlockTrial {
     items: Vec<Box<[u8]>>,
     /// One for each scheme.
     built: Vec<SchemeTrial>,
 }
 
+/// How one scheme did on one block.
 struct SchemeTrial {
+    /// Whether it could hold the items in [`BUDGET_BYTES`].
     fits: bool,
+    /// Its false positives at that size.
     in_budget: Tally,
-    /// With its bytes.
-    at_equal_rate: Option<(u64, Tally)>,
+    /// Its size when built for [`EQUAL_ODDS`], if it can aim at a rate.
+    bytes_at_equal_rate: Option<u64>,
+    /// Its false positives at that size.
+    at_equal_rate: Option<Tally>,
 }
 
 impl BlockTrial {
@@ -168,14 +192,15 @@ impl BlockTrial {
                 in_budget: tally(
                     small.map_or(probes as usize, |filter| filter.matching(&absent).len()),
                 ),
-                at_equal_rate: equal
-                    .map(|filter| (filter.bytes(), tally(filter.matching(&absent).len()))),
+                bytes_at_equal_rate: equal.as_ref().map(|filter| filter.bytes()),
+                at_equal_rate: equal.map(|filter| tally(filter.matching(&absent).len())),
             });
         }
         Ok(())
     }
 }
 
+/// The sums over the blocks so far, with one entry for each scheme.
 #[derive(Default)]
 pub(crate) struct Totals {
     items: RunningMean,
@@ -195,15 +220,14 @@ impl Totals {
         self.items.add_count(block.items.len() as u64);
         self.schemes.resize(SCHEMES.len(), SchemeTotals::default());
         for (totals, trial) in self.schemes.iter_mut().zip(&block.built) {
-            let (bytes, probes) = trial.at_equal_rate.unzip();
             totals.fitting += u64::from(trial.fits);
             totals.in_budget.extend([trial.in_budget]);
-            totals.bytes.add_count(bytes);
-            totals.at_equal_rate.extend(probes);
+            totals.bytes.add_count(trial.bytes_at_equal_rate);
+            totals.at_equal_rate.extend(trial.at_equal_rate);
         }
     }
 
-    fn summaries(self, chain: &'static str) -> impl Iterator<Item = SchemeSummary> {
+    fn summaries(self, chain: ItemsFrom) -> impl Iterator<Item = SchemeSummary> {
         SCHEMES.iter().zip(self.schemes).map(move |(&scheme, totals)| SchemeSummary {
             chain,
             scheme,

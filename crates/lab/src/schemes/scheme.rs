@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 use crate::Error;
 
+/// A design of filter, which can be built from any block's items.
 pub trait Scheme: Sync {
     /// Its name in JSON and CSV, which never changes.
     fn key(&self) -> &'static str;
@@ -29,7 +30,8 @@ pub struct Items<'a> {
 }
 
 impl Items<'_> {
-    /// For a scheme that can aim at the goal. One that has no filter of nothing takes a byte to say so.
+    /// Builds the filter of a scheme that must be able to aim at the goal. If the scheme has no
+    /// filter of no items, a single byte stands for one.
     pub(crate) fn summarise(
         &self,
         scheme: &dyn Scheme,
@@ -40,6 +42,7 @@ impl Items<'_> {
     }
 }
 
+/// What a filter is built for: a size, or a false-positive rate.
 #[derive(Clone, Copy)]
 pub enum Goal {
     /// The lowest rate within this many bytes.
@@ -48,18 +51,22 @@ pub enum Goal {
     OneIn(u64),
 }
 
+/// One block's filter under some [`Scheme`].
 pub trait BuiltFilter: Send {
+    /// The size that a client would download.
     fn bytes(&self) -> u64;
 
     /// The place of each probe that matches, ascending.
     fn matching(&self, probes: &Probes) -> Vec<usize>;
 
-    /// The same with all the work of a client that holds only the filter's bytes, for timing.
+    /// The same answer, with all the work of a client that holds only the filter's bytes. It is
+    /// what `--time` times.
     fn matching_as_received(&self, probes: &Probes) -> Vec<usize> {
         self.matching(probes)
     }
 }
 
+/// The filter of no items, which matches nothing.
 struct Nothing;
 
 impl BuiltFilter for Nothing {

@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::scheme::{BuiltFilter, Goal, Items, Probes, Scheme};
 use crate::Error;
 
+/// The shape of a bloom like logsBloom, with any fixed number of bits and hashes.
+///
 /// As in logsBloom, each hash is the low bits of the next two bytes of an item's Keccak-256, or of
 /// the next three if two cannot reach every bit.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -14,7 +16,11 @@ pub struct WideBloom {
     pub hashes: u64,
 }
 
-struct Filled(WideBloom, Vec<u64>);
+/// A bloom of some shape with items in it.
+struct Filled {
+    shape: WideBloom,
+    words: Vec<u64>,
+}
 
 impl Default for WideBloom {
     /// Four times today's, with about the best number of hashes for a busy block.
@@ -24,6 +30,7 @@ impl Default for WideBloom {
 }
 
 impl WideBloom {
+    /// logsBloom's own shape.
     pub const TODAY: Self = Self { bits: Bloom::BITS as u64, hashes: Bloom::HASHES as u64 };
 
     pub(crate) fn check_limits(self) -> Result<(), Error> {
@@ -33,9 +40,10 @@ impl WideBloom {
         is_whole.then_some(()).ok_or(Error::BloomBits(self.bits))
     }
 
-    /// The chance of "maybe" for an absent item, from the real fill with items of these hashes.
+    /// The chance of "maybe" for an absent item, `fill^hashes`, in the bloom of the items that have
+    /// these Keccak-256 digests.
     pub(crate) fn rate_with<'a>(self, digests: impl IntoIterator<Item = &'a [u8; 32]>) -> f64 {
-        let set: u32 = self.fill(digests).1.iter().map(|word| word.count_ones()).sum();
+        let set: u32 = self.fill(digests).words.iter().map(|word| word.count_ones()).sum();
         (f64::from(set) / self.bits as f64).powi(self.hashes as i32)
     }
 
@@ -44,7 +52,7 @@ impl WideBloom {
         for bit in digests.into_iter().flat_map(|digest| self.positions(digest)) {
             words[bit / 64] |= 1 << (bit % 64);
         }
-        Filled(self, words)
+        Filled { shape: self, words }
     }
 
     fn positions(self, digest: &[u8; 32]) -> impl Iterator<Item = usize> {
@@ -71,12 +79,12 @@ impl Scheme for WideBloom {
 
 impl BuiltFilter for Filled {
     fn bytes(&self) -> u64 {
-        self.0.bits / 8
+        self.shape.bits / 8
     }
 
     fn matching(&self, probes: &Probes) -> Vec<usize> {
-        let is_set = |bit: usize| self.1[bit / 64] >> (bit % 64) & 1 == 1;
-        probes.those(|probe| self.0.positions(&keccak256(probe)).all(is_set))
+        let is_set = |bit: usize| self.words[bit / 64] >> (bit % 64) & 1 == 1;
+        probes.those(|probe| self.shape.positions(&keccak256(probe)).all(is_set))
     }
 }
 

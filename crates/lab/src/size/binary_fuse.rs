@@ -5,16 +5,19 @@ use serde::Serialize;
 
 use super::{Error, Memory, Step};
 
-/// The libraries count slots in 32 bits.
+/// The libraries count slots in 32 bits, and a large filter has 1.125 slots an item. This is 2^32 /
+/// 1.125, rounded down.
 const MOST_ITEMS: u64 = 3_800_000_000;
+/// The cap that `xorf` puts on a segment.
 const LONGEST_SEGMENT: u64 = 1 << 18;
 
-/// The fingerprint is as given, or else fills the memory, or else meets the rate.
+/// What is known of a binary fuse filter. Its fingerprint is as given, or else fills the memory, or
+/// else meets the rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub items: u64,
     pub fp_rate: Option<f64>,
-    /// The most memory, packed.
+    /// The most memory that the filter may take, packed.
     pub bits: Option<u64>,
     pub fingerprint_bits: Option<u32>,
     pub key_bytes: u32,
@@ -28,12 +31,13 @@ pub struct FuseShape {
 }
 
 impl FuseShape {
-    /// 2^-f
+    /// The false-positive rate, `2^-fingerprint_bits`.
     pub fn predicted_fp(self) -> f64 {
         (-f64::from(self.fingerprint_bits)).exp2()
     }
 }
 
+/// The result of sizing a binary fuse filter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BinaryFuseSize {
     #[serde(skip)]
@@ -46,7 +50,7 @@ pub struct BinaryFuseSize {
     pub slots: u64,
     pub predicted_fp: f64,
     pub memory: Memory,
-    /// The textbook Bloom filter for the same items and the predicted rate.
+    /// The size of the textbook Bloom filter for the same items and the predicted rate.
     pub bloom_bytes: u64,
     pub working: Vec<Step>,
 }
@@ -82,7 +86,8 @@ pub fn solve(settings: &Settings) -> Result<BinaryFuseSize, Error> {
     })
 }
 
-/// The length of a segment, and the slots of all of them.
+/// The length of a segment, and the slots of all the segments. The constants are those of Graf and
+/// Lemire's rule, and a test holds the result to filters that `xorf` builds.
 fn slots(n: u64, working: &mut Vec<Step>) -> (u64, u64) {
     let ln = (n as f64).ln();
     let length = LONGEST_SEGMENT.min(1 << (ln / 3.33f64.ln() + 2.25) as u32);

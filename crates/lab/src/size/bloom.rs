@@ -1,16 +1,20 @@
 //! A Bloom filter's items, rate, bits and hashes, solved for whichever are left out.
+//!
+//! A filter of `m` bits with `k` hashes, holding `n` items, has the false-positive rate
+//! `p = (1 - e^(-kn/m))^k`. The *textbook* size for a target `p` is `m = ceil(-n ln p / (ln 2)^2)`
+//! with `k = round(m/n ln 2)`. As `k` is rounded, that size usually just misses its target.
 
 use filterlab_sketch::sizing::{self, BloomShape};
 use serde::Serialize;
 
 use super::{EXAMPLE_ITEMS, Error, KEY_BYTES, Memory, Step};
 
-/// Any two of `items`, `fp_rate` and `bits` are enough.
+/// What is known of a Bloom filter. Any two of `items`, `fp_rate` and `bits` are enough.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub items: Option<u64>,
     pub fp_rate: Option<f64>,
-    /// Counters, in a counting filter.
+    /// The bits, or the counters of a counting filter.
     pub bits: Option<u64>,
     pub hashes: Option<u32>,
     pub key_bytes: u32,
@@ -23,18 +27,21 @@ impl Default for Settings {
     }
 }
 
+/// The result of `size bloom`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BloomSize {
-    /// As given, or else the textbook size, or with `hashes` given the smallest size for them.
+    /// The size that was given. Without one, it is the textbook size, or the smallest size for the
+    /// hashes if those were given.
     pub bits: u64,
-    /// `None` unless both the items and the target were given.
+    /// The smallest size that meets the target. `None` unless both the items and the target were
+    /// given.
     pub bits_to_meet_target: Option<u64>,
     #[serde(flatten)]
     pub solution: Solution,
     pub memory: Memory,
 }
 
-/// What a plain and a counting filter have in common.
+/// The solved parameters that a plain and a counting filter have in common.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Solution {
     #[serde(skip)]
@@ -43,12 +50,15 @@ pub struct Solution {
     pub hashes: u32,
     pub expected_fill: f64,
     pub predicted_fp: f64,
-    /// Only for a small filter.
+    /// The true mean rate, without the formula's assumption that bits are independent. It is
+    /// computed only for a small filter.
     pub exact_fp: Option<f64>,
     pub target_fp: Option<f64>,
     pub meets_target: Option<bool>,
+    /// The hashes of the smallest filter that meets the target.
     pub hashes_to_meet_target: Option<u32>,
     pub working: Vec<Step>,
+    /// Whether both the bits and the hashes came from the textbook rule.
     #[serde(skip)]
     pub is_textbook: bool,
 }
@@ -65,7 +75,8 @@ pub fn solve(settings: &Settings) -> Result<BloomSize, Error> {
 }
 
 impl Solution {
-    /// With the smallest shape that meets the target.
+    /// Solves the settings. It also returns the smallest shape that meets the target, if items and
+    /// a target were given.
     pub(super) fn of(settings: &Settings) -> Result<(Self, Option<BloomShape>), Error> {
         let (items, shape) = settings.load()?;
         let target = settings.items.zip(settings.fp_rate);

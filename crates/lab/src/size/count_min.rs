@@ -1,13 +1,17 @@
 //! A Count-Min sketch's size.
+//!
+//! With `w = ceil(e / epsilon)` counters in each of `d = ceil(ln(1 / delta))` rows, an estimate is
+//! too high by more than `epsilon` of all events with a chance of at most `delta`.
 
 use filterlab_sketch::sizing::CountMinShape;
 use serde::Serialize;
 
 use super::{EXAMPLE_ITEMS, Error, KEY_BYTES, Memory, Step};
 
+/// What is known of a Count-Min sketch. It needs one of `epsilon` and `width`, and one of `delta`
+/// and `depth`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// Each of the two dimensions is given, or else sized for its target.
     pub epsilon: Option<f64>,
     pub delta: Option<f64>,
     pub width: Option<u64>,
@@ -24,6 +28,7 @@ impl Default for Settings {
     }
 }
 
+/// The result of `size count-min`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CountMinSize {
     #[serde(skip)]
@@ -33,7 +38,7 @@ pub struct CountMinSize {
     pub target_delta: Option<f64>,
     pub width: u64,
     pub depth: u32,
-    /// What the rounded width and depth deliver.
+    /// With `delta`, the guarantee that the rounded width and depth deliver.
     pub epsilon: f64,
     pub delta: f64,
     pub memory: Memory,

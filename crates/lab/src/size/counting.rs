@@ -7,16 +7,19 @@ pub use super::bloom::Settings;
 use super::bloom::Solution;
 use super::{Error, Memory, Step};
 
+/// The result of `size counting`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CountingSize {
     pub counters: u64,
+    /// The fewest counters that meet the target. `None` unless both the items and the target were
+    /// given.
     pub counters_to_meet_target: Option<u64>,
     #[serde(flatten)]
     pub solution: Solution,
     pub memory: Memory,
 }
 
-/// The counters that fit in this many bits of memory.
+/// The 4-bit counters that fit in this many bits of memory.
 pub fn counters_in(bits: u64) -> u64 {
     bits / 4
 }

@@ -1,20 +1,23 @@
 //! A cuckoo filter's size, and whether a Bloom filter would be smaller.
+//!
+//! With `b = 4` slots in a bucket, a target rate `p` needs fingerprints of `f = ceil(log2(2b / p))`
+//! bits. `n` items need `n / (0.95 b)` buckets, rounded up to a power of two.
 
 use filterlab_sketch::sizing::{BloomShape, CuckooLayout, CuckooShape};
 use serde::Serialize;
 
 use super::{EXAMPLE_ITEMS, Error, KEY_BYTES, Memory, Step};
 
-/// No Bloom filter can be sized for a rate of 1.
+/// No Bloom filter can be sized for a rate of 1, so we compare at no more than this.
 const HIGHEST_COMPARED: f64 = 0.99;
 
-/// Two things are needed: the buckets or the items, and the fingerprint or the rate. The memory can
-/// stand in for either.
+/// What is known of a cuckoo filter. Two things are needed: the buckets or the items, and the
+/// fingerprint or the rate. The memory can stand in for either.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub items: Option<u64>,
     pub fp_rate: Option<f64>,
-    /// The most memory, packed.
+    /// The most memory that the filter may take, packed.
     pub bits: Option<u64>,
     pub buckets: Option<u64>,
     pub fingerprint_bits: Option<u32>,
@@ -28,11 +31,12 @@ impl Default for Settings {
     }
 }
 
+/// The result of `size cuckoo`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CuckooSize {
     #[serde(skip)]
     pub shape: CuckooShape,
-    /// As given, or else the capacity.
+    /// The number that was given, or else the capacity.
     pub items: u64,
     pub target_fp: Option<f64>,
     pub meets_target: Option<bool>,
@@ -45,29 +49,43 @@ pub struct CuckooSize {
     pub predicted_fp: f64,
     pub predicted_fp_at_capacity: f64,
     pub memory: Memory,
-    /// The target if that sized the fingerprints, and else the predicted rate.
+    /// The rate at which it is compared with a Bloom filter. That is the target if the target sized
+    /// the fingerprints, and else the predicted rate.
     #[serde(skip)]
     pub compared_at: f64,
-    /// The textbook Bloom filter for the same items and that rate.
+    /// The size of the textbook Bloom filter for the same items and that rate.
     pub bloom_bytes: u64,
     pub bloom_bits_per_item: f64,
-    /// This filter, packed, against that one.
+    /// Which is smaller: this filter when packed, or that Bloom filter.
     pub smaller: Smaller,
     /// Empty unless the target sized the fingerprints.
     pub layouts: Vec<Layout>,
     pub working: Vec<Step>,
 }
 
-/// A layout at 95% load, free of the rounding of its buckets to a power of two.
+/// One way to store the buckets, compared with a Bloom filter. It is taken at 95% load, as if the
+/// number of buckets need not be a power of two.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Layout {
-    pub layout: &'static str,
+    pub layout: Buckets,
     pub bits_per_item: f64,
     pub smaller: Smaller,
+    /// The highest false-positive rate at which it is the smaller.
     pub first_wins_below: f64,
+    /// The rate below which it is always the smaller.
     pub always_wins_below: f64,
 }
 
+/// How a bucket stores its four fingerprints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Buckets {
+    Plain,
+    /// In sorted order, which saves one bit of each.
+    SemiSorted,
+}
+
+/// Which of the two filters takes less memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Smaller {
@@ -96,7 +114,7 @@ pub fn solve(settings: &Settings) -> Result<CuckooSize, Error> {
     let fp_rate = settings.sizing_rate().unwrap_or(predicted_fp.min(HIGHEST_COMPARED));
     let bloom = BloomShape::textbook(items, fp_rate).map_err(blame)?;
     let bloom_bits_per_item = bloom.bits() as f64 / items as f64;
-    let layout = |(name, layout): (&'static str, CuckooLayout)| {
+    let layout = |(name, layout): (Buckets, CuckooLayout)| {
         let bits_per_item = layout.bits_per_item(fp_rate).map_err(blame)?;
         Ok(Layout {
             layout: name,
@@ -106,7 +124,8 @@ pub fn solve(settings: &Settings) -> Result<CuckooSize, Error> {
             always_wins_below: layout.always_wins_below(),
         })
     };
-    let layouts = [("plain", CuckooLayout::Plain), ("semi-sorted", CuckooLayout::SemiSorted)];
+    let layouts =
+        [(Buckets::Plain, CuckooLayout::Plain), (Buckets::SemiSorted, CuckooLayout::SemiSorted)];
     let whole_bytes = shape.slots() * u64::from(shape.fingerprint_bits().div_ceil(8));
     Ok(CuckooSize {
         shape,

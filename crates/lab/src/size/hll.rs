@@ -1,15 +1,19 @@
 //! A HyperLogLog sketch's size.
+//!
+//! With `m = 2^precision` registers, the standard error of its estimate is `1.04 / sqrt(m)`.
 
 use filterlab_sketch::sizing::HllShape;
 use serde::Serialize;
 
 use super::{EXAMPLE_ITEMS, Error, KEY_BYTES, Memory, Step};
 
+/// A register holds a position in a 64-bit hash, which takes six bits.
 const REGISTER_BITS: u64 = 6;
 
+/// What is known of a HyperLogLog sketch. It needs one of `error` and `precision`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// One of these two.
+    /// The target standard error.
     pub error: Option<f64>,
     pub precision: Option<u32>,
     /// Only for the comparison with an exact set.
@@ -28,6 +32,7 @@ impl Default for Settings {
     }
 }
 
+/// The result of `size hll`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct HllSize {
     #[serde(skip)]

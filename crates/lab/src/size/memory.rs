@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-/// A structure's cells alone, with no allocator or header overhead on either side.
+/// The memory of a structure's cells, and of an exact set of the same items. Neither includes any
+/// overhead of an allocator or a header.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Memory {
-    /// With each counter, fingerprint or register in whole bytes of its own.
+    /// The size with each counter, fingerprint or register in whole bytes of its own.
     pub whole_bytes: u64,
-    /// With the cells laid end to end.
+    /// The size with the cells laid end to end.
     pub packed_bytes: u64,
+    /// The width of one key in the exact set.
     pub key_bytes: u32,
     /// This and the rest are `None` if the number of items is unknown.
     pub exact_set_bytes: Option<f64>,

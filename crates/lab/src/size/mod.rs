@@ -1,4 +1,7 @@
-//! The structure to build, with the working.
+//! `size`: the parameters and memory of a structure, from formulas alone.
+//!
+//! Each module has a `solve`, which finds whichever parameters were left out, and records each
+//! formula that it used as a [`Step`].
 
 pub mod binary_fuse;
 pub mod bloom;
@@ -14,10 +17,11 @@ pub use filterlab_sketch::sizing::{BloomShape, CountMinShape, CuckooShape, HllSh
 pub use memory::Memory;
 pub use working::{Step, Value};
 
-/// The width of a key in the exact set that each structure is compared with.
+/// The default width of a key in the exact set that each structure is compared with. It is our choice,
+/// and as wide as a UUID.
 pub const KEY_BYTES: u32 = 16;
 
-/// The case that each `Settings::default()` sizes.
+/// The items that each `Settings::default()` sizes for. Our choice of example.
 const EXAMPLE_ITEMS: u64 = 1_000_000;
 
 /// Why no size can be given. Each message names the flags to change.

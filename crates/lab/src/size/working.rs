@@ -2,19 +2,23 @@
 
 use serde::Serialize;
 
-/// One line of the working, which a reader can repeat on a calculator.
+/// One step of a calculation, which a reader can repeat on a calculator.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Step {
+    /// What the step finds, such as `m`.
     pub quantity: &'static str,
     pub formula: &'static str,
+    /// The formula with numbers in place of its letters.
     pub filled_in: String,
     pub value: Value,
 }
 
+/// The result of a [`Step`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value {
     Whole(u64),
+    /// A rate or an error, from 0 to 1.
     Share(f64),
 }
 

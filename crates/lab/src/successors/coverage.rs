@@ -3,24 +3,34 @@
 use filterlab_chain::ethereum::{Block, Link};
 use serde::Serialize;
 
+/// Ethereum mainnet's chain id.
 const MAINNET: u64 = 1;
 
+/// How many Ethereum blocks a result is of, and what was wrong with them.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Coverage {
-    /// Those that have their logs, of which all the figures are.
+    /// The blocks that have their logs. Every figure of the result is of these.
     pub block_count: u64,
     /// Places where one of them does not follow the one before it.
     pub gaps: u64,
-    /// These were left out.
+    /// Blocks that were left out, because their logs were not given.
     pub blocks_without_logs: u64,
-    /// Their logs were given alone.
+    /// Blocks whose logs were given without their receipts.
     pub blocks_without_receipts: u64,
     /// Blocks that are seen to lack some logs.
     pub suspect_blocks: u64,
     /// Blocks that name another chain than mainnet.
     pub other_chain_blocks: u64,
+    /// The latest block with logs, against which the next is checked for a gap.
     #[serde(skip)]
     last: Option<Link>,
+}
+
+/// An experiment's row for one block.
+pub(crate) struct Covered<T> {
+    pub(super) coverage: Coverage,
+    /// What the experiment made of the block's logs. `None` if they were not given.
+    pub(super) logs: Option<T>,
 }
 
 impl Coverage {
@@ -45,7 +55,7 @@ impl Coverage {
         }
     }
 
-    /// `next` is of one block.
+    /// Adds the coverage of the next block.
     pub(super) fn add(&mut self, next: &Self) {
         self.block_count += next.block_count;
         self.gaps += u64::from(next.last.zip(self.last).is_some_and(|(a, b)| !a.follows(&b)));

@@ -3,7 +3,7 @@
 use filterlab_lab::compare::{Bip158User, ClientKind, Comparison, ExposureRow, Row};
 use filterlab_lab::leak::score::NullControl;
 use filterlab_lab::leak::world::User;
-use filterlab_lab::schemes::SchemeSummary;
+use filterlab_lab::schemes::{ItemsFrom, SchemeSummary};
 
 use super::tables::{after_a_day, clients, filters};
 use crate::document::{Cell, Table, TableBuilder};
@@ -81,7 +81,7 @@ pub fn scheme_name(summary: &SchemeSummary) -> Cell {
 
 pub fn structures(comparison: &Comparison) -> TableBuilder<'_, SchemeSummary> {
     Table::of("structures", "", &comparison.structures)
-        .column("chain", "Chain", |scheme| scheme.chain)
+        .column("chain", "Chain", |scheme| Cell::name(scheme.chain))
         .column("structure", "Structure", scheme_name)
         .column("blocks", "", |scheme| scheme.blocks)
         .column("blocks_fitting_256_bytes", "Blocks that fit", |scheme| {
@@ -101,7 +101,7 @@ pub fn structures_side_by_side(comparison: &Comparison) -> TableBuilder<'_, Sche
     let first_chain = summaries.iter().filter(|scheme| scheme.chain == summaries[0].chain);
     let mut table =
         Table::of(Table::UNNAMED, title, first_chain).column("structure", "Structure", scheme_name);
-    for (chain, name) in [("ethereum", "Ethereum"), ("bitcoin", "Bitcoin")] {
+    for (chain, name) in [(ItemsFrom::Ethereum, "Ethereum"), (ItemsFrom::Bitcoin, "Bitcoin")] {
         if !summaries.iter().any(|scheme| scheme.chain == chain) {
             continue;
         }

@@ -4,7 +4,7 @@ use super::origin;
 use crate::calculator::{fine_percent, memory};
 use crate::document::{Cell, Document, Present, Table};
 use crate::words::{count, counted, number};
-use filterlab_lab::measure::count_min::{Group, Overestimates};
+use filterlab_lab::measure::count_min::{Frequency, Group, Overestimates};
 
 impl Present for Overestimates {
     fn document(&self) -> Document {
@@ -38,7 +38,7 @@ impl Present for Overestimates {
 
 fn groups(result: &Overestimates) -> Table {
     Table::of("groups", "", &result.groups)
-        .column("group", "Group", |group| group.group)
+        .column("group", "Group", |group| Cell::name(group.group))
         .column("items", "Items", |group| group.items)
         .column("median_count", "Median count", |group| Cell::Number(group.median_count))
         .column("mean_overestimate", "Mean excess", |group| Cell::Number(group.mean_overestimate))
@@ -52,15 +52,15 @@ fn groups(result: &Overestimates) -> Table {
 fn finding(result: &Overestimates, group: &Group) -> String {
     let ratio = number(group.median_ratio);
     match group.group {
-        "frequent" => format!(
+        Frequency::Frequent => format!(
             "A frequent item occurs more often than the bound. Its estimate is typically {ratio} \
              times its count."
         ),
-        "rare" => format!(
+        Frequency::Rare => format!(
             "The rest are rare, and the same excess weighs more on them: an estimate is typically \
              {ratio} times the count."
         ),
-        _ => format!(
+        Frequency::All => format!(
             "Of {}, {} were too low and {} too high by more than the bound, where delta allows {}.",
             counted(group.items, "estimate"),
             count(result.underestimates),

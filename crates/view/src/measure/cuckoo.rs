@@ -19,7 +19,7 @@ impl Present for Cuckoo {
             memory(self.bytes as f64),
         ));
         let table = Table::of("stages", "", &self.stages)
-            .column("stage", "Stage", |stage| stage.stage)
+            .column("stage", "Stage", |stage| Cell::name(stage.stage))
             .column("items", "Items", |stage| stage.items)
             .column("load", "Load", |stage| Cell::Percent(stage.load))
             .column("stashed", "", |stage| stage.stashed)

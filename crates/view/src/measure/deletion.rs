@@ -29,7 +29,7 @@ impl Present for Deletion {
 fn structures(deletion: &Deletion) -> Table {
     let title = format!("After removing {}", counted(deletion.removals, "item"));
     Table::of("structures", title, &deletion.structures)
-        .column("structure", "Filter", |outcome| outcome.structure)
+        .column("structure", "Filter", |outcome| Cell::name(outcome.structure))
         .column("bytes", "Memory", |outcome| memory_cell(outcome.bytes))
         .column("bits_per_item", "Bits per item", |outcome| Cell::Number(outcome.bits_per_item))
         .column("false_negatives", "Kept items lost", |outcome| outcome.fn_measured.hits)

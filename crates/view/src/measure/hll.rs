@@ -4,9 +4,9 @@ use super::origin;
 use crate::calculator::{fine_percent, memory};
 use crate::document::{Cell, Document, Present, Table};
 use crate::words::{count, counted, percent};
-use filterlab_lab::measure::hll::Errors;
+use filterlab_lab::measure::hll::CountErrors;
 
-impl Present for Errors {
+impl Present for CountErrors {
     fn document(&self) -> Document {
         let mut document = Document::default();
         document.paragraph(format!(
@@ -37,7 +37,7 @@ fn error(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }
 
-fn findings(errors: &Errors) -> impl Iterator<Item = String> {
+fn findings(errors: &CountErrors) -> impl Iterator<Item = String> {
     let last = errors.points.last().map(|point| {
         format!(
             "At {} the RMS error is {}, against the formula's {}. The first sketch estimates {}.",

@@ -2,7 +2,7 @@
 
 use super::{agreement, origin};
 use crate::calculator::{hashes, memory};
-use crate::document::{Document, Present, Table};
+use crate::document::{Cell, Document, Present, Table};
 use crate::words::{self, count, counted, percent};
 use filterlab_lab::measure::lsm::Lsm;
 
@@ -20,7 +20,7 @@ impl Present for Lsm {
             words::number(self.bits_per_item),
         ));
         let table = Table::of("lookups", "", &self.lookups)
-            .column("kind", "Keys", |row| row.kind)
+            .column("kind", "Keys", |row| Cell::name(row.kind))
             .column("lookups", "Lookups", |row| row.lookups)
             .column("reads_without_filters", "Reads unfiltered", |row| row.reads_without_filters)
             .column("reads", "Reads filtered", |row| row.reads)

@@ -46,7 +46,7 @@ fn layouts(size: &CuckooSize) -> Table {
         fine_percent(size.compared_at),
     );
     Table::of("layouts", title, &size.layouts)
-        .column("layout", "Buckets", |layout| layout.layout)
+        .column("layout", "Buckets", |layout| Cell::name(layout.layout))
         .column("bits_per_item", "Bits per item", |layout| Cell::Fixed(layout.bits_per_item, 2))
         .column("smaller", "Smaller here", |layout| {
             let name = name(layout.smaller);

@@ -1,4 +1,8 @@
 //! How full each logsBloom is, and how often it answers "maybe" for what is not there.
+//!
+//! An absent item tests three bits, so a bloom with the share `fill` of its bits set passes it with
+//! the chance `fill^3`. From `n` distinct items alone, the Bloom formula predicts
+//! `(1 - e^(-3n/2048))^3`. Both are shown beside a count with random addresses.
 
 pub mod curve;
 
@@ -23,17 +27,21 @@ use self::summary::Totals;
 pub use self::summary::{Spread, Summary, Year};
 use crate::Error;
 
-/// Random addresses to test against each bloom, unless the user chooses.
+/// The random addresses to test against each bloom, unless the user chooses. We chose enough to
+/// give one block's rate to within a percentage point.
 pub const PROBES: u32 = 10_000;
 
+/// How `saturation` measures each bloom.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
+    /// The random addresses to test against each bloom.
     pub probes: u32,
     /// Overrides the rules that a block's chain id selects.
     pub chain: Option<&'static Chain>,
     pub seed: Seed,
 }
 
+/// The result of `saturation`, apart from its rows for single blocks.
 #[derive(Debug, Serialize)]
 pub struct Saturation {
     pub origin: Origin,
@@ -42,11 +50,13 @@ pub struct Saturation {
     pub summary: Option<Summary>,
     pub years: Vec<Year>,
     pub queries: Vec<QueryRate>,
+    /// Blooms of generated items, if `--sweep` asks for them.
     #[serde(flatten)]
     pub curve: Option<curve::Points>,
 }
 
-/// Leaves `curve` to the caller.
+/// Measures every block's bloom, and hands each block's row to `rows`. The result has no `curve`: a
+/// caller that wants one adds it from [`curve::run`].
 pub fn run(
     blocks: &dyn Blocks,
     settings: Settings,
@@ -60,6 +70,7 @@ pub fn run(
     Ok(Saturation { origin, seed, summary, years, queries, curve: None })
 }
 
+/// The experiment that tests each block's bloom with random addresses.
 struct MeasureBlooms {
     pool: ProbePool,
     chain: Option<&'static Chain>,

@@ -1,4 +1,4 @@
-//! Any number of blooms in brief, for the comparison and the report's charts.
+//! A summary of any number of blooms in bounded memory, for `compare` and the report's charts.
 
 use std::collections::BTreeMap;
 
@@ -10,44 +10,60 @@ use super::summary::{Summary, Totals, fill};
 use super::{MeasureBlooms, PROBES, Settings};
 use crate::Error;
 
-/// The most marks that a chart of blocks gets, so that a page on any input stays small.
+/// The most marks that a chart of blocks gets. We chose it so that a page on any input stays small.
 const MARKS: usize = 600;
-/// What is kept to choose them from.
+/// The most runs of blocks that are kept to choose those marks from. Our choice, several times
+/// [`MARKS`] so that the marks can be spread evenly.
 const RUNS: usize = 4_096;
 
+/// What `compare` and `report` know of the input's blooms.
 #[derive(Debug)]
 pub struct Overview {
-    /// With or without a bloom.
+    /// All the Ethereum blocks, with or without a bloom.
     pub blocks: u64,
     pub summary: Summary,
     /// An even sample of the blocks whose logs are known.
     pub plotted: Vec<BlockSaturation>,
+    /// The blocks whose heights are known, in runs.
     pub fill_over_time: Vec<FillSpan>,
     /// A block of median fill.
     pub typical: BlockSaturation,
 }
 
-/// A run of blocks by height; a single one unless there are too many to plot.
+/// The fill of the blooms in a run of blocks. A run is a single block unless there are too many to
+/// plot.
 #[derive(Debug)]
 pub struct FillSpan {
     pub first_height: u64,
     pub blocks: u64,
     pub median: f64,
+    /// The 5th percentile.
     pub p5: f64,
+    /// The 95th percentile.
     pub p95: f64,
 }
 
-/// Measures as `logs-bloom saturation` does by default, so that the two give the same figures.
+/// The experiment that makes an [`Overview`]. It measures as `saturation` does by default, so that
+/// the two give the same figures.
 pub(crate) struct SurveyBlooms(MeasureBlooms);
 
+/// What [`SurveyBlooms`] keeps of the blocks so far.
 #[derive(Default)]
-pub(crate) struct Kept {
+pub(crate) struct OverviewTotals {
     blocks: u64,
     totals: Totals,
     plotted: Halving<BlockSaturation>,
-    spans: Halving<(u64, Histogram)>,
+    spans: Halving<BlockRun>,
     bits_set: Histogram,
+    /// For each number of bits set, the first block that had it. The typical block is one of these.
     first_with_bits: BTreeMap<u64, BlockSaturation>,
+}
+
+/// Blocks that followed each other in the input, and how many bits their blooms have set.
+#[derive(Default)]
+struct BlockRun {
+    first_height: u64,
+    bits_set: Histogram,
 }
 
 impl SurveyBlooms {
@@ -59,7 +75,7 @@ impl SurveyBlooms {
 impl Experiment for SurveyBlooms {
     type Block = Block;
     type Row = BlockSaturation;
-    type Totals = Kept;
+    type Totals = OverviewTotals;
     /// `None` if no block has a bloom or logs.
     type Summary = Option<Overview>;
     type Error = Error;
@@ -68,7 +84,7 @@ impl Experiment for SurveyBlooms {
         self.0.measure(block)
     }
 
-    fn add(&self, kept: &mut Kept, row: &mut BlockSaturation) -> Result<(), Error> {
+    fn add(&self, kept: &mut OverviewTotals, row: &mut BlockSaturation) -> Result<(), Error> {
         kept.blocks += 1;
         kept.totals.add(row);
         let Some(bits) = row.bits_set else { return Ok(()) };
@@ -78,20 +94,20 @@ impl Experiment for SurveyBlooms {
             kept.plotted.push(row.clone(), |_, _| {});
         }
         if let Some(height) = row.id.number {
-            let mut span = (height, Histogram::default());
-            span.1.extend([bits]);
-            kept.spans.push(span, |span, later| span.1.merge(&later.1));
+            let mut span = BlockRun { first_height: height, bits_set: Histogram::default() };
+            span.bits_set.extend([bits]);
+            kept.spans.push(span, |span, later| span.bits_set.merge(&later.bits_set));
         }
         Ok(())
     }
 
-    fn finish(self, mut kept: Kept) -> Result<Self::Summary, Error> {
-        let span = |runs: &[(u64, Histogram)]| {
+    fn finish(self, mut kept: OverviewTotals) -> Result<Self::Summary, Error> {
+        let span = |runs: &[BlockRun]| {
             let mut bits = Histogram::default();
-            runs.iter().for_each(|(_, run)| bits.merge(run));
+            runs.iter().for_each(|run| bits.merge(&run.bits_set));
             let [p5, median, p95] = [0.05, 0.5, 0.95].map(|share| bits.quantile(share, fill));
             Some(FillSpan {
-                first_height: runs[0].0,
+                first_height: runs[0].first_height,
                 blocks: bits.samples(),
                 median: median?,
                 p5: p5?,
@@ -112,7 +128,8 @@ impl Experiment for SurveyBlooms {
     }
 }
 
-/// At most [`RUNS`] equal runs of a sequence. When there would be more, each two become one.
+/// A sequence of any length, held as at most [`RUNS`] equal runs. When there would be more, each
+/// two runs are merged into one.
 #[derive(Default)]
 struct Halving<T> {
     runs: Vec<T>,
@@ -121,7 +138,7 @@ struct Halving<T> {
 }
 
 impl<T> Halving<T> {
-    /// The runs in at most so many equal groups.
+    /// Splits the runs into at most `most` equal groups.
     fn groups(&self, most: usize) -> impl Iterator<Item = &[T]> {
         self.runs.chunks(self.runs.len().div_ceil(most).max(1))
     }

@@ -9,19 +9,23 @@ use filterlab_experiment::{Generator, Seed, Tally, random_bytes};
 use filterlab_logs_bloom::{Bloom, ItemBits};
 use rand::RngExt;
 
-/// The addresses that are hashed together, when a block first needs one of them.
+/// The addresses that are hashed together, when a block first needs one of them. Our choice, so
+/// that a short run hashes few.
 const PAGE: usize = 4_096;
-/// So many that sharing them widens an interval over many blocks by a tenth of a point at most.
+/// The size of the pool. We chose so many that sharing them widens an interval over many blocks by
+/// a tenth of a percentage point at most.
 pub(super) const ADDRESSES: usize = 1 << 20;
 
+/// The bit positions of many random addresses, none of which any block holds.
 pub(super) struct ProbePool {
     seed: Seed,
+    /// How many of them each bloom is tested with.
     probes: usize,
     pages: Vec<OnceLock<Vec<ItemBits>>>,
 }
 
 impl ProbePool {
-    /// At least `addresses`, and enough that a block's `probes` hold none twice.
+    /// A pool of at least `addresses`, and of enough that a block's `probes` hold none twice.
     pub(super) fn new(addresses: usize, probes: u32, seed: Seed) -> Self {
         let probes = probes as usize;
         Self { seed, probes, pages: vec![OnceLock::new(); addresses.max(probes).div_ceil(PAGE)] }

@@ -1,10 +1,12 @@
-//! False positives for the queries that people make: real contracts and events, in blocks that
-//! lack them.
+//! False positives for the queries that people make: real contracts and events, in blocks that lack
+//! them.
 //!
-//! The queries are a uniform sample of those seen in any block: the ones of lowest rank under a
-//! seeded hash. The cut-off only falls, so a block need remember only what it holds below the
-//! cut-off of its time. That takes one pass, and the sample does not depend on the blocks' order.
-//! The blocks that they are tested on are sampled in the same way.
+//! The queries are a uniform sample of those seen in any block. A seeded hash gives each query a
+//! rank, and the sample is those of lowest rank. The highest rank in the sample only falls as
+//! blocks arrive, so a block need remember only those of its queries that were in the sample in its
+//! time. That takes one pass, and the sample does not depend on the blocks' order.
+//!
+//! The blocks on which the queries are tested are sampled in the same way.
 
 use std::collections::BTreeMap;
 
@@ -19,13 +21,19 @@ use sha2::{Digest, Sha256};
 use super::row::probe;
 use crate::Error;
 
+/// The size of the sample of each kind of query. Our choice: it bounds memory, and is enough for
+/// several lists of 1,000 contracts.
 const QUERIES: usize = 4_096;
+/// The size of the sample of blocks. Our choice, which bounds the work at the end of a run.
 const BLOCKS: usize = 1_024;
 
+/// What a client asks a bloom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum QueryKind {
+    /// Whether one contract logged anything.
     Contract,
+    /// Whether one contract logged one event. Both the address and the topic must pass.
     ContractAndEvent,
     #[serde(rename = "any_of_100_contracts")]
     AnyOf100Contracts,
@@ -33,44 +41,65 @@ pub enum QueryKind {
     AnyOf1000Contracts,
 }
 
+/// How often blooms answer "maybe" to one kind of query, in blocks that have no log for it.
 #[derive(Debug, Serialize)]
 pub struct QueryRate {
     pub query: QueryKind,
-    /// The contracts, or pairs of contract and event, that the queries were drawn from.
+    /// How many contracts, or pairs of contract and event, the queries were drawn from.
     pub candidates: u64,
-    /// Those that such a query was tested on.
+    /// How many blocks such a query was tested on.
     pub blocks: u64,
     pub fp_measured: Option<Rate>,
 }
 
+/// The experiment that samples real queries and blocks, and at its end tests the one on the other.
 pub(super) struct RealQueries {
+    /// Overrides the rules that a block's chain id selects.
     pub(super) chain: Option<&'static Chain>,
     pub(super) seed: Seed,
 }
 
-/// A block's bloom, and the contracts and then the events that it holds, by rank.
-pub(super) struct Emitters {
+/// A block's bloom, and the queries for which it has a log, in order of rank.
+pub(super) struct BlockQueries {
     bloom: Bloom,
-    queries: [Vec<(u64, Vec<u8>)>; 2],
+    queries: ByKind<Vec<RankedQuery>>,
 }
 
+/// One value for the queries of a contract, and one for those of a contract and an event.
+#[derive(Default)]
+struct ByKind<T> {
+    contracts: T,
+    events: T,
+}
+
+/// A query and its rank, by which it is sampled.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RankedQuery {
+    rank: u64,
+    /// The contract's address, followed by the event's topic if there is one.
+    bytes: Vec<u8>,
+}
+
+/// The queries and the blocks of lowest rank so far, each under its rank.
 #[derive(Default)]
 pub(super) struct Samples {
+    /// How many blocks have been offered to the sample.
     seen: u64,
-    queries: [BTreeMap<u64, Vec<ItemBits>>; 2],
+    queries: ByKind<BTreeMap<u64, Vec<ItemBits>>>,
     blocks: BTreeMap<u64, SampledBlock>,
 }
 
 /// What is kept of a block to test the final queries against.
 struct SampledBlock {
+    /// Its place among the blocks that were offered, which seeds its lists of contracts.
     position: u64,
     bloom: Bloom,
-    /// The sorted ranks of the contracts, and of the events, that it holds and the sample may.
-    held: [Vec<u64>; 2],
+    /// The sorted ranks of its own queries that may be in the final sample.
+    held: ByKind<Vec<u64>>,
 }
 
 impl RealQueries {
-    fn ranked(&self, queries: impl Iterator<Item = Vec<u8>>) -> Vec<(u64, Vec<u8>)> {
+    fn ranked(&self, queries: impl Iterator<Item = Vec<u8>>) -> Vec<RankedQuery> {
         let mut queries: Vec<_> = queries.collect();
         queries.sort_unstable();
         queries.dedup();
@@ -78,7 +107,8 @@ impl RealQueries {
             .chain_update(self.seed.derive("contract sample", 0).value().to_le_bytes());
         let rank = |query: Vec<u8>| {
             let digest = seeded.clone().chain_update(&query).finalize();
-            (u64::from_le_bytes(std::array::from_fn(|at| digest[at])), query)
+            let rank = u64::from_le_bytes(std::array::from_fn(|at| digest[at]));
+            RankedQuery { rank, bytes: query }
         };
         let mut ranked: Vec<_> = queries.into_iter().map(rank).collect();
         ranked.sort_unstable();
@@ -88,7 +118,7 @@ impl RealQueries {
 
 impl Experiment for RealQueries {
     type Block = Block;
-    type Row = Option<Emitters>;
+    type Row = Option<BlockQueries>;
     type Totals = Samples;
     type Summary = Vec<QueryRate>;
     type Error = Error;
@@ -102,13 +132,17 @@ impl Experiment for RealQueries {
             let events = block
                 .logs()
                 .filter_map(|log| Some([&log.address[..], log.topics.first()?].concat()));
-            Emitters { bloom, queries: [self.ranked(contracts), self.ranked(events)] }
+            let queries = ByKind { contracts: self.ranked(contracts), events: self.ranked(events) };
+            BlockQueries { bloom, queries }
         }))
     }
 
     fn add(&self, samples: &mut Samples, row: &mut Self::Row) -> Result<(), Error> {
-        let Some(Emitters { bloom, queries }) = row.take() else { return Ok(()) };
-        let held = [0, 1].map(|kind| offer(&mut samples.queries[kind], &queries[kind]));
+        let Some(BlockQueries { bloom, queries }) = row.take() else { return Ok(()) };
+        let held = ByKind {
+            contracts: offer(&mut samples.queries.contracts, &queries.contracts),
+            events: offer(&mut samples.queries.events, &queries.events),
+        };
         let rank = self.seed.derive("block sample", samples.seen).value();
         samples.blocks.insert(rank, SampledBlock { position: samples.seen, bloom, held });
         if samples.blocks.len() > BLOCKS {
@@ -119,16 +153,18 @@ impl Experiment for RealQueries {
     }
 
     fn finish(self, Samples { queries, blocks, .. }: Samples) -> Result<Vec<QueryRate>, Error> {
-        let [contracts, events] = queries.map(Vec::from_iter);
+        let [contracts, events] = [queries.contracts, queries.events].map(|sample| {
+            Vec::from_iter(sample.into_iter().map(|(rank, items)| Candidate { rank, items }))
+        });
         let test = |(_, SampledBlock { position, bloom, held }): (_, &SampledBlock)| {
             let mut generator = self.seed.derive("watch lists", *position).generator();
-            let mut maybes = false_maybes(&contracts, &held[0], bloom);
+            let mut maybes = false_maybes(&contracts, &held.contracts, bloom);
             maybes.shuffle(&mut generator);
             let [hundred, thousand] = [100, 1_000].map(|size| match contracts.len() >= size {
                 true => watch_lists(&maybes, size, bloom, &mut generator),
                 false => Tally::default(),
             });
-            let of_events = false_maybes(&events, &held[1], bloom);
+            let of_events = false_maybes(&events, &held.events, bloom);
             [maybes.into_iter().collect(), of_events.into_iter().collect(), hundred, thousand]
         };
         let tallies: Vec<[Tally; 4]> = blocks.par_iter().map(test).collect();
@@ -148,10 +184,10 @@ impl Experiment for RealQueries {
     }
 }
 
-/// Returns the ranks of those queries that are in the sample for now.
-fn offer(sample: &mut BTreeMap<u64, Vec<ItemBits>>, ranked: &[(u64, Vec<u8>)]) -> Vec<u64> {
+/// Offers a block's queries to the sample. Returns the ranks of those that are in it for now.
+fn offer(sample: &mut BTreeMap<u64, Vec<ItemBits>>, ranked: &[RankedQuery]) -> Vec<u64> {
     let mut held = Vec::new();
-    for (rank, query) in ranked {
+    for RankedQuery { rank, bytes: query } in ranked {
         if sample.len() == QUERIES && sample.last_key_value().is_some_and(|(cut, _)| rank > cut) {
             break;
         }
@@ -165,13 +201,17 @@ fn offer(sample: &mut BTreeMap<u64, Vec<ItemBits>>, ranked: &[(u64, Vec<u8>)]) -
     held
 }
 
-/// A query's rank, and the bits of the items that it needs all of.
-type Candidate = (u64, Vec<ItemBits>);
+/// A query of the final sample.
+struct Candidate {
+    rank: u64,
+    /// The bits of its address, and of its topic if it has one. All must be set for a "maybe".
+    items: Vec<ItemBits>,
+}
 
 /// The bloom's answer to each candidate that the block lacks.
 fn false_maybes(sample: &[Candidate], held: &[u64], bloom: &Bloom) -> Vec<bool> {
-    let absent = sample.iter().filter(|(rank, _)| held.binary_search(rank).is_err());
-    absent.map(|(_, items)| items.iter().all(|&bits| bloom.contains_bits(bits))).collect()
+    let absent = sample.iter().filter(|query| held.binary_search(&query.rank).is_err());
+    absent.map(|query| query.items.iter().all(|&bits| bloom.contains_bits(bits))).collect()
 }
 
 /// Lists of `size` absent contracts, which share none and so are independent trials.

@@ -6,20 +6,28 @@ use filterlab_logs_bloom::{Address, Bloom, ItemBits};
 use filterlab_sketch::sizing;
 use serde::Serialize;
 
+/// logsBloom's 2,048 bits, in the type that the sizing formulas take.
 pub(super) const BITS: u64 = Bloom::BITS as u64;
 
+/// The three bits that each item sets, likewise.
 pub(super) const HASHES: u32 = Bloom::HASHES as u32;
 
-/// Counts of logs are `None` for a header alone, and figures of the bloom where there is none.
+/// One block's row: what went into its bloom, how full that is, and how often it errs.
+///
+/// The counts of logs are `None` for a block that was given as a header alone. The figures of the
+/// bloom are `None` for a block that has neither a bloom nor logs.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct BlockSaturation {
     #[serde(flatten)]
     pub id: BlockId,
     pub year: Option<u64>,
     pub logs: Option<u64>,
+    /// The logs' addresses and topics, with repeats.
     pub items: Option<u64>,
     pub distinct_items: Option<u64>,
+    /// The distinct addresses that emitted the logs.
     pub contracts: Option<u64>,
+    /// Logs that could each be dropped without changing the bloom.
     pub logs_hidden_by_bloom: Option<u64>,
     /// See [`Block::download_bytes`].
     pub download_bytes: Option<u64>,
@@ -27,20 +35,25 @@ pub struct BlockSaturation {
     /// Whether the logs make exactly the header's bloom, where both were given.
     pub logs_match_header: Option<bool>,
     pub bits_set: Option<u64>,
+    /// The share of the bits that are set.
     pub fill: Option<f64>,
-    /// From the fill alone. `None` when every bit is set.
+    /// The distinct items that the fill suggests, `-2048/3 * ln(1 - fill)`. `None` when every bit
+    /// is set.
     pub estimated_items: Option<f64>,
+    /// The cube of the fill.
     pub fp_from_fill: Option<f64>,
+    /// The Bloom formula on `distinct_items`.
     pub fp_from_distinct: Option<f64>,
-    /// The formula as it is often misapplied, with repeats counted.
+    /// The formula on `items`, as it is often misapplied. Repeats set no bits, so this is too high.
     pub fp_from_items: Option<f64>,
+    /// The share of random addresses that pass.
     pub fp_measured: Option<Rate>,
     #[serde(skip)]
     pub bloom: Option<Bloom>,
 }
 
 impl BlockSaturation {
-    /// All but the probes.
+    /// Fills in everything but `fp_measured`, which needs probes.
     pub(super) fn of(block: &Block) -> Self {
         let mut row =
             Self { id: block.id(), year: block.timestamp().and_then(year_of), ..Self::default() };
@@ -69,7 +82,7 @@ impl BlockSaturation {
         root.derive(&name, self.id.number.unwrap_or_default())
     }
 
-    /// Returns the bloom of the logs.
+    /// Fills in the figures that come from the logs, and returns the bloom that they make.
     fn count_logs(&mut self, block: &Block) -> Bloom {
         let mut contracts: Vec<Address> = block.logs().map(|log| log.address).collect();
         contracts.sort_unstable();

@@ -8,12 +8,14 @@ use serde::Serialize;
 
 use super::row::{BITS, BlockSaturation, HASHES};
 
-/// Means across the blocks that can tell.
+/// The figures of [`BlockSaturation`] across blocks. Each mean is over the blocks that have that
+/// figure.
 #[derive(Debug, Serialize)]
 pub struct Summary {
-    /// Those with a bloom or logs.
+    /// The blocks that have a bloom or logs.
     pub blocks: u64,
     pub blocks_with_logs: u64,
+    /// Blocks whose bloom has every bit set.
     pub full_blooms: u64,
     /// Blocks whose logs do not make their header's bloom.
     pub logs_differ_from_header: u64,
@@ -31,12 +33,14 @@ pub struct Summary {
     pub fp_measured: Rate,
 }
 
+/// One figure for the median block, and for the block at the 95th percentile.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Spread {
     pub median: f64,
     pub p95: f64,
 }
 
+/// The blocks of one calendar year, in UTC.
 #[derive(Debug, Serialize)]
 pub struct Year {
     /// `None` gathers the blocks without a timestamp.
@@ -49,10 +53,12 @@ pub struct Year {
     pub fp_measured: Option<Rate>,
 }
 
+/// What is kept of the blocks so far, to make a [`Summary`] and each [`Year`].
 #[derive(Default)]
 pub(super) struct Totals {
     full_blooms: u64,
     logs_differ_from_header: u64,
+    /// Logs that could each be dropped without changing a bloom.
     hidden: u64,
     logs: RunningMean,
     items: RunningMean,
@@ -64,9 +70,10 @@ pub(super) struct Totals {
     fp_from_distinct: RunningMean,
     fp_from_items: RunningMean,
     fp_measured: RunningRate,
-    /// Blocks without a number or a hash have one seed, and so test the same addresses: this many.
+    /// Blocks without a number or a hash all have the same seed, and so test the same addresses. If
+    /// there is such a block, this is how many addresses those are.
     probes_in_common: Option<u64>,
-    /// The unknown year sorts last.
+    /// Keyed first by whether the year is unknown, so that the unknown year sorts last.
     years: BTreeMap<(bool, Option<u64>), YearTotals>,
 }
 
@@ -104,7 +111,8 @@ impl Totals {
         year.fp_measured.extend([probes]);
     }
 
-    /// The blocks drew their probes from `pool` addresses, or else each its own.
+    /// `pool` is the number of addresses from which the blocks drew their probes. Sharing them
+    /// widens the measured rate's interval.
     pub(super) fn summary(&self, pool: u64) -> Option<Summary> {
         Some(Summary {
             blocks: self.fill.samples(),
@@ -150,6 +158,7 @@ impl Totals {
     }
 }
 
+/// The share of a logsBloom that so many bits are.
 pub(super) fn fill(bits_set: u64) -> f64 {
     bits_set as f64 / BITS as f64
 }

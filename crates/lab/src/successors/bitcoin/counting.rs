@@ -13,13 +13,17 @@ use crate::Error;
 use crate::leak::world::ShapeCounts;
 use crate::schemes::{Goal, Items, Probes};
 
-/// Each filter has its own key, so the same absent scripts serve for all.
+/// The random scripts that each filter is tested with. Each filter has its own key, so the same
+/// scripts serve for all. The number is our choice, and keeps a block quick to test.
 const ABSENT: u64 = 100_000;
-/// The least of so many timings counts.
+/// Each query is timed this often, and the shortest time counts, as noise only adds time. Our
+/// choice.
 const TIMINGS: usize = 5;
-/// A range holds eight bytes of hash in place of each script.
+/// A range holds eight bytes of hash in place of each script, to save memory. This is the key of
+/// that hash, and any key would do.
 const SHORTENING: Key = Key::from_bytes([0; 16]);
 
+/// Builds filters, and tests each with the same absent scripts.
 pub(super) struct Tester {
     absent: Probes,
     /// One for each size of wallet, if queries are timed.
@@ -27,22 +31,28 @@ pub(super) struct Tester {
     range_one_in: u64,
 }
 
-struct Tested {
+/// One filter that was built and tested.
+struct TestedFilter {
     bytes: u64,
+    /// Its false positives.
     wrong: Tally,
     is_empty: bool,
+    /// The time of a query for each size of wallet, if queries are timed.
     seconds: Vec<f64>,
 }
 
-pub(crate) struct Counted {
+/// One block under every filter of single blocks, and what a range needs of it.
+pub(crate) struct BlockCounts {
     hash: BlockHash,
     parent: BlockHash,
     bytes: u64,
+    /// Whether some scripts that it spends are unknown.
     approximate: bool,
+    /// Its scripts, each shortened to a hash.
     scripts: Vec<[u8; 8]>,
     shape: ShapeCounts,
     /// `None` for a filter of a script type that began after the block.
-    filters: Vec<Option<Tested>>,
+    filters: Vec<Option<TestedFilter>>,
 }
 
 impl Tester {
@@ -55,14 +65,14 @@ impl Tester {
         Self { absent, wallets: timed_wallets.iter().map(p2wpkh).collect(), range_one_in }
     }
 
-    pub(super) fn count(&self, block: &Block, items: &Items) -> Result<Counted, Error> {
+    pub(super) fn count(&self, block: &Block, items: &Items) -> Result<BlockCounts, Error> {
         let filters = Filter::OF_BLOCKS.iter().map(|&filter| {
             filter
                 .is_measurable_at(block.block.header.time)
                 .then(|| self.test(filter, items))
                 .transpose()
         });
-        Ok(Counted {
+        Ok(BlockCounts {
             hash: block.hash,
             parent: block.block.header.prev_blockhash,
             bytes: block.size as u64,
@@ -73,9 +83,9 @@ impl Tester {
         })
     }
 
-    fn test(&self, filter: Filter, items: &Items) -> Result<Tested, Error> {
-        let (scheme, one_in) = filter.design(self.range_one_in);
-        let built = items.summarise(scheme, Goal::OneIn(one_in))?;
+    fn test(&self, filter: Filter, items: &Items) -> Result<TestedFilter, Error> {
+        let design = filter.design(self.range_one_in);
+        let built = items.summarise(design.scheme, Goal::OneIn(design.one_in))?;
         // An empty filter is its count alone, and matches nothing.
         let is_empty = built.bytes() <= 1;
         let wrong = match is_empty {
@@ -91,34 +101,39 @@ impl Tester {
             (0..TIMINGS).map(once).fold(f64::INFINITY, f64::min)
         };
         let seconds = self.wallets.iter().map(time).collect();
-        Ok(Tested { bytes: built.bytes(), wrong, is_empty, seconds })
+        Ok(TestedFilter { bytes: built.bytes(), wrong, is_empty, seconds })
     }
 }
 
+/// The sums over the blocks and ranges so far.
 #[derive(Default)]
 pub(crate) struct Totals {
     pub(super) blocks: u64,
+    /// Blocks some of whose spent scripts are unknown.
     pub(super) approximate: u64,
     pub(super) block_bytes: u64,
-    /// For each [`Filter`].
+    /// One for each [`Filter`], in the order of its variants.
     pub(super) filters: [FilterTotals; Filter::OF_BLOCKS.len() + Filter::OF_RANGES.len()],
     /// For each filter of blocks, the basic filters of the blocks that it was measured on.
     basic_beside: [FilterTotals; Filter::OF_BLOCKS.len()],
     pub(super) shape: ShapeCounts,
     pub(super) ranges: u64,
     pub(super) longest_range: u64,
-    /// Scripts, counted once in each range and once in each block.
+    /// Its hits count a script once in each range that holds it, and its trials once in each block.
     pub(super) scripts: Tally,
     range: Range,
 }
 
+/// The sums for one [`Filter`].
 #[derive(Default)]
 pub(super) struct FilterTotals {
     pub(super) blocks: u64,
     pub(super) bytes: u64,
+    /// How many of its filters hold no script.
     pub(super) empty: u64,
-    /// Of the blocks whose filter is not empty.
+    /// The bytes of the blocks whose filter is not empty, and so can match.
     pub(super) matchable_bytes: u64,
+    /// Its false positives.
     pub(super) wrong: RunningRate,
     /// For each size of wallet, if queries are timed.
     pub(super) seconds: Vec<f64>,
@@ -134,7 +149,7 @@ struct Range {
 }
 
 impl FilterTotals {
-    fn add(&mut self, tested: &Tested, blocks: u64, block_bytes: u64) {
+    fn add(&mut self, tested: &TestedFilter, blocks: u64, block_bytes: u64) {
         self.blocks += blocks;
         self.bytes += tested.bytes;
         self.empty += u64::from(tested.is_empty);
@@ -148,7 +163,7 @@ impl FilterTotals {
 impl Totals {
     pub(super) fn add(
         &mut self,
-        block: &Counted,
+        block: &BlockCounts,
         longest: u64,
         tester: &Tester,
     ) -> Result<(), Error> {

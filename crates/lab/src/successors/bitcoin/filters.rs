@@ -1,4 +1,4 @@
-//! The rows of the table.
+//! The filters that `successors bitcoin` compares.
 
 use filterlab_bip158::Params;
 use serde::Serialize;
@@ -9,22 +9,27 @@ use crate::schemes::{BinaryFuse, GolombSet, OneType, Scheme};
 const SEGWIT_BEGAN: u32 = 1_503_539_857;
 const TAPROOT_BEGAN: u32 = 1_636_866_927;
 
+/// BIP158's basic filter, or one that has been proposed in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Filter {
     Basic,
     /// The basic filter of P2WPKH, P2WSH and taproot scripts alone.
     Segwit,
+    /// The basic filter of P2WPKH scripts alone.
     P2wpkh,
+    /// The basic filter of taproot scripts alone.
     Taproot,
     /// The narrowest fuse filter that errs no more often than the basic filter.
     Fuse20,
-    /// The proposed one, and a Golomb-coded set that errs just as often.
+    /// The fuse filter as it was proposed, which errs once in 65,536 times.
     Fuse16,
+    /// A Golomb-coded set that errs just as often, for a fair comparison.
     Golomb16,
-    /// One set for a range of blocks, at the basic rate or a coarser one. A match fetches the
-    /// range's basic filters, and tests them for the scripts that matched.
+    /// One set for a range of blocks, at the basic filter's rate. A match fetches the range's basic
+    /// filters, and tests them for the scripts that matched.
     Range,
+    /// The same at a higher rate, which makes it smaller.
     CoarseRange,
 }
 
@@ -53,10 +58,10 @@ impl Filter {
         }
     }
 
-    /// How it is built, and once in how many times it errs.
-    pub(super) fn design(self, range_one_in: u64) -> (&'static dyn Scheme, u64) {
+    /// How the filter is built. `range_one_in` is the rate of the coarse range filter.
+    pub(super) fn design(self, range_one_in: u64) -> Design {
         let basic = Params::BASIC.m();
-        match self {
+        let (scheme, one_in): (&'static dyn Scheme, u64) = match self {
             Self::Basic | Self::Range => (&GolombSet, basic),
             Self::Segwit => (&OneType::SEGWIT, basic),
             Self::P2wpkh => (&OneType::P2WPKH, basic),
@@ -65,6 +70,14 @@ impl Filter {
             Self::Fuse16 => (&BinaryFuse, 1 << 16),
             Self::Golomb16 => (&GolombSet, 1 << 16),
             Self::CoarseRange => (&GolombSet, range_one_in),
-        }
+        };
+        Design { scheme, one_in }
     }
+}
+
+/// A scheme, and the false-positive rate that it is built for.
+pub(super) struct Design {
+    pub(super) scheme: &'static dyn Scheme,
+    /// It errs once in so many times.
+    pub(super) one_in: u64,
 }

@@ -1,7 +1,9 @@
 //! BIP158's basic filter beside what has been proposed in its place.
 //!
-//! Filters are built of each block's real scripts. False fetches are too rare to rank filters by,
-//! so their cost is derived from each filter's rate, which is measured beside it.
+//! Filters are built of each block's real scripts. False fetches are too rare for a count of them
+//! to rank the filters, so their cost comes from a formula: a wallet of `s` scripts fetches a block
+//! for nothing with the chance `1 - (1 - rate)^s`. Each filter's rate is counted too, and shown
+//! beside it.
 
 mod counting;
 mod filters;
@@ -17,17 +19,20 @@ pub use result::{Cost, FilterRow, Ranges, Successors};
 
 use crate::Error;
 use crate::schemes::Items;
-use counting::{Counted, Tester, Totals};
+use counting::{BlockCounts, Tester, Totals};
 
+/// The default sizes of wallet. Our choice, from a new wallet to a very large one.
 const WALLET_SCRIPTS: [u64; 4] = [20, 100, 1_000, 10_000];
-/// Each is attacked once for every rate of false fetches, so a narrow interval would take minutes.
+/// The simulated wallets to attack by default. Each is attacked once for every rate of false
+/// fetches, so we chose few: a narrow interval would take minutes.
 const WALLETS: u64 = 50;
 
+/// The wallets and ranges of `successors bitcoin`.
 #[derive(Clone)]
 pub struct Settings {
-    /// If empty, from 20 to 10,000.
+    /// The sizes of wallet. If it is empty, four sizes from 20 to 10,000 are used.
     pub wallet_scripts: Vec<u64>,
-    /// The most consecutive blocks in a range.
+    /// The most consecutive blocks in a range. The default is the proposal's.
     pub range_blocks: u64,
     /// The coarser range filter errs once in so many times.
     pub range_one_in: u64,
@@ -54,6 +59,7 @@ pub fn run(blocks: &dyn Blocks, settings: Settings, seed: Seed) -> Result<Succes
     filterlab_experiment::run(blocks, experiment)?.ok_or_else(|| Error::no_blocks(blocks))
 }
 
+/// The experiment behind `successors bitcoin`.
 pub(crate) struct CompareFilters<'a> {
     settings: Settings,
     tester: Tester,
@@ -87,7 +93,7 @@ impl<'a> CompareFilters<'a> {
 
 impl Experiment for CompareFilters<'_> {
     type Block = Block;
-    type Row = Counted;
+    type Row = BlockCounts;
     type Totals = Totals;
     /// `None` if there are no blocks.
     type Summary = Option<Successors>;
@@ -95,12 +101,12 @@ impl Experiment for CompareFilters<'_> {
 
     const NEEDS: Needs = Needs::ChainOrder;
 
-    fn measure(&self, block: &Block) -> Result<Counted, Error> {
+    fn measure(&self, block: &Block) -> Result<BlockCounts, Error> {
         let all = known_elements(block)?;
         self.tester.count(block, &Items { all: &all, key: Key::from_block_hash(block.hash) })
     }
 
-    fn add(&self, totals: &mut Totals, block: &mut Counted) -> Result<(), Error> {
+    fn add(&self, totals: &mut Totals, block: &mut BlockCounts) -> Result<(), Error> {
         totals.add(block, self.settings.range_blocks, &self.tester)
     }
 

@@ -13,6 +13,7 @@ use crate::leak::score::ExposureAfter;
 use crate::leak::study::bip158::exposure_with_false_fetches;
 use crate::leak::world::{BLOCKS_A_DAY, ChainModel, ChainOverrides, Habits};
 
+/// The result of `successors bitcoin`.
 #[derive(Debug, Serialize)]
 pub struct Successors {
     pub origin: Origin,
@@ -32,6 +33,7 @@ pub struct Successors {
     pub costs: Vec<Cost>,
 }
 
+/// The ranges of consecutive blocks that the input made.
 #[derive(Debug, Serialize)]
 pub struct Ranges {
     pub count: u64,
@@ -41,31 +43,38 @@ pub struct Ranges {
     pub distinct_share: Option<f64>,
 }
 
+/// One filter's size and false-positive rate.
 #[derive(Debug, Serialize)]
 pub struct FilterRow {
     pub filter: Filter,
-    /// Those that it is measured on: for a filter of one script type, the blocks since that type began.
+    /// The blocks that it is measured on. For a filter of one script type, they are those since
+    /// that type began.
     pub blocks: u64,
+    /// It is built to err once in so many times.
     pub one_in: u64,
-    /// For each absent script, in the filters that are not empty.
+    /// The share of absent scripts that match, in the filters that are not empty.
     pub fp_measured: Option<Rate>,
     /// The blocks or ranges that have no script for it.
     pub empty_filters: u64,
     pub bytes_a_block: f64,
-    /// Here and in the costs, the basic filter is that of the same blocks.
+    /// Its size over that of the basic filters of the same blocks.
     pub share_of_basic: f64,
 }
 
-/// For a wallet that has nothing in the blocks, projected to a day. Under every filter, a block
-/// that holds one of its transactions costs that block besides.
+/// What one size of wallet downloads under one filter, projected to a day.
+///
+/// The wallet has nothing in the blocks. Under every filter, a block that holds one of its
+/// transactions costs that block besides.
 #[derive(Debug, Serialize)]
 pub struct Cost {
     pub wallet_scripts: u64,
     pub filter: Filter,
     pub filter_bytes_a_day: f64,
-    /// Derived from the rate: blocks, and a range's basic filters, fetched for nothing.
+    /// The blocks, and a range's basic filters, that are fetched for nothing. It is derived from
+    /// the rate.
     pub vain_bytes_a_day: f64,
     pub bytes_a_day: f64,
+    /// `bytes_a_day` over the basic filter's, on the same blocks.
     pub share_of_basic: f64,
     /// The chance that a block is fetched for nothing.
     pub false_fetch_chance: f64,
@@ -74,8 +83,8 @@ pub struct Cost {
     pub break_even: Option<f64>,
     /// The time to test the wallet against the filters as received, over the basic filter's.
     pub cpu_ratio: Option<f64>,
-    /// Simulated, with false fetches at that chance. The same small wallets stand for every size,
-    /// as if their other scripts were unused.
+    /// What a simulated server names, with false fetches at that chance. The same small wallets
+    /// stand for every size, as if their other scripts were unused.
     pub exposure: Option<ExposureAfter>,
 }
 
@@ -101,7 +110,7 @@ impl Successors {
             FilterRow {
                 filter,
                 blocks: counted.blocks,
-                one_in: filter.design(settings.range_one_in).1,
+                one_in: filter.design(settings.range_one_in).one_in,
                 fp_measured: counted.wrong.rate(),
                 empty_filters: counted.empty,
                 bytes_a_block: counted.bytes as f64 / counted.blocks as f64,
@@ -129,7 +138,8 @@ impl Successors {
         }
     }
 
-    /// On a week that is generated to the shape of the blocks.
+    /// Fills in each cost's exposure, by attacking wallets in a week that is generated to the shape
+    /// of the blocks.
     pub(super) fn attack(
         &mut self,
         totals: &Totals,

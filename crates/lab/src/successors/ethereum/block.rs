@@ -12,26 +12,40 @@ use super::Settings;
 use crate::Error;
 use crate::schemes::{BinaryFuse, BuiltFilter, FixedBloom, Goal, GolombSet, Items, Probes, Scheme};
 
-/// Random addresses that each block's filters are asked for.
+/// The random addresses that each block's filters are tested with. Our choice: a filter that errs
+/// once in 256 times passes about four of them.
 pub(super) const ABSENT: u64 = 1_024;
 
-pub(crate) struct Indexed {
+/// One block's filters and index table, and the logs that the filter maps need.
+pub(crate) struct IndexedBlock {
+    /// What a client downloads when one of the block's filters matches.
     pub(super) receipt_bytes: u64,
     pub(super) bloom: Bloom,
     pub(super) logs: Vec<IndexedLog>,
-    /// In the order of [`super::Index::ALL`], each with its matches among the absent addresses.
-    pub(super) filters: Vec<(Box<dyn BuiltFilter>, u64)>,
+    /// The first four of [`super::Index::ALL`], in that order.
+    pub(super) filters: Vec<BlockFilter>,
+    /// Its table under EIP-8304.
     pub(super) table: Table,
 }
 
+/// One of a block's filters.
+pub(super) struct BlockFilter {
+    pub(super) built: Box<dyn BuiltFilter>,
+    /// How many of the [`ABSENT`] addresses it passes.
+    pub(super) false_matches: u64,
+}
+
+/// What the searches need of one log.
 pub(super) struct IndexedLog {
     pub(super) address: Address,
     pub(super) topics: Topics,
+    /// Its address and topics as the filter maps hash them.
     pub(super) values: Vec<Value>,
+    /// What a client downloads to get it.
     pub(super) bytes: u64,
 }
 
-impl Indexed {
+impl IndexedBlock {
     pub(super) fn of(
         block: &Block,
         receipt_bytes: u64,
@@ -45,15 +59,15 @@ impl Indexed {
         let absent = Probes::new((0..ABSENT).map(|_| random_bytes::<20>(generator)));
         let odds = Goal::OneIn(settings.one_in);
         let schemes: [(&dyn Scheme, Goal); 4] = [
-            (&FixedBloom, Goal::Bytes(256)),
+            (&FixedBloom, Goal::Bytes(Bloom::BYTES as u64)),
             (&settings.other_bloom, odds),
             (&GolombSet, odds),
             (&BinaryFuse, odds),
         ];
         let filters = schemes.map(|(scheme, goal)| {
-            let filter = items.summarise(scheme, goal)?;
-            let matches = filter.matching(&absent).len() as u64;
-            Ok((filter, matches))
+            let built = items.summarise(scheme, goal)?;
+            let false_matches = built.matching(&absent).len() as u64;
+            Ok(BlockFilter { built, false_matches })
         });
         let logs = block.logs().map(|log| IndexedLog {
             address: log.address,

@@ -6,29 +6,53 @@ use filterlab_log_index::maps::Value;
 use filterlab_log_index::tables::{Entry, TABLE_SIZES};
 
 use super::Settings;
-use super::block::{self, Indexed};
+use super::block::{self, IndexedBlock};
 use super::maps::{self, Maps, Reads};
 use super::naming::NamingTime;
 use super::result::{Index, IndexRow, Search, SubjectRow, Successors};
-use super::subjects::{Sought, Subject};
+use super::subjects::{Chosen, Sought, Subject};
 use crate::Error;
 use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY, RecordedBlooms};
 use crate::schemes::Probes;
 use crate::successors::Coverage;
 
+/// The indexes that are one filter for each block, which are the first four of [`Index::ALL`].
 const FILTERS: usize = 4;
-/// A rough allowance for one Merkle path: about thirty hashes.
+/// Our rough allowance for one Merkle path: about thirty hashes of 32 bytes.
 const PATH_BYTES: f64 = 1_000.0;
+/// The size of an address's entry in EIP-8304's tables.
+const ADDRESS_ENTRY_BYTES: u32 = 38;
+/// The size of a topic's entry.
+const TOPIC_ENTRY_BYTES: u32 = 50;
+/// A log has up to four topics, and the tables keep each position apart.
+const TOPIC_POSITIONS: u32 = 4;
 
+/// The size of every index, and what the searches found in each, summed over the blocks.
 pub(super) struct Counts {
     seed: Seed,
-    /// The bytes and the number of all logs.
-    logs: (u64, u64),
+    logs: u64,
+    log_bytes: u64,
     table_bytes: u64,
     filter_bytes: [u64; FILTERS],
+    /// The search for random addresses, which stand for a rare contract.
     rare: Found,
-    panels: Vec<(Vec<Sought>, Probes, Found)>,
+    /// The search for each other subject.
+    searched: Vec<Searched>,
     maps: Maps,
+}
+
+/// The addresses of one subject, and what the search for them found.
+struct Searched {
+    addresses: Vec<Sought>,
+    probes: Probes,
+    found: Found,
+}
+
+/// One filter's false matches, and the receipts that they would fetch.
+#[derive(Default)]
+struct FalseMatches {
+    rate: RunningRate,
+    receipt_bytes: u64,
 }
 
 /// Sums over the addresses of one subject, and over the blocks.
@@ -38,13 +62,16 @@ struct Found {
     addresses: u64,
     logs: u64,
     log_bytes: u64,
-    /// A log may hold an address twice.
+    /// How often the logs hold the addresses. It exceeds `logs` where one log holds an address
+    /// twice.
     appearances: u64,
-    /// The blocks that hold them, and those blocks' receipts.
+    /// The blocks that hold an address, counted once for each address.
     blocks: u64,
+    /// The receipts of those blocks.
     receipt_bytes: u64,
-    /// For each filter: its false matches, and their blocks' receipts.
-    wrong: [(RunningRate, u64); FILTERS],
+    /// One for each filter.
+    wrong: [FalseMatches; FILTERS],
+    /// The addresses' entries in the index tables.
     entry_bytes: u64,
 }
 
@@ -53,13 +80,13 @@ impl Found {
         Self { subject, addresses, ..Self::default() }
     }
 
-    fn add_wrong(&mut self, filter: usize, matches: u64, block: &Indexed) {
-        let (rate, bytes) = &mut self.wrong[filter];
+    fn add_wrong(&mut self, filter: usize, matches: u64, block: &IndexedBlock) {
+        let FalseMatches { rate, receipt_bytes } = &mut self.wrong[filter];
         rate.extend([Tally::new(matches, self.addresses)]);
-        *bytes += matches * block.receipt_bytes;
+        *receipt_bytes += matches * block.receipt_bytes;
     }
 
-    fn add(&mut self, all: &[Sought], probes: &Probes, block: &Indexed) {
+    fn add(&mut self, all: &[Sought], probes: &Probes, block: &IndexedBlock) {
         let mut present = 0;
         for sought in all {
             let before = self.logs;
@@ -75,8 +102,8 @@ impl Found {
         }
         self.blocks += present;
         self.receipt_bytes += present * block.receipt_bytes;
-        for (at, (filter, _)) in block.filters.iter().enumerate() {
-            self.add_wrong(at, filter.matching(probes).len() as u64 - present, block);
+        for (at, filter) in block.filters.iter().enumerate() {
+            self.add_wrong(at, filter.built.matching(probes).len() as u64 - present, block);
         }
     }
 }
@@ -86,32 +113,37 @@ fn size(entries: &[Entry]) -> u64 {
 }
 
 impl Counts {
-    pub(super) fn new(chosen: Vec<(Subject, Vec<Sought>)>, seed: Seed) -> Result<Self, Error> {
+    pub(super) fn new(chosen: Vec<Chosen>, seed: Seed) -> Result<Self, Error> {
         let values = |all: &[Sought]| all.iter().map(|one| Value::of(one.item())).collect();
-        let maps = Maps::new(chosen.iter().map(|(_, all)| values(all)), seed)?;
-        let panel = |(subject, all): (Subject, Vec<Sought>)| {
-            let found = Found::new(subject, all.len() as u64);
-            (all.clone(), Probes::new(all.iter().map(Sought::item)), found)
+        let maps = Maps::new(chosen.iter().map(|chosen| values(&chosen.addresses)), seed)?;
+        let searched = |Chosen { subject, addresses }| Searched {
+            found: Found::new(subject, addresses.len() as u64),
+            probes: Probes::new(addresses.iter().map(Sought::item)),
+            addresses,
         };
         Ok(Self {
             seed,
-            logs: (0, 0),
+            logs: 0,
+            log_bytes: 0,
             table_bytes: 0,
             filter_bytes: [0; FILTERS],
             rare: Found::new(Subject::RareContract, block::ABSENT),
-            panels: chosen.into_iter().map(panel).collect(),
+            searched: chosen.into_iter().map(searched).collect(),
             maps,
         })
     }
 
-    pub(super) fn add(&mut self, block: &Indexed) -> Result<(), Error> {
-        self.logs = block.logs.iter().fold(self.logs, |all, log| (all.0 + log.bytes, all.1 + 1));
+    pub(super) fn add(&mut self, block: &IndexedBlock) -> Result<(), Error> {
+        self.logs += block.logs.len() as u64;
+        self.log_bytes += block.logs.iter().map(|log| log.bytes).sum::<u64>();
         self.table_bytes += size(block.table.entries());
-        for (at, (filter, matches)) in block.filters.iter().enumerate() {
-            self.filter_bytes[at] += filter.bytes();
-            self.rare.add_wrong(at, *matches, block);
+        for (at, filter) in block.filters.iter().enumerate() {
+            self.filter_bytes[at] += filter.built.bytes();
+            self.rare.add_wrong(at, filter.false_matches, block);
         }
-        self.panels.iter_mut().for_each(|(all, probes, found)| found.add(all, probes, block));
+        for Searched { addresses, probes, found } in &mut self.searched {
+            found.add(addresses, probes, block);
+        }
         self.maps.add(block)
     }
 
@@ -126,7 +158,7 @@ impl Counts {
         let sizes = self.filter_bytes.iter().map(|&bytes| bytes as f64);
         let sizes = sizes.chain([maps.bytes, (TABLE_SIZES.len() as u64 * self.table_bytes) as f64]);
         let index_row = |(index, bytes): (Index, f64)| {
-            let errs = self.rare.wrong.get(index as usize).and_then(|(wrong, _)| wrong.rate());
+            let errs = self.rare.wrong.get(index as usize).and_then(|wrong| wrong.rate.rate());
             let naming = errs.filter(|errs| errs.hits > 0).map(|errs| match index {
                 Index::LogsBloom => NamingTime::counted(blooms, self.seed),
                 _ => NamingTime::drawn(errs.rate, self.seed),
@@ -144,7 +176,7 @@ impl Counts {
         let projection = Projection {
             blocks: coverage.block_count,
             filter_bytes: self.filter_bytes,
-            mean_log_bytes: self.logs.0 as f64 / self.logs.1.max(1) as f64,
+            mean_log_bytes: self.log_bytes as f64 / self.logs.max(1) as f64,
         };
         let mut searches =
             Vec::from_iter(projection.searches(&self.rare, maps.absent, maps::ABSENT));
@@ -154,8 +186,8 @@ impl Counts {
             block_share: 0.0,
             logs_a_day: 0.0,
         }];
-        for ((_, _, found), (_, reads)) in self.panels.iter().zip(&maps.sought) {
-            searches.extend(projection.searches(found, *reads, found.addresses));
+        for (Searched { found, .. }, in_maps) in self.searched.iter().zip(&maps.sought) {
+            searches.extend(projection.searches(found, in_maps.reads, found.addresses));
             subjects.push(SubjectRow {
                 subject: found.subject,
                 addresses: Some(found.addresses),
@@ -177,6 +209,17 @@ impl Counts {
     }
 }
 
+/// The bytes that the search for one address downloads, over all the blocks.
+struct Download {
+    /// What it reads of the index.
+    read: f64,
+    /// What false matches fetch.
+    vain: f64,
+    /// What true matches fetch.
+    wanted: f64,
+}
+
+/// Scales the sums over the input's blocks to a day.
 struct Projection {
     blocks: u64,
     filter_bytes: [u64; FILTERS],
@@ -188,11 +231,13 @@ impl Projection {
         in_all / self.blocks as f64 * BLOCKS_A_DAY as f64
     }
 
-    /// `reads` are those of `searchers` addresses in the maps.
+    /// One subject's search of each index. `reads` is what the searches for `searchers` addresses
+    /// read in the filter maps.
     fn searches(&self, found: &Found, reads: Reads, searchers: u64) -> [Search; 6] {
         let each = |sum: u64| sum as f64 / found.addresses as f64;
-        let search = |index, false_matches: Option<Rate>, bytes: [f64; 3], paths_a_day: f64| {
-            let [read, vain, wanted] = bytes.map(|bytes| self.a_day(bytes));
+        let search = |index, false_matches: Option<Rate>, bytes: Download, paths_a_day: f64| {
+            let [read, vain, wanted] =
+                [bytes.read, bytes.vain, bytes.wanted].map(|bytes| self.a_day(bytes));
             Search {
                 subject: found.subject,
                 index,
@@ -215,21 +260,34 @@ impl Projection {
                 // A day may be shorter than a run of rows, and still needs its path.
                 let runs = self.a_day(reads.runs / searchers as f64).max(1.0);
                 let logs = self.a_day(each(found.logs) + wrong as f64 / searchers as f64);
-                search(index, rate, [read, vain, each(found.log_bytes)], runs + logs)
+                search(
+                    index,
+                    rate,
+                    Download { read, vain, wanted: each(found.log_bytes) },
+                    runs + logs,
+                )
             }
             Index::IndexTables => {
                 // In each of the largest tables, a lookup also reads the entry on either side.
-                let (lookups, entry) =
-                    if found.subject == Subject::AddressInTopic { (4, 50) } else { (1, 38) };
+                let (lookups, entry) = match found.subject {
+                    Subject::AddressInTopic => (TOPIC_POSITIONS, TOPIC_ENTRY_BYTES),
+                    _ => (1, ADDRESS_ENTRY_BYTES),
+                };
                 let tables = self.blocks as f64 / TABLE_SIZES[TABLE_SIZES.len() - 1] as f64;
                 let read = each(found.entry_bytes) + tables * f64::from(2 * lookups * entry);
                 let paths = self.a_day(tables * f64::from(lookups) + each(found.logs));
-                search(index, None, [read, 0.0, each(found.log_bytes)], paths)
+                search(
+                    index,
+                    None,
+                    Download { read, vain: 0.0, wanted: each(found.log_bytes) },
+                    paths,
+                )
             }
             _ => {
-                let (rate, vain) = &found.wrong[index as usize];
+                let FalseMatches { rate, receipt_bytes: vain } = &found.wrong[index as usize];
                 let read = self.filter_bytes[index as usize] as f64;
-                search(index, rate.rate(), [read, each(*vain), each(found.receipt_bytes)], 0.0)
+                let (vain, wanted) = (each(*vain), each(found.receipt_bytes));
+                search(index, rate.rate(), Download { read, vain, wanted }, 0.0)
             }
         })
     }

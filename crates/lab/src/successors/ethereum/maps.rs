@@ -5,39 +5,45 @@ use filterlab_log_index::maps::{Indexer, Map, Params, Value};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::block::Indexed;
+use super::block::IndexedBlock;
 use crate::Error;
 
 const PARAMS: Params = Params::GETH;
-/// Random addresses that each map is searched for, in batches that each have a seed.
+/// Each map is searched for random addresses in batches, which each have a seed so that they can
+/// run in parallel.
 const BATCHES: u64 = 25;
 const BATCH: u64 = 2_000;
+/// The random addresses that each map is searched for. Our choice: at the EIP's rate, a full map
+/// gives about 200 false matches.
 pub(super) const ABSENT: u64 = BATCHES * BATCH;
 
-/// The false matches of a search for an absent item, for each full map's worth of indexes.
+/// How often filter maps err for an absent item. Rates are for each full map's worth of indexes.
 #[derive(Debug, Serialize)]
 pub struct MapErrors {
-    /// Less than one makes the rest unlike a full map's.
+    /// How many maps the blocks fill. Below one, the other figures are unlike a full map's.
     pub full_maps: f64,
     pub fp_measured: Option<Rate>,
-    /// The marks that such a search reads, and what follows if each passes once in 256 times.
+    /// The marks that a search for an absent item reads.
     pub marks_read: f64,
+    /// The rate that follows if each of those marks passes once in 256 times.
     pub fp_from_marks: f64,
-    /// The same two as EIP-7745 estimates them.
+    /// `marks_read` as EIP-7745 estimates it.
     pub eip_marks_read: f64,
+    /// The rate as EIP-7745 estimates it.
     pub eip_fp: f64,
     /// The share of all marks that are on the base layer.
     pub base_layer_share: f64,
 }
 
-/// What the searches for some values came to in all.
+/// What the searches for some values read and found, in all.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reads {
+    /// The matches, true and false.
     pub(super) found: u64,
     marks: u64,
-    /// A map that is partly filled is charged that part of its rows' lengths.
+    /// The bytes read. A map that is partly filled is charged that part of its rows' lengths.
     pub(super) bytes: f64,
-    /// An item keeps its row for a run of maps, which one Merkle path proves.
+    /// The Merkle paths needed. An item keeps its row for a run of maps, which one path proves.
     pub(super) runs: f64,
 }
 
@@ -63,26 +69,36 @@ fn size(rows: u64, marks: u64, share: f64) -> f64 {
     PARAMS.bytes(rows, 0) as f64 * share + PARAMS.bytes(0, marks) as f64
 }
 
+/// Builds the filter maps block by block, and searches each map when it is finished.
 pub(super) struct Maps {
     indexer: Indexer,
     totals: MapTotals,
 }
 
+/// The sums over the finished maps.
 pub(super) struct MapTotals {
     seed: Seed,
-    /// For each kind of subject.
-    pub(super) sought: Vec<(Vec<Value>, Reads)>,
+    /// One for each subject but the rare contract.
+    pub(super) sought: Vec<SoughtValues>,
+    /// The searches for random addresses.
     pub(super) absent: Reads,
+    /// The size of all the maps.
     pub(super) bytes: f64,
     full_maps: f64,
     in_base_layer: Tally,
+}
+
+/// One subject's addresses as the maps hash them, and what the searches for them read.
+pub(super) struct SoughtValues {
+    values: Vec<Value>,
+    pub(super) reads: Reads,
 }
 
 impl Maps {
     pub(super) fn new(sought: impl Iterator<Item = Vec<Value>>, seed: Seed) -> Result<Self, Error> {
         let totals = MapTotals {
             seed,
-            sought: sought.map(|values| (values, Reads::default())).collect(),
+            sought: sought.map(|values| SoughtValues { values, reads: Reads::default() }).collect(),
             absent: Reads::default(),
             bytes: 0.0,
             full_maps: 0.0,
@@ -91,7 +107,7 @@ impl Maps {
         Ok(Self { indexer: Indexer::new(PARAMS, 0)?, totals })
     }
 
-    pub(super) fn add(&mut self, block: &Indexed) -> Result<(), Error> {
+    pub(super) fn add(&mut self, block: &IndexedBlock) -> Result<(), Error> {
         block.logs.iter().try_for_each(|log| self.indexer.add_log(&log.values).map(drop))?;
         self.indexer.add_delimiter()?;
         self.indexer.take_finished().iter().for_each(|map| self.totals.add(map, 1.0));
@@ -108,9 +124,9 @@ impl Maps {
 }
 
 impl MapTotals {
-    /// `share` of the map's indexes are taken.
+    /// Searches a finished map, of whose indexes `share` are in use.
     fn add(&mut self, map: &Map, share: f64) {
-        for (values, reads) in &mut self.sought {
+        for SoughtValues { values, reads } in &mut self.sought {
             *reads = reads.plus(Reads::of(map, share, values.iter().copied()));
         }
         let seed = self.seed.derive("absent from a map", map.number().into());

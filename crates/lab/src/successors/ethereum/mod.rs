@@ -19,18 +19,21 @@ pub use naming::{NamingMethod, NamingTime};
 pub use result::{Absence, Index, IndexRow, Learns, Search, SubjectRow, Successors};
 pub use subjects::Subject;
 
-use super::Coverage;
+use super::coverage::{Coverage, Covered};
 use crate::Error;
 use crate::leak::world::RecordedBlooms;
 use crate::schemes::WideBloom;
-use block::Indexed;
+use block::IndexedBlock;
 use counts::Counts;
 
-/// The addresses to search for are chosen in so many blocks, which are held until then.
+/// The addresses to search for are chosen in so many blocks, which are held until then. It is the
+/// fewest that can show an address that appears in one block of a hundred.
 const CHOOSING_BLOCKS: usize = 100;
 
+/// The shapes of the proposed filters in `successors ethereum`.
 #[derive(Clone, Copy)]
 pub struct Settings {
+    /// The bloom to show beside today's.
     pub other_bloom: WideBloom,
     /// The Golomb-coded set and the fuse filter err once in so many times.
     pub one_in: u64,
@@ -47,6 +50,7 @@ pub fn run(blocks: &dyn Blocks, settings: Settings, seed: Seed) -> Result<Succes
     filterlab_experiment::run(blocks, experiment)?.ok_or(Error::NoLogs)
 }
 
+/// The experiment behind `successors ethereum`.
 pub(crate) struct CompareIndexes {
     settings: Settings,
     origin: Origin,
@@ -62,6 +66,8 @@ impl CompareIndexes {
         Ok(Self { settings, origin, seed })
     }
 
+    /// Counts the blocks that are held. The first call chooses the addresses to search for from
+    /// them.
     fn release(&self, totals: &mut Totals) -> Result<(), Error> {
         let counts = match &mut totals.counts {
             Some(counts) => counts,
@@ -71,31 +77,35 @@ impl CompareIndexes {
     }
 }
 
+/// What [`CompareIndexes`] keeps of the blocks so far.
 #[derive(Default)]
 pub(crate) struct Totals {
     coverage: Coverage,
     blooms: RecordedBlooms,
-    held: Vec<Indexed>,
+    /// Blocks that wait until the addresses have been chosen.
+    held: Vec<IndexedBlock>,
+    /// `None` until the addresses have been chosen.
     counts: Option<Counts>,
 }
 
 impl Experiment for CompareIndexes {
     type Block = Block;
-    type Row = (Coverage, Option<Indexed>);
+    type Row = Covered<IndexedBlock>;
     type Totals = Totals;
     /// `None` if no block has its logs.
     type Summary = Option<Successors>;
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
-        let of_size = |bytes| Indexed::of(block, bytes, self.settings, self.seed);
-        Ok((Coverage::of(block), block.download_bytes().map(of_size).transpose()?))
+        let of_size = |bytes| IndexedBlock::of(block, bytes, self.settings, self.seed);
+        let logs = block.download_bytes().map(of_size).transpose()?;
+        Ok(Covered { coverage: Coverage::of(block), logs })
     }
 
-    fn add(&self, totals: &mut Totals, (seen, block): &mut Self::Row) -> Result<(), Error> {
-        totals.coverage.add(seen);
-        block.iter().for_each(|block| totals.blooms.add(block.bloom));
-        totals.held.extend(block.take());
+    fn add(&self, totals: &mut Totals, block: &mut Self::Row) -> Result<(), Error> {
+        totals.coverage.add(&block.coverage);
+        block.logs.iter().for_each(|block| totals.blooms.add(block.bloom));
+        totals.held.extend(block.logs.take());
         let is_choosing = totals.counts.is_none() && totals.held.len() < CHOOSING_BLOCKS;
         if is_choosing { Ok(()) } else { self.release(totals) }
     }

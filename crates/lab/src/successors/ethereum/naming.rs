@@ -11,7 +11,7 @@ use crate::leak::world::{DAYS_SIMULATED, ETHEREUM_BLOCKS_A_DAY, RecordedBlooms};
 
 const WEEK: u64 = DAYS_SIMULATED * ETHEREUM_BLOCKS_A_DAY;
 
-/// The times of many clients, and how they were found.
+/// How many blocks pass before the server can name a client's contract, over many clients.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct NamingTime {
     pub method: NamingMethod,
@@ -35,7 +35,7 @@ pub enum NamingMethod {
 }
 
 impl NamingTime {
-    /// For today's bloom. It is what `leak logs-bloom --query contract` gives.
+    /// The time under today's bloom. It is what `leak logs-bloom --query contract` gives.
     pub(super) fn counted(blooms: &RecordedBlooms, seed: Seed) -> Self {
         let is_short = blooms.blocks() < FEWEST_BLOCKS;
         let row = logs_bloom::one_contract(blooms, is_short, seed, &Silent);
@@ -46,7 +46,7 @@ impl NamingTime {
         }
     }
 
-    /// For a filter that errs at this rate.
+    /// The time under a filter that errs at this rate, independently in each block.
     pub(super) fn drawn(rate: f64, seed: Seed) -> Self {
         let client = |number| draw_time(rate, &mut seed.derive("naming", number).generator());
         Self {
@@ -57,8 +57,11 @@ impl NamingTime {
     }
 }
 
-/// A rival still fits with the chance `s = rate^fetches * (1 - rate)^other blocks`, so none of `n` does with the
-/// chance `exp(-n * s)`.
+/// Draws the block at which one client is named, or `None` if a week is not enough.
+///
+/// A rival contract still fits the client's fetches with the chance
+/// `s = rate^fetches * (1 - rate)^other blocks`, so none of `n` rivals does with the chance
+/// `exp(-n * s)`.
 fn draw_time(rate: f64, generator: &mut Generator) -> Option<u64> {
     let (mut rivals, none_fits_below) = (CANDIDATES as f64, -generator.random::<f64>().ln());
     (1..=WEEK).find(|_| {

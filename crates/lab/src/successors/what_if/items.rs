@@ -12,35 +12,40 @@ const SYSTEM_ADDRESS: Address = {
     address
 };
 
-/// Each item is its Keccak-256.
-pub(crate) struct Items {
+/// The items of one block's bloom, each as its Keccak-256.
+pub(crate) struct BlockItems {
     pub(super) link: Link,
+    /// The distinct items of the logs that it has today.
     pub(super) of_logs: Vec<[u8; 32]>,
+    /// The items that EIP-7708's logs would add.
     pub(super) of_transfers: Vec<[u8; 32]>,
-    /// `None` if they were assumed.
+    /// Its number of ETH transfers, or `None` if that was assumed.
     counted: Option<u64>,
 }
 
-/// Where the ETH transfers came from. Those that contracts make are in no input.
+/// How many of the ETH transfers were counted, and how many assumed. Transfers that contracts make
+/// are in no input, so they are never counted.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Transfers {
-    /// Blocks that were given with their transactions, and the transfers among those.
+    /// Blocks that were given with their transactions.
     pub counted_blocks: u64,
+    /// The transfers in those blocks.
     pub counted: u64,
-    /// The other blocks, each of which was given so many transfers between new addresses.
+    /// The other blocks.
     pub assumed_blocks: u64,
+    /// The transfers, between new addresses, that each of the other blocks is assumed to have.
     pub assumed_a_block: u64,
 }
 
 impl Transfers {
-    pub(super) fn add(&mut self, block: &Items) {
+    pub(super) fn add(&mut self, block: &BlockItems) {
         self.counted_blocks += u64::from(block.counted.is_some());
         self.assumed_blocks += u64::from(block.counted.is_none());
         self.counted += block.counted.unwrap_or(0);
     }
 }
 
-impl Items {
+impl BlockItems {
     pub(super) fn of(block: &Block, assumed: u64, seed: Seed) -> Self {
         let of_logs: Vec<_> = block.distinct_items().into_iter().map(keccak256).collect();
         let name = block.number().unwrap_or(of_logs.len() as u64);

@@ -1,7 +1,9 @@
 //! logsBloom under more traffic, with another shape, and with a log for every ETH transfer.
 //!
-//! A block of several times the traffic is made by merging that many consecutive blocks, since
-//! their popular items count once.
+//! A block of several times the traffic is made by merging that many consecutive blocks, so that
+//! their popular items count once. Past the largest merge, distinct items are projected to grow as
+//! `traffic^g`, where
+//! `g = ln(items at the largest merge / items of one block) / ln(largest merge)`.
 
 mod formula;
 mod items;
@@ -14,20 +16,25 @@ use serde::Serialize;
 
 pub use items::Transfers;
 
-use super::Coverage;
+use super::coverage::{Coverage, Covered};
 use crate::Error;
 use crate::schemes::WideBloom;
-use items::Items;
-use merging::{Merged, Merger};
+use formula::RateAt;
+use items::BlockItems;
+use merging::{Means, Merged, Merger};
 
+/// The multiples of the input's traffic that are always shown. Our choice.
 const TRAFFIC: [u64; 6] = [1, 2, 4, 8, 16, 32];
 
+/// What `successors what-if` changes about today's bloom.
 #[derive(Clone)]
 pub struct Settings {
+    /// The shape to show beside today's.
     pub other_bloom: WideBloom,
     /// Multiples to show beside the usual ones.
     pub traffic: Vec<u64>,
-    /// ETH transfers in a block that is given without its transactions.
+    /// The ETH transfers to assume in a block that is given without its transactions. The default
+    /// is our own round figure.
     pub transfers: u64,
     /// The false-positive rate to find a size for.
     pub target: f64,
@@ -39,6 +46,7 @@ impl Default for Settings {
     }
 }
 
+/// The result of `successors what-if`.
 #[derive(Debug, Serialize)]
 pub struct WhatIf {
     pub origin: Origin,
@@ -55,8 +63,10 @@ pub struct WhatIf {
     pub rows: Vec<Row>,
 }
 
+/// The traffic at which today's bloom errs half the time, in one scenario.
 #[derive(Debug, Serialize)]
 pub struct Answer {
+    /// Whether each ETH transfer has a log.
     pub eip_7708: bool,
     /// Distinct items grow as traffic to this power. `None` without consecutive blocks.
     pub growth_exponent: Option<f64>,
@@ -67,21 +77,25 @@ pub struct Answer {
     pub projected: bool,
 }
 
+/// The blooms at one level of traffic, in one scenario.
 #[derive(Debug, Serialize)]
 pub struct Row {
     pub eip_7708: bool,
-    /// As a multiple of the input's.
+    /// The traffic, as a multiple of the input's.
     pub traffic: u64,
-    /// If so, the items were scaled up, the rates are the formula's, and the means have no samples.
+    /// Whether the row is projected, not measured. If so, the items were scaled up, the rates are
+    /// the formula's, and the means have no samples.
     pub projected: bool,
     pub distinct_items: Mean,
-    /// From the fill of real blooms.
+    /// The rate of today's bloom, from the fill of real blooms.
     pub fp_today: Mean,
+    /// The rate of the other bloom, likewise.
     pub fp_other: Mean,
-    /// Derived: the smallest fixed bloom whose mean rate meets the target, with its best number of
-    /// hashes, and with today's three.
+    /// By the formula, the smallest fixed bloom whose mean rate meets the target.
     pub bytes_for_target: u64,
+    /// That bloom's number of hashes.
     pub hashes_for_target: u64,
+    /// The smallest that meets the target with today's three hashes.
     pub bytes_with_three_hashes: u64,
 }
 
@@ -90,10 +104,12 @@ pub fn run(blocks: &dyn Blocks, settings: Settings, seed: Seed) -> Result<WhatIf
     filterlab_experiment::run(blocks, experiment)?.ok_or(Error::NoLogs)
 }
 
+/// The experiment behind `successors what-if`.
 pub(crate) struct RebuildBlooms {
-    /// With every multiple, ascending.
+    /// Its `traffic` holds every multiple to show, ascending.
     settings: Settings,
-    /// Those that can be merged. Groups of any other size would leave some of the blocks out.
+    /// The multiples that are measured, which are the powers of two. Groups of any other size would
+    /// leave out some blocks that the other rows are of.
     doublings: Vec<u64>,
     origin: Origin,
     seed: Seed,
@@ -113,7 +129,8 @@ impl RebuildBlooms {
         Ok(Self { settings, doublings, origin, seed })
     }
 
-    /// `measured` are the first doublings.
+    /// The answer and the rows of one scenario. `measured` has the figures for as many of the
+    /// doublings as could be merged.
     fn scenario(&self, eip_7708: bool, measured: &[&Merged]) -> Option<(Answer, Vec<Row>)> {
         let Settings { traffic, other_bloom, target, .. } = &self.settings;
         let (first, last) = (measured.first()?, measured.last()?);
@@ -125,17 +142,22 @@ impl RebuildBlooms {
             let at = (traffic.ilog2() as usize).min(measured.len() - 1);
             let (merged, times) = (measured[at], traffic as f64 / self.doublings[at] as f64);
             let projected = traffic != self.doublings[at];
-            let (loads, [distinct_items, fp_today, fp_other]) = match projected {
+            let (loads, Means { distinct_items, fp_today, fp_other }) = match projected {
                 false => (merged.loads.scaled(1.0), merged.means()?),
                 true => {
                     let scale = times.powf(growth_exponent?);
                     let loads = merged.loads.scaled(scale);
                     let [today, other] = [WideBloom::TODAY, *other_bloom].map(|of| loads.rate(of));
                     let derived = |mean| Mean { mean, samples: 0, low: None, high: None };
-                    (loads, [merged.items.mean()?.mean * scale, today, other].map(derived))
+                    let means = Means {
+                        distinct_items: derived(merged.items.mean()?.mean * scale),
+                        fp_today: derived(today),
+                        fp_other: derived(other),
+                    };
+                    (loads, means)
                 }
             };
-            let (bytes_for_target, hashes_for_target) = loads.smallest(*target);
+            let smallest = loads.smallest(*target);
             Some(Row {
                 eip_7708,
                 traffic,
@@ -143,52 +165,60 @@ impl RebuildBlooms {
                 distinct_items,
                 fp_today,
                 fp_other,
-                bytes_for_target,
-                hashes_for_target,
-                bytes_with_three_hashes: loads.bytes_for(*target, 3),
+                bytes_for_target: smallest.bytes,
+                hashes_for_target: smallest.hashes,
+                bytes_with_three_hashes: loads.bytes_for(*target, WideBloom::TODAY.hashes),
             })
         };
         let rows: Vec<_> = traffic.iter().filter_map(row).collect();
         // A row that was asked for between the usual ones does not move the answer.
         let usual = rows.iter().filter(|row| row.traffic.is_power_of_two() || row.traffic > 32);
-        let rates: Vec<_> = usual.map(|row| (row.traffic as f64, row.fp_today.mean)).collect();
+        let rates: Vec<_> = usual
+            .map(|row| RateAt { traffic: row.traffic as f64, rate: row.fp_today.mean })
+            .collect();
         let half_wrong_at = formula::traffic_at_half(&rates);
         let projected = half_wrong_at.is_some_and(|traffic| traffic > reach);
         Some((Answer { eip_7708, growth_exponent, half_wrong_at, projected }, rows))
     }
 }
 
+/// What [`RebuildBlooms`] keeps of the blocks so far.
+#[derive(Default)]
+pub(crate) struct Totals {
+    coverage: Coverage,
+    merger: Merger,
+    transfers: Transfers,
+}
+
 impl Experiment for RebuildBlooms {
     type Block = Block;
-    type Row = (Coverage, Option<Items>);
-    type Totals = (Coverage, Merger, Transfers);
+    type Row = Covered<BlockItems>;
+    type Totals = Totals;
     /// `None` if no block has its logs.
     type Summary = Option<WhatIf>;
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
-        let items = block.has_logs().then(|| Items::of(block, self.settings.transfers, self.seed));
-        Ok((Coverage::of(block), items))
+        let items =
+            block.has_logs().then(|| BlockItems::of(block, self.settings.transfers, self.seed));
+        Ok(Covered { coverage: Coverage::of(block), logs: items })
     }
 
-    fn add(
-        &self,
-        (coverage, merger, transfers): &mut Self::Totals,
-        (seen, row): &mut Self::Row,
-    ) -> Result<(), Error> {
-        coverage.add(seen);
-        if let Some(items) = row.take() {
-            transfers.add(&items);
-            merger.add(items, &self.doublings, self.settings.other_bloom);
+    fn add(&self, totals: &mut Totals, block: &mut Self::Row) -> Result<(), Error> {
+        totals.coverage.add(&block.coverage);
+        if let Some(items) = block.logs.take() {
+            totals.transfers.add(&items);
+            totals.merger.add(items, &self.doublings, self.settings.other_bloom);
         }
         Ok(())
     }
 
-    fn finish(self, (coverage, merger, transfers): Self::Totals) -> Result<Self::Summary, Error> {
+    fn finish(self, totals: Totals) -> Result<Self::Summary, Error> {
+        let Totals { coverage, merger, transfers } = totals;
         let Settings { other_bloom, target, transfers: assumed_a_block, .. } = &self.settings;
         let Some(reach) = merger.finish(&self.doublings, *other_bloom) else { return Ok(None) };
         let scenarios = [false, true].into_iter().filter_map(|eip_7708| {
-            let measured = reach.merged.iter().map(|both| &both[usize::from(eip_7708)]);
+            let measured = reach.merged.iter().map(|both| both.get(eip_7708));
             self.scenario(eip_7708, &Vec::from_iter(measured))
         });
         let (answers, rows): (_, Vec<_>) = scenarios.unzip();

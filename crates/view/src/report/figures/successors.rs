@@ -1,6 +1,6 @@
 //! The tables of what could replace each filter.
 
-use filterlab_lab::report::Report;
+use filterlab_lab::report::{EthereumSuccessors, Report};
 
 use super::{Figure, Invocation, Section};
 use crate::successors::{bitcoin, ethereum, what_if};
@@ -13,7 +13,7 @@ pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
         let command = spell(invocation, &format!("successors {command}"));
         figures.push(Figure { title, chart: None, data, sentence, origin, command });
     };
-    if let Some((indexes, blooms)) = &report.ethereum_successors {
+    if let Some(EthereumSuccessors { indexes, what_if: blooms }) = &report.ethereum_successors {
         add(
             "Searching a day of logs with each index",
             ethereum::searches("ethereum-successors", indexes),
