@@ -11,11 +11,14 @@ pub mod ethereum;
 mod links;
 mod patchy;
 
-/// How a check ended.
+/// How one check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
+    /// What was worked out from the input equals what the input states.
     Match,
+    /// It differs.
     Mismatch,
+    /// The input lacks something that the check needs.
     Unchecked,
 }

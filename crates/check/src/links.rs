@@ -4,16 +4,21 @@ use filterlab_chain::{BlockSet, Gap, GapKind};
 
 type Hash = [u8; 32];
 
-/// Takes blocks by height. A reorg may leave several at one height, and one unbroken line through
-/// them is enough. A hash that is unknown, or a parent of zeros, breaks nothing.
+/// Checks that each block names the block before it as its parent. Blocks must be added in order of
+/// height.
+///
+/// A reorg may leave several blocks at one height, and one unbroken line through them is enough. A
+/// hash that is unknown, or a parent of zeros, breaks nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Links {
+    /// The height of the block that was added last.
     height: Option<u64>,
     /// The blocks of the height before that the line reaches. Empty if that height is absent.
     before: Vec<Option<Hash>>,
     /// The blocks of this height that continue the line, and those that do not.
     linked: Vec<Option<Hash>>,
     unlinked: Vec<Option<Hash>>,
+    /// The earlier heights at which no block continued the line.
     broken: BlockSet,
 }
 
@@ -44,6 +49,7 @@ impl Links {
         self.linked.is_empty() && !self.unlinked.is_empty()
     }
 
+    /// The gap that names every break, if there is one.
     pub(crate) fn gap(&self) -> Option<Gap> {
         let mut broken = self.broken.clone();
         broken.add_if(self.is_broken_here(), self.height);

@@ -2,7 +2,8 @@
 
 use filterlab_chain::{BlockRange, BlockSet};
 
-/// Which blocks came with one kind of part, such as their receipts, and which without.
+/// Finds the holes in a patchy input. It notes which blocks came with one kind of part, such as
+/// their receipts, and which came without it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Patchy {
     with: BlockSet,

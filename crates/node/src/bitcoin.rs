@@ -11,13 +11,14 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::chain::{BlockSummary, Chain, Chunk};
-use crate::fault::{Fault, Kind};
-use crate::rpc::Client;
+use crate::chain::{BlockSummary, Chain, Chunk, LineKind};
+use crate::fault::{Fault, FaultKind};
+use crate::rpc::RpcClient;
 use crate::{RecordError, Tag};
 
+/// A connection to a Bitcoin node, with what the node said of its chain at the start.
 pub(crate) struct Bitcoin {
-    pub(crate) client: Client,
+    pub(crate) client: RpcClient,
     pub(crate) network: Network,
     tip: u64,
     /// The block at that height, when the node was first asked.
@@ -31,7 +32,7 @@ pub(crate) struct Bitcoin {
 }
 
 impl Bitcoin {
-    pub(crate) fn connect(client: Client) -> Result<Self, Fault> {
+    pub(crate) fn connect(client: RpcClient) -> Result<Self, Fault> {
         #[derive(Deserialize)]
         struct Info {
             chain: String,
@@ -48,7 +49,7 @@ impl Bitcoin {
         let network = Network::from_core_arg(&info.chain).map_err(|_| {
             let chain = client.quote(&info.chain);
             Fault::new(
-                Kind::Permanent,
+                FaultKind::Permanent,
                 format!("the node's chain, `{chain}`, is not one of Bitcoin's"),
             )
         })?;
@@ -66,7 +67,7 @@ impl Bitcoin {
     fn getblock(&self, height: u64) -> Result<(String, Box<RawValue>), Fault> {
         if let Some(lowest) = self.prune_height.filter(|&lowest| height < lowest) {
             let text = format!("the node has pruned it, and keeps the blocks from {lowest} on");
-            return Err(Fault::new(Kind::Permanent, text));
+            return Err(Fault::new(FaultKind::Permanent, text));
         }
         let hash = self.hash_at(height)?;
         let reply = self.client.settled(|| self.client.call("getblock", json!([hash, 3])))?;
@@ -75,7 +76,7 @@ impl Bitcoin {
 
     fn chunk(&self, height: u64) -> Result<Chunk, RecordError> {
         let failed = |fault| RecordError::fetching(&[height], fault);
-        let refused = |text: &str| failed(Fault::new(Kind::Permanent, text));
+        let refused = |text: &str| failed(Fault::new(FaultKind::Permanent, text));
         let (hash, reply) = self.getblock(height).map_err(failed)?;
         let block = from_getblock(reply.get().as_bytes(), self.network).map_err(|cause| {
             let (cause, served) = (self.client.quote(cause), self.client.scrub(reply.to_string()));
@@ -97,6 +98,10 @@ impl Bitcoin {
 }
 
 impl Chain for Bitcoin {
+    fn line_kind(&self) -> LineKind {
+        LineKind::Bitcoin(self.network)
+    }
+
     fn tip(&self) -> u64 {
         self.tip
     }
@@ -106,7 +111,7 @@ impl Chain for Bitcoin {
         let text = format!(
             "Bitcoin has no `{word}` block; the newest with six confirmations is `latest-5`"
         );
-        Err(Fault::new(Kind::Permanent, text))
+        Err(Fault::new(FaultKind::Permanent, text))
     }
 
     fn fetch(&self, heights: &[u64]) -> Result<Chunk, RecordError> {
@@ -117,7 +122,8 @@ impl Chain for Bitcoin {
         let method = "getblockhash";
         let hash = self.client.settled(|| self.client.call(method, json!([height])))?;
         let hash = self.client.parse::<String>(method, &hash)?.parse::<BlockHash>();
-        let invalid = |_| Fault::new(Kind::Permanent, "getblockhash: the result is not a hash");
+        let invalid =
+            |_| Fault::new(FaultKind::Permanent, "getblockhash: the result is not a hash");
         Ok(hash.map_err(invalid)?.to_string())
     }
 

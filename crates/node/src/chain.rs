@@ -1,5 +1,7 @@
 //! What the recorder needs of each chain.
 
+use bitcoin::Network;
+
 use crate::fault::Fault;
 use crate::{RecordError, Tag};
 
@@ -13,6 +15,17 @@ pub(crate) struct BlockSummary {
     pub(crate) fully_checked: bool,
 }
 
+/// What each line of a recording holds, and of which chain.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LineKind {
+    /// Other programs' recordings may state no chain id.
+    Ethereum {
+        chain_id: Option<u64>,
+        has_receipts: bool,
+    },
+    Bitcoin(Network),
+}
+
 /// Blocks that are fetched and written together.
 #[derive(Default)]
 pub(crate) struct Chunk {
@@ -23,6 +36,8 @@ pub(crate) struct Chunk {
 
 /// A node, and the kind of line that is recorded from it.
 pub(crate) trait Chain: Send + Sync {
+    fn line_kind(&self) -> LineKind;
+
     /// The latest height when the recording began.
     fn tip(&self) -> u64;
 

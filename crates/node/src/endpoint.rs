@@ -7,9 +7,11 @@ use ureq::http::Uri;
 use crate::RecordError;
 use crate::secrets::Secrets;
 
-/// Some providers put the key in the host name. Ordinary labels are shorter than this.
+/// A label of the host name that is this long is kept secret, because some providers put the key
+/// there. The figure is our own choice, above the length of ordinary labels.
 const KEY_LABEL_BYTES: usize = 12;
 
+/// Where a node is, and how to log in to it.
 #[derive(Clone)]
 pub struct Endpoint {
     /// Without user and password.

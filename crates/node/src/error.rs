@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::End;
 use crate::fault::Fault;
 
+/// Why a command that calls a node could not go on.
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
     #[error("the node's URL {0}")]
     Url(&'static str),
+    /// The node failed or refused, in these words, which are free of secrets.
     #[error("{0}")]
     Node(String),
     /// A block that would make the recording unreadable. `served` is what the node sent, and
@@ -26,6 +28,7 @@ pub enum RecordError {
     InTheWay { path: PathBuf, reason: String },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    /// The pipe or device to which the recording goes failed.
     #[error("cannot write the recording: {0}")]
     Stream(io::Error),
 }

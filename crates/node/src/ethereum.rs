@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::chain::{BlockSummary, Chain, Chunk};
-use crate::fault::{Fault, Kind};
-use crate::rpc::Client;
+use crate::chain::{BlockSummary, Chain, Chunk, LineKind};
+use crate::fault::{Fault, FaultKind};
+use crate::rpc::RpcClient;
 use crate::{RecordError, Tag};
 
 const GET_BLOCK: &str = "eth_getBlockByNumber";
@@ -27,17 +27,21 @@ const GET_RECEIPT: &str = "eth_getTransactionReceipt";
 /// The lists that a node serves with a header. They are most of its size.
 const BODY_KEYS: [&str; 2] = ["transactions", "withdrawals"];
 
+/// A connection to an Ethereum node.
 pub(crate) struct Ethereum {
-    pub(crate) client: Client,
+    pub(crate) client: RpcClient,
     headers_only: bool,
     rules: Rules,
     pub(crate) chain_id: u64,
     tip: u64,
     /// The height that each [`Tag`] had when it was first asked for.
     tags: [OnceLock<Result<u64, Fault>>; Tag::ALL.len()],
+    /// Set once the node proves to lack `eth_getBlockReceipts`, after which receipts are fetched
+    /// singly.
     lacks_block_receipts: AtomicBool,
 }
 
+/// One line of a recording, as it is written.
 #[derive(Serialize)]
 struct Line<'a> {
     version: u64,
@@ -58,9 +62,10 @@ struct BlockId {
     transactions: Vec<Value>,
 }
 
+/// A number as JSON-RPC spells it, in hex, or as a plain JSON number.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
-struct Quantity(u64);
+pub(crate) struct Quantity(pub(crate) u64);
 
 impl TryFrom<Value> for Quantity {
     type Error = &'static str;
@@ -81,7 +86,11 @@ fn has_no_receipts(block: &Block) -> bool {
 }
 
 impl Ethereum {
-    pub(crate) fn connect(client: Client, headers_only: bool, rules: Rules) -> Result<Self, Fault> {
+    pub(crate) fn connect(
+        client: RpcClient,
+        headers_only: bool,
+        rules: Rules,
+    ) -> Result<Self, Fault> {
         let quantity = |method| {
             let result =
                 client.call(method, json!([])).map_err(|fault| fault.of_greeting("Ethereum"))?;
@@ -102,13 +111,13 @@ impl Ethereum {
                 number if number == height => Ok((block, identity)),
                 number => {
                     let text = format!("{GET_BLOCK}: asked for block {height} and got {number}");
-                    Err(Fault::new(Kind::Permanent, text))
+                    Err(Fault::new(FaultKind::Permanent, text))
                 }
             }
         };
         let blocks = self.client.call_each(GET_BLOCK, &params).or_else(|fault| match fault.kind {
             // A geth that has dropped old bodies keeps their headers.
-            Kind::Pruned if self.headers_only => {
+            FaultKind::Pruned if self.headers_only => {
                 let params: Vec<Value> = params.iter().map(|both| json!([both[0]])).collect();
                 let headers = self.client.call_each(GET_HEADER, &params);
                 headers.map_err(|second| Fault::new(second.kind, format!("{fault}; {second}")))
@@ -123,7 +132,7 @@ impl Ethereum {
         let fetching = |fault| RecordError::fetching(&[height], fault);
         let (line, _) = self.client.settled(|| self.lines(&[height])).map_err(fetching)?.remove(0);
         ethereum::parse_line(line.as_bytes())
-            .map_err(|cause| fetching(Fault::new(Kind::Permanent, self.client.quote(cause))))
+            .map_err(|cause| fetching(Fault::new(FaultKind::Permanent, self.client.quote(cause))))
     }
 
     /// A line for each height. It has the receipts if `are_needed` says so of the header alone.
@@ -190,9 +199,9 @@ impl Ethereum {
         };
         match fault.kind {
             // Some nodes store nothing for an empty block.
-            Kind::Null if block.transactions.is_empty() => return Ok(Vec::new()),
-            Kind::NoSuchMethod => self.lacks_block_receipts.store(true, Relaxed),
-            Kind::TooLarge | Kind::Refused => {}
+            FaultKind::Null if block.transactions.is_empty() => return Ok(Vec::new()),
+            FaultKind::NoSuchMethod => self.lacks_block_receipts.store(true, Relaxed),
+            FaultKind::TooLarge | FaultKind::Refused => {}
             _ => return Err(fault),
         }
         self.client.note(&format!("{fault}; fetching each transaction's receipt instead"));
@@ -220,7 +229,7 @@ impl Ethereum {
         }
         let reorg = || {
             let text = format!("{method}: a receipt is of another block, as after a reorg");
-            Err(Fault::new(Kind::Unsettled, text))
+            Err(Fault::new(FaultKind::Unsettled, text))
         };
         let mut all_named = true;
         for (at, receipt) in receipts.iter().enumerate() {
@@ -247,7 +256,7 @@ impl Ethereum {
         let hash = block.transactions.get(at).and_then(|tx| hash_of(tx).as_str());
         let hash = hash.map(|hash| format!(" ({})", self.client.quote(hash))).unwrap_or_default();
         let text = format!("{method}: the node answered null for transaction {at}{hash}");
-        Fault::new(Kind::Unsettled, text)
+        Fault::new(FaultKind::Unsettled, text)
     }
 
     fn check(&self, line: &[u8], identity: BlockId) -> Result<BlockSummary, Cause> {
@@ -275,6 +284,10 @@ impl Ethereum {
 }
 
 impl Chain for Ethereum {
+    fn line_kind(&self) -> LineKind {
+        LineKind::Ethereum { chain_id: Some(self.chain_id), has_receipts: !self.headers_only }
+    }
+
     fn tip(&self) -> u64 {
         self.tip
     }

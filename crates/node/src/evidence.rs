@@ -10,20 +10,21 @@ use filterlab_chain::{BlockRange, BlockSet, Observer, Unit};
 use filterlab_check::ethereum::{Filter, Rules};
 
 use crate::ethereum::Ethereum;
-use crate::rpc::{Client, Limits};
+use crate::rpc::{Limits, RpcClient};
 use crate::{Endpoint, RecordError, Selection, Span, workers};
 
 /// The file is read once or twice and then dropped, so the fastest level will do.
 const ZSTD_LEVEL: i32 = 1;
 
-/// The blocks to fetch for an export.
-pub struct Evidence {
+/// Which blocks `verify --rpc-url` must fetch to check an export, and from where.
+pub struct EvidenceRequest {
     pub endpoint: Endpoint,
     pub limits: Limits,
     pub span: Span,
     pub rules: Rules,
     /// A block whose bloom rules this out needs no receipts, unless it is one of `with_rows`.
     pub filter: Option<Filter>,
+    /// The heights at which the export has rows.
     pub with_rows: BlockSet,
     pub observer: Arc<dyn Observer>,
 }
@@ -34,10 +35,10 @@ pub struct FetchedBlocks {
     pub heights: BlockRange,
 }
 
-impl Evidence {
+impl EvidenceRequest {
     pub fn fetch(self) -> Result<FetchedBlocks, RecordError> {
         let Self { endpoint, limits, span, rules, filter, with_rows, observer } = self;
-        let client = Client::new(endpoint, &limits, observer.clone());
+        let client = RpcClient::new(endpoint, &limits, observer.clone());
         let node = Ethereum::connect(client, false, rules)?;
         let heights = Selection { span, every: NonZeroU64::MIN }.heights(&node, None)?;
         let threads = limits.concurrency.get();

@@ -24,9 +24,9 @@ mod workers;
 
 pub use endpoint::Endpoint;
 pub use error::RecordError;
-pub use evidence::{Evidence, FetchedBlocks};
+pub use evidence::{EvidenceRequest, FetchedBlocks};
 pub use full_node::{BitcoinNode, LocalFilters};
-pub use provider::Inquiry;
+pub use provider::ProviderCheck;
 pub use record::{Content, Job, Outcome};
 pub use rpc::Limits;
 pub use selection::{End, Selection, Span, Tag};

@@ -7,27 +7,33 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use filterlab_chain::{BlockRange, Observer, Unit};
-use filterlab_check::ethereum::provider::{Ask, Expected, Judged, Report, Unanswered, Window};
+use filterlab_check::ethereum::provider::{
+    ExpectedBlock, JudgedReply, LogQuery, Report, Unanswered, Window,
+};
 use filterlab_check::ethereum::{Filter, Rules};
 use filterlab_formats::ethereum::parse_logs;
 use serde_json::json;
 
 use crate::chain::Chain;
 use crate::ethereum::Ethereum;
-use crate::fault::{Fault, Kind};
-use crate::rpc::{Client, Limits};
+use crate::fault::{Fault, FaultKind};
+use crate::rpc::{Limits, RpcClient};
 use crate::watch::Watch;
 use crate::{Endpoint, RecordError, Selection, Span, StateFile, workers};
 
 const GET_LOGS: &str = "eth_getLogs";
-/// How often the same blocks are begun again before the chain is called unsettled.
+/// How often the same blocks are begun again before the chain is called unsettled. The figure is
+/// our own choice, so that a range at a restless tip ends in an error and not in a loop.
 const REORGS: u32 = 4;
-/// A request that stalls costs the whole timeout, 60 s by default. So one for a single block is made
-/// only this often, and a range is cut to this fraction, which takes 10,000 blocks to one in five steps.
+/// How often a request for a single block may stall. We keep it low, because each stall costs the
+/// whole timeout, which is 60 s by default.
 const STALLS: u32 = 3;
+/// A range that stalls is cut into this many parts. We chose more than two for the same reason:
+/// eight takes 10,000 blocks down to one in five steps.
 const PARTS_AFTER_STALL: u64 = 8;
 
-pub struct Inquiry {
+/// One run of `verify-provider`: which blocks to check, at which provider, and how fast.
+pub struct ProviderCheck {
     pub endpoint: Endpoint,
     pub limits: Limits,
     pub span: Span,
@@ -38,24 +44,27 @@ pub struct Inquiry {
     pub observer: Arc<dyn Observer>,
 }
 
+/// The node under test, with what has been learnt of its limits.
 struct Provider {
     node: Ethereum,
     /// The most blocks that are asked for at once. It shrinks when the node states a limit.
     widest: AtomicU64,
 }
 
+/// What came of some requests.
 #[derive(Default)]
 struct Replies {
-    judged: Vec<Judged>,
+    judged: Vec<JudgedReply>,
     unanswered: Vec<Unanswered>,
     /// A failure after which nothing more is asked.
     fatal: Option<Fault>,
 }
 
-impl Inquiry {
-    /// A failure after the first blocks is part of the report.
+impl ProviderCheck {
+    /// Checks the blocks. A failure of the node is an error only if no block was checked before it,
+    /// and is otherwise part of the report.
     pub fn run(&self) -> Result<Report, RecordError> {
-        let client = Client::new(self.endpoint.clone(), &self.limits, self.observer.clone());
+        let client = RpcClient::new(self.endpoint.clone(), &self.limits, self.observer.clone());
         let node = Ethereum::connect(client, false, self.rules)?;
         let watch = self.state.as_ref().map(|file| Watch::begin(file, self.span, &node));
         let mut watch = watch.transpose()?;
@@ -104,7 +113,7 @@ impl Inquiry {
             // A link that is broken twice running is the node's fault.
             if links.is_empty() || links == std::mem::replace(&mut earlier_links, links.clone()) {
                 let Replies { judged, unanswered, fatal } = self.ask(provider, &mut window);
-                let is_clean = unanswered.is_empty() && !judged.iter().any(Judged::is_faulty);
+                let is_clean = unanswered.is_empty() && !judged.iter().any(JudgedReply::is_faulty);
                 if is_clean
                     || Some(provider.node.hash_at(tip)?) == hash.map(|hash| hash.to_string())
                 {
@@ -136,7 +145,7 @@ impl Inquiry {
         let (provider, rules, count) =
             (provider.clone(), self.rules, (last - from).saturating_add(1));
         let fetch = move |at| {
-            provider.node.block(from + at).map(|block| Expected::of(from + at, &block, rules))
+            provider.node.block(from + at).map(|block| ExpectedBlock::of(from + at, &block, rules))
         };
         self.observer.begin("Proving receipts", count, Unit::Items);
 
@@ -158,7 +167,7 @@ impl Inquiry {
     fn ask(&self, provider: &Arc<Provider>, window: &mut Arc<Window>) -> Replies {
         let mut all = self.ask_each(provider, window, window.plan_blocks(|_| true));
         let mut asks = Vec::new();
-        if all.judged.iter().any(Judged::has_unknown_system_logs) {
+        if all.judged.iter().any(JudgedReply::has_unknown_system_logs) {
             let adopted = Arc::make_mut(window).adopt_system_logs(&all.judged);
             all.judged.retain(|reply| !adopted.contains(&reply.first_block()));
             asks = window.plan_blocks(|number| adopted.contains(&number));
@@ -173,7 +182,12 @@ impl Inquiry {
         all
     }
 
-    fn ask_each(&self, provider: &Arc<Provider>, window: &Arc<Window>, asks: Vec<Ask>) -> Replies {
+    fn ask_each(
+        &self,
+        provider: &Arc<Provider>,
+        window: &Arc<Window>,
+        asks: Vec<LogQuery>,
+    ) -> Replies {
         let (provider, window) = (provider.clone(), window.clone());
         let (count, mut all) = (asks.len() as u64, Replies::default());
         self.observer.begin("Asking eth_getLogs", count, Unit::Items);
@@ -192,7 +206,7 @@ impl Inquiry {
 
 impl Provider {
     /// Splits the request for as long as the node refuses it.
-    fn ask(&self, window: &Window, ask: Ask) -> Replies {
+    fn ask(&self, window: &Window, ask: LogQuery) -> Replies {
         let (mut replies, mut waiting) = (Replies::default(), vec![ask]);
         while let Some(ask) = waiting.pop() {
             if let Some(parts) = ask.split_after(self.widest.load(Relaxed)) {
@@ -218,9 +232,10 @@ impl Provider {
                 None => {
                     replies.unanswered.push(Unanswered::new(&ask, fault.to_string()));
                     // Only a limit leaves hope for the other parts.
-                    if fault.kind != Kind::TooLarge {
-                        replies.fatal = Some(fault)
-                            .filter(|fault| matches!(fault.kind, Kind::Permanent | Kind::Stalled));
+                    if fault.kind != FaultKind::TooLarge {
+                        replies.fatal = Some(fault).filter(|fault| {
+                            matches!(fault.kind, FaultKind::Permanent | FaultKind::Stalled)
+                        });
                         break;
                     }
                 }
@@ -230,22 +245,24 @@ impl Provider {
     }
 
     /// Providers word their limits in many ways, so any refusal is met with a smaller request.
-    fn smaller(&self, ask: &Ask, fault: &Fault) -> Option<[Ask; 2]> {
+    fn smaller(&self, ask: &LogQuery, fault: &Fault) -> Option<[LogQuery; 2]> {
         let (says, half) = (|phrases: &[&str]| fault.says(phrases), ask.blocks().div_ceil(2));
         let narrow = |blocks| {
             ask.split_after(blocks).inspect(|_| _ = self.widest.fetch_min(blocks, Relaxed))
         };
         match fault.kind {
-            Kind::Stalled => narrow(ask.blocks().div_ceil(PARTS_AFTER_STALL)),
+            FaultKind::Stalled => narrow(ask.blocks().div_ceil(PARTS_AFTER_STALL)),
             _ if is_too_wide(fault) => narrow(half),
             // Such words may also be about the rate, so these were tried again first.
-            Kind::Permanent if says(&["timeout", "timed out", ": limit exceeded"]) => narrow(half),
-            Kind::Permanent | Kind::Pruned | Kind::Unsettled => None,
+            FaultKind::Permanent if says(&["timeout", "timed out", ": limit exceeded"]) => {
+                narrow(half)
+            }
+            FaultKind::Permanent | FaultKind::Pruned | FaultKind::Unsettled => None,
             _ if says(&["addresses", "topics"]) => {
                 ask.split_list().or_else(|| ask.split_after(half))
             }
             kind => {
-                if kind == Kind::TooLarge
+                if kind == FaultKind::TooLarge
                     && ask.blocks() > 1
                     && says(&["range", " blocks"])
                     && !says(&["results", "size"])
@@ -258,20 +275,22 @@ impl Provider {
     }
 
     /// Sends one request, again and again while that may help.
-    fn judge(&self, window: &Window, ask: &Ask) -> Result<Judged, Fault> {
+    fn judge(&self, window: &Window, ask: &LogQuery) -> Result<JudgedReply, Fault> {
         let (client, stalls) = (&self.node.client, Cell::new(0));
         let may_pass = |fault: &Fault| match fault.kind {
             _ if ask.blocks() > 1 && is_too_wide(fault) => false,
-            Kind::Stalled => stalls.replace(stalls.get() + 1) + 1 < STALLS,
+            FaultKind::Stalled => stalls.replace(stalls.get() + 1) + 1 < STALLS,
             // A node that lags will catch up, but a block that a reorg undid will not come back.
-            Kind::Unsettled => ask.hash().is_none_or(|asked| {
+            FaultKind::Unsettled => ask.hash().is_none_or(|asked| {
                 self.node.hash_at(ask.first).is_ok_and(|now| now == asked.to_string())
             }),
             _ => fault.is_worth_repeating(),
         };
         let reply = match client.call_while(GET_LOGS, &json!([ask.filter()]), may_pass) {
             // Go writes an empty list as `null`.
-            Err(fault) if fault.kind == Kind::Null => return Ok(window.judge(ask.clone(), &[])),
+            Err(fault) if fault.kind == FaultKind::Null => {
+                return Ok(window.judge(ask.clone(), &[]));
+            }
             reply => reply?,
         };
         Ok(match parse_logs(reply.get().as_bytes()) {
@@ -280,7 +299,7 @@ impl Provider {
                 // The parser cuts short what it quotes, and half a key would not be recognised.
                 let cause = parse_logs(client.scrub(reply.get().into()).as_bytes()).err();
                 let cause = cause.map_or("it cannot be read".into(), |cause| cause.to_string());
-                Judged::malformed(ask.clone(), client.quote(cause))
+                JudgedReply::malformed(ask.clone(), client.quote(cause))
             }
         })
     }
@@ -289,6 +308,6 @@ impl Provider {
 /// Some nodes have no limit but the time that they take, and some send theirs under the code of a
 /// rate limit or an internal error.
 fn is_too_wide(fault: &Fault) -> bool {
-    matches!(fault.kind, Kind::Stalled | Kind::Overwhelmed)
+    matches!(fault.kind, FaultKind::Stalled | FaultKind::Overwhelmed)
         || (fault.is_worth_repeating() && fault.says(&["range", " blocks"]))
 }

@@ -13,11 +13,11 @@ use crate::bitcoin::Bitcoin;
 use crate::chain::Chain;
 use crate::ethereum::Ethereum;
 use crate::output::{self, Compression, Finished, PartialFile, Scanner, Stream};
-use crate::rpc::{Client, Limits};
+use crate::rpc::{Limits, RpcClient};
 use crate::wanted::Plan;
 use crate::{Endpoint, RecordError, Tally, Wanted, workers};
 
-/// What each line holds.
+/// What each line of a recording holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
     EthereumReceipts,
@@ -34,6 +34,7 @@ impl Content {
     }
 }
 
+/// One run of `record`: which blocks to fetch, from which node, and how fast.
 pub struct Job {
     pub endpoint: Endpoint,
     pub limits: Limits,
@@ -44,7 +45,7 @@ pub struct Job {
     pub observer: Arc<dyn Observer>,
 }
 
-/// A whole recording.
+/// What a finished run of `record` holds.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub tally: Tally,
@@ -124,7 +125,7 @@ impl Job {
     }
 
     fn connect(&self) -> Result<Arc<dyn Chain>, RecordError> {
-        let client = Client::new(self.endpoint.clone(), &self.limits, self.observer.clone());
+        let client = RpcClient::new(self.endpoint.clone(), &self.limits, self.observer.clone());
         Ok(match self.content {
             Content::EthereumReceipts => Arc::new(Ethereum::connect(client, false, self.rules)?),
             Content::EthereumHeaders => Arc::new(Ethereum::connect(client, true, self.rules)?),

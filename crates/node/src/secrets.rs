@@ -2,12 +2,17 @@
 
 use std::cmp::Reverse;
 
-/// A shorter secret is hidden only where it stands alone, or `eth` would garble `eth_chainId`.
+/// A secret of this length is hidden wherever it occurs. A shorter one is hidden only where it
+/// stands alone, or `eth` would garble `eth_chainId`. The figure is our own choice.
 const ANYWHERE_BYTES: usize = 6;
-/// In the names of JSON members, a shorter secret is taken for a word such as `receipts`.
+/// In the names of JSON members, a shorter secret is taken for a word such as `receipts`. The
+/// figure is our own choice.
 const IN_NAME_BYTES: usize = 13;
+/// The most that a message quotes of a server's words. We chose a few lines, as some send a whole
+/// page.
 const QUOTED_CHARS: usize = 300;
 
+/// The parts of a URL or login that must not be shown, in lower case and longest first.
 #[derive(Clone, Default)]
 pub(crate) struct Secrets(Vec<String>);
 

@@ -163,13 +163,17 @@ impl Heights {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chain::{BlockSummary, Chunk};
+    use crate::chain::{BlockSummary, Chunk, LineKind};
     use crate::fault::Fault;
 
     /// A chain with this tip, which is final up to block 6.
     struct Tip(u64);
 
     impl Chain for Tip {
+        fn line_kind(&self) -> LineKind {
+            unreachable!("choosing heights writes nothing")
+        }
+
         fn tip(&self) -> u64 {
             self.0
         }

@@ -4,13 +4,17 @@ use filterlab_chain::Observer;
 
 use crate::chain::BlockSummary;
 
-/// A node of an unknown chain may fail on every block, and `verify` lists them all.
+/// Only this many failing blocks get a note of their own. The figure is our own choice: a node of
+/// an unknown chain may fail on every block, and `verify` lists them all.
 const MISMATCHES_NOTED: u64 = 20;
 
+/// The blocks that a recording holds so far, and how they fared in their checks.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     pub blocks: u64,
+    /// The height of the first block, once there is one.
     pub first: u64,
+    /// The height of the last.
     pub last: u64,
     /// Blocks that fail a check.
     pub mismatched: u64,

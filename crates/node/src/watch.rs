@@ -21,7 +21,8 @@ pub struct StateFile {
 /// Replaces the file with a state, whole or not at all.
 type Save = dyn Fn(&State) -> io::Result<()>;
 
-/// A state during a run.
+/// The state of `verify-provider --state` during a run, which is saved after each window that
+/// passes.
 pub(crate) struct Watch<'a> {
     file: &'a StateFile,
     state: State,

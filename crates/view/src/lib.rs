@@ -34,6 +34,7 @@ pub use compare::{COMPARISON_TABLES, saturation_of};
 pub use document::{Cell, Document, Present, Table};
 pub use error::Error;
 pub use ethereum::log_index::index_warnings;
+pub use ethereum::verify::shortfall;
 pub use incomplete::gap_points;
 pub use leak::bip158::defence_name;
 pub use listing::{Listed, Listing, PresentRows};

@@ -2,9 +2,11 @@
 
 use filterlab_chain::ethereum::Log;
 
+/// The `logIndex` values of one block's logs. A whole block counts from 0 and skips none.
 pub(super) struct Numbering {
+    /// In ascending order, once each.
     pub(super) indexes: Vec<u64>,
-    /// Those that more than one log has.
+    /// The indexes that more than one log has.
     pub(super) shared: Vec<u64>,
 }
 
@@ -19,6 +21,7 @@ impl Numbering {
         Some(Self { indexes, shared })
     }
 
+    /// How many values from 0 to the highest index no log has.
     pub(super) fn skipped(&self) -> u64 {
         self.indexes.last().map_or(0, |last| last - (self.indexes.len() as u64 - 1))
     }

@@ -1,18 +1,28 @@
-//! Whether it pays to test headers before asking a node for each block's logs.
+//! Whether it pays to prefilter: to test each header's bloom first, and ask a node only for the
+//! logs of the blocks that say "maybe".
+//!
+//! A bloom with a share `f` of its bits set rules out one absent contract with chance `1 - f³`, and
+//! a list of `n` with chance `(1 - f³)ⁿ`. The sum of that over the blocks is the number of requests
+//! that such a list would save. It falls as `n` grows, so bisection finds where it stops paying.
 
 use std::collections::BTreeMap;
 
 use filterlab_logs_bloom::Bloom;
 use serde::Serialize;
 
-/// Prefiltering is said to pay while it saves at least this share of the requests.
+/// Prefiltering is said to pay while it saves at least this share of the requests. The figure is
+/// our own choice of the least that is worth the extra step, and the output states it.
 pub const WORTHWHILE: f64 = 0.1;
+/// Where the bisection gives up. It is our own choice, far beyond any list that a client watches.
 const LONGEST_LIST: u64 = 1 << 32;
 
-/// For a client that has the headers, and makes one request for each block that it cannot rule out.
+/// What prefiltering saves a client that has the headers, and makes one request for each block that
+/// it cannot rule out.
 #[derive(Debug, Serialize)]
 pub struct Prefilter {
+    /// How many contracts the query names.
     pub addresses: u64,
+    /// The requests of a client that does not prefilter: one for each block.
     pub requests_without: u64,
     pub requests_saved: u64,
     pub share_saved: f64,
@@ -22,17 +32,22 @@ pub struct Prefilter {
     pub stops_paying_at: Option<u64>,
 }
 
-/// What a list of addresses has to do with a header's answer.
+/// How a header's answer depends on the list of addresses that is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum ListEffect {
+    /// The query's topics rule the block out, whatever the list.
     AlwaysNo,
+    /// The bloom cannot be trusted, so no list rules the block out.
     AlwaysMaybe,
+    /// The list decides, in a bloom with this many bits set.
     BitsSet(u64),
 }
 
+/// The headers so far, counted by how a list of addresses would fare against each.
 #[derive(Default)]
 pub struct HeaderCounts {
     counts: BTreeMap<ListEffect, u64>,
+    /// How many of them said "no" to the user's own query.
     ruled_out: u64,
 }
 

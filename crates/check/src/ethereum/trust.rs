@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::commitments::{Checked, Checks};
 use super::numbering::Numbering;
 
+/// Why a bloom's "no" cannot be relied on, so that the answer must be "maybe".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Distrust {
@@ -22,6 +23,7 @@ pub enum Distrust {
 }
 
 impl Distrust {
+    /// The first reason that applies to this block's bloom, if any does.
     pub(super) fn of(block: &Block, chain: &Chain, checks: &Checks) -> Option<Self> {
         let Some(bloom) = block.header.bloom() else {
             return logs_are_suspect(block, checks).then_some(Self::PartialLogs);

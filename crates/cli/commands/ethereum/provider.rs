@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
 use filterlab_check::ethereum::provider::{Outcome, State};
-use filterlab_node::{Endpoint, Inquiry, Span, StateFile};
+use filterlab_node::{Endpoint, ProviderCheck, Span, StateFile};
 
 use super::RulesArgs;
 use super::items::FilterArgs;
@@ -58,7 +58,7 @@ impl Args {
             "--state: there is no state in that file yet, so say where to begin, as in \
              --blocks 100:finalized",
         )?;
-        let inquiry = Inquiry {
+        let check = ProviderCheck {
             endpoint: Endpoint::parse(&self.rpc_url)?,
             limits: self.pace.limits(self.batch_size),
             span,
@@ -67,7 +67,7 @@ impl Args {
             filter: self.filter.filter(context)?,
             observer: context.observer(),
         };
-        let report = inquiry.run().context("nothing could be checked")?;
+        let report = check.run().context("nothing could be checked")?;
         context.emit(&report)?;
         Ok(Status::failed_if(report.outcome == Outcome::Failed))
     }

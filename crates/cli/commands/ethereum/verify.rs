@@ -10,7 +10,7 @@ use filterlab_chain::{BlockRange, BlockSet, Blocks, Gap, GapKind};
 use filterlab_check::ethereum::Filter;
 use filterlab_check::ethereum::verify::{self, Decoding, Fetched, Settings, against};
 use filterlab_formats::{ExportIndex, Input, Source, map_counterparts};
-use filterlab_node::{End, Endpoint, Evidence, Span};
+use filterlab_node::{End, Endpoint, EvidenceRequest, Span};
 
 use super::items::FilterArgs;
 use super::{ColumnArgs, NO_BLOCKS, RulesArgs};
@@ -121,6 +121,7 @@ impl Args {
             decoding: Some(Decoding::new(&declared, Arc::new(exports)).context("--event")?),
             has_range: input.range().is_some(),
             has_second_source: other.is_some(),
+            strict: self.strict,
         };
         let mut rows = context.listing();
         let mut result = verify::run(&input, &settings, &mut rows)?;
@@ -145,17 +146,10 @@ impl Args {
         if result.unproved().is_some() {
             bail!("the run proves nothing, so --allow-incomplete does not accept it");
         }
-        let shortfalls = [
-            (!result.checked_everything(), "some checks could not be made"),
-            (result.summary.in_doubt > 0, "some receipts or logs are missing or mislabelled"),
-            (
-                result.export.as_ref().is_some_and(|export| export.may_hide_an_argument()),
-                "a column that was not compared may hold an argument of the event",
-            ),
-        ];
-        let shortfalls =
-            Vec::from_iter(shortfalls.iter().filter(|(is_so, _)| self.strict && *is_so));
-        shortfalls.iter().for_each(|(_, what)| context.note(&format!("--strict: {what}")));
+        let shortfalls = result.shortfalls();
+        for &shortfall in &shortfalls {
+            context.note(&format!("--strict: {}", filterlab_view::shortfall(shortfall)));
+        }
         Ok(Status::failed_if(result.failed() || !shortfalls.is_empty()))
     }
 
@@ -176,7 +170,7 @@ impl Args {
             "the export has no rows, or rows without a block number, so give --blocks to say \
              which blocks it covers",
         )?;
-        let evidence = Evidence {
+        let evidence = EvidenceRequest {
             endpoint: Endpoint::parse(url)?,
             limits: self.pace.limits(self.batch_size),
             span,

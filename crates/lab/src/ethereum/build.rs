@@ -1,4 +1,6 @@
-//! A logsBloom from items and from logs.
+//! `logs-bloom build`: one logsBloom from items that the user names and from the logs of blocks.
+//!
+//! This is also the smallest example of an [`Experiment`]. See `MergeLogs`.
 
 use alloy_primitives::Bytes;
 use filterlab_chain::ethereum::{Block, BlockId};
@@ -7,25 +9,29 @@ use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_logs_bloom::{Bloom, ItemBits};
 use serde::{Serialize, Serializer};
 
+/// The result of `logs-bloom build`.
 #[derive(Debug, Serialize)]
 pub struct Built {
-    /// Of every item and every log.
+    /// The bloom of every item and every log together.
     #[serde(serialize_with = "as_hex")]
     pub bloom: Bloom,
     pub bits_set: u64,
+    /// The chance that an absent item gets a "maybe": `(bits_set / 2048)³`.
     pub fp_from_fill: f64,
     pub items: Vec<Item>,
     /// `None` if no blocks were named.
     pub origin: Option<Origin>,
 }
 
+/// An address or topic that the user named.
 #[derive(Debug, Serialize)]
 pub struct Item {
     pub item: Bytes,
+    /// The three bits that it sets.
     pub positions: [u16; 3],
 }
 
-/// A block whose logs were given.
+/// The bloom of one block's logs.
 #[derive(Debug, Serialize)]
 pub struct BlockBloom {
     #[serde(flatten)]
@@ -36,6 +42,7 @@ pub struct BlockBloom {
     pub bloom: Bloom,
 }
 
+/// Builds the bloom. Each block that came with logs or receipts also goes to `rows`.
 pub fn run(
     items: &[&[u8]],
     blocks: Option<&dyn Blocks>,
@@ -57,6 +64,7 @@ pub fn run(
     })
 }
 
+/// Makes each block's bloom on any thread, and then merges them with a bitwise or.
 struct MergeLogs;
 
 impl Experiment for MergeLogs {

@@ -17,13 +17,14 @@ use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind, Observer, Unit};
 use self::headers::Headers;
 use crate::bitcoin::Bitcoin;
 use crate::chain::Chain;
-use crate::fault::{Fault, Kind};
-use crate::rpc::Client;
+use crate::fault::{Fault, FaultKind};
+use crate::rpc::RpcClient;
 use crate::{Endpoint, Limits, RecordError, Selection, Span, workers};
 
 /// Filters on disk, which are quicker to read than to ask for.
 pub type LocalFilters = Arc<dyn SavedFilters + Send>;
 
+/// A Bitcoin full node that serves a scan its filters and blocks, along one fixed chain of headers.
 pub struct BitcoinNode {
     shared: Arc<Shared>,
     threads: usize,
@@ -46,7 +47,7 @@ impl BitcoinNode {
         local: Option<LocalFilters>,
         observer: Arc<dyn Observer>,
     ) -> Result<Self, NodeError> {
-        let node = Bitcoin::connect(Client::new(endpoint, limits, observer.clone()))?;
+        let node = Bitcoin::connect(RpcClient::new(endpoint, limits, observer.clone()))?;
         let chosen = Selection { span, every: NonZeroU64::MIN }.heights(&node, None)?;
         let heights = chosen.get(0).zip(chosen.get(chosen.count - 1));
         let heights = heights.and_then(|(first, last)| BlockRange::new(first, last));
@@ -156,5 +157,5 @@ fn runs_of(heights: BlockRange, length: u64) -> Vec<RangeInclusive<u64>> {
 /// The bytes of a result that is in hex.
 fn bytes_of(method: &str, hex: &str) -> Result<Vec<u8>, Fault> {
     const_hex::decode(hex)
-        .map_err(|_| Fault::new(Kind::Permanent, format!("{method}: the result is not hex")))
+        .map_err(|_| Fault::new(FaultKind::Permanent, format!("{method}: the result is not hex")))
 }

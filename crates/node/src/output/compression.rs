@@ -11,6 +11,7 @@ use crate::RecordError;
 /// The first bytes of a file.
 pub(super) type Magic = [u8; 4];
 
+/// How a recording is stored, which the ending of its name decides.
 #[derive(Clone, Copy)]
 pub(crate) enum Compression {
     Plain,

@@ -12,7 +12,7 @@ use filterlab_formats::recording::{Index, Marks};
 
 use super::compression::Magic;
 use super::partial::{PartialFile, Stamp};
-use super::scan::{Checkpoint, Scanner, Tail, refusal};
+use super::scan::{Checkpoint, Scanner, refusal};
 use crate::{RecordError, Tally};
 
 /// What a finished file is to a command.
@@ -49,19 +49,27 @@ fn has_no_damaged_index(path: &Path, blocks_end: u64) -> bool {
         .is_ok_and(|source| source.stored_bytes() == blocks_end || Index::ends(&source))
 }
 
+/// Reads the file that is already at `path`. It is an error if the command can neither confirm it
+/// nor bring it up to date.
 pub(crate) fn examine(path: &Path, scanner: &Scanner) -> Result<Finished, RecordError> {
     let file = File::open(path).map_err(RecordError::file(path))?;
     let metadata = file.metadata().map_err(RecordError::file(path))?;
     let scan = scanner.scan(path, &file, false)?;
     let (found, grows) = (&scan.whole, scanner.wanted.grows());
-    let not_ours = || refusal(path, "exists, and is not a recording of these blocks");
-    if grows && scan.rest == Tail::LaterBlocks {
-        let reason = "has blocks past the end of --blocks on this node, which may be behind or \
-            on another chain; the file is as it was";
-        return Err(RecordError::in_the_way(path, reason));
-    }
-    if scan.rest != Tail::Nothing || found.blocks == 0 {
-        return Err(not_ours());
+    let misfit = || match (&file).rewind() {
+        Ok(()) => scanner.misfit(path, &file, &scan),
+        Err(cause) => RecordError::file(path)(cause),
+    };
+    let off_chain = || {
+        let what = format!(
+            "holds blocks {} to {}, which are not on this node's chain: that is another chain, or \
+             has had a reorg that this command cannot mend",
+            found.first, found.last
+        );
+        refusal(path, &what)
+    };
+    if !scan.is_whole() || found.blocks == 0 {
+        return Err(misfit());
     }
     let (has_all, ends_on_chain) = (found.blocks == scan.plan.count(), scanner.is_on_chain(found)?);
     if has_all && ends_on_chain && found.broken_link.is_none() {
@@ -70,18 +78,14 @@ pub(crate) fn examine(path: &Path, scanner: &Scanner) -> Result<Finished, Record
         }
         scanner.observer.note(&format!("{}: writing its damaged index again", path.display()));
     } else if !(grows || has_all && ends_on_chain) {
-        return Err(not_ours());
+        return Err(if has_all { off_chain() } else { misfit() });
     }
     let kept = match scanner.last_on_chain(&scan)? {
         // Two chains may well share their genesis block, as all of Bitcoin's regtest chains do.
         Some(kept) if ends_on_chain || kept.tally.last > 0 => kept,
         // A reorg within the file has replaced all that comes before it.
         None if ends_on_chain => Checkpoint::default(),
-        _ => {
-            let what = "holds blocks that are not on this node's chain, which is another chain or \
-                has had a very deep reorg";
-            return Err(refusal(path, what));
-        }
+        _ => return Err(off_chain()),
     };
     let mut head = Magic::default();
     (&file)

@@ -1,6 +1,7 @@
 //! Where lines go. Until the last one is written, neither kind of output reads as a recording.
 
 mod compression;
+mod contents;
 mod finished;
 mod partial;
 mod resume;

@@ -14,15 +14,18 @@ use super::compression::{Compression, Magic};
 use super::scan::Scanner;
 use crate::RecordError;
 
+/// A recording while it is written, locked against other runs.
 pub(crate) struct PartialFile {
     pub(super) file: File,
     path: PathBuf,
     compression: Compression,
+    /// The name that it takes once it is whole.
     target: PathBuf,
     /// The finished recording at `target` that this one is to replace.
     replaces: Option<Stamp>,
     /// What stands in place of the first bytes.
     head: Magic,
+    /// Where its units end, for the index.
     marks: Marks,
 }
 
@@ -43,11 +46,10 @@ impl Stamp {
 #[derive(PartialEq, Eq)]
 pub(super) enum Ownership {
     /// Ours. `from_tip` if it was begun for the last blocks of the chain.
-    Marked {
-        from_tip: bool,
-    },
+    Marked { from_tip: bool },
     /// Ours only if it is whole: a run was killed between unmarking it and renaming it.
     Unmarked,
+    /// Not a file that `record` wrote.
     Foreign,
 }
 

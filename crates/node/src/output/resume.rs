@@ -1,6 +1,6 @@
 //! Goes on from where an unfinished recording stopped.
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
 use super::partial::{Ownership, PartialFile};
 use super::scan::{Checkpoint, Scanner, Tail, refusal};
@@ -21,9 +21,10 @@ pub(crate) fn resume(
     let stays_put = origin == Ownership::Marked { from_tip: true };
     let scan = scanner.scan(&path, head.chain(&partial.file), stays_put)?;
     match scan.rest {
-        Tail::OtherBlocks | Tail::LaterBlocks => {
-            let what = "holds other blocks than this command records, or damaged ones";
-            return Err(refusal(&path, what));
+        Tail::OtherBlocks => {
+            let after_head = SeekFrom::Start(head.len() as u64);
+            partial.file.seek(after_head).map_err(RecordError::file(&path))?;
+            return Err(scanner.misfit(&path, head.chain(&partial.file), &scan));
         }
         Tail::Torn if origin == Ownership::Unmarked => {
             return Err(refusal(&path, "is not an unfinished recording"));

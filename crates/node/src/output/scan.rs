@@ -16,7 +16,9 @@ use crate::chain::Chain;
 use crate::wanted::Plan;
 use crate::{RecordError, Tally, Wanted};
 
-/// How many units a reorg may undo between two runs.
+/// How many units a reorg may undo between two runs. A unit is a line or a zstd frame, and holds at
+/// least one block. We chose 64, the two epochs of 32 slots in which Ethereum normally finalises a
+/// block.
 const REORG_DEPTH: usize = 64;
 
 /// The state of the recording at the end of a unit.
@@ -38,11 +40,17 @@ pub(super) struct ValidPrefix {
     /// The last few before any broken link, oldest first.
     checkpoints: VecDeque<Checkpoint>,
     pub(super) marks: Marks,
+    /// The blocks of the prefix.
     pub(super) whole: Tally,
     pub(super) rest: Tail,
 }
 
 impl ValidPrefix {
+    /// Whether it is all of its file.
+    pub(super) fn is_whole(&self) -> bool {
+        self.rest == Tail::Nothing
+    }
+
     /// Where the last unit with blocks ends, if no link is broken.
     pub(super) fn blocks_end(&self) -> u64 {
         self.checkpoints.back().map_or(0, |last| last.offset)
@@ -55,8 +63,7 @@ pub(super) enum Tail {
     Nothing,
     /// What a kill or a full disk leaves.
     Torn,
-    /// Blocks after the last that the command records.
-    LaterBlocks,
+    /// Lines that the command would not write next.
     OtherBlocks,
 }
 
@@ -130,7 +137,6 @@ impl Scanner<'_> {
                     tally.add(entry, self.observer);
                     return true;
                 }
-                (Some(_), None) => rest = Tail::LaterBlocks,
                 _ if serde_json::from_slice::<IgnoredAny>(line).is_ok() => rest = Tail::OtherBlocks,
                 _ => {}
             }

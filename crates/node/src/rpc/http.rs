@@ -11,14 +11,16 @@ use ureq::http::StatusCode;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::endpoint::Endpoint;
-use crate::fault::{Fault, Kind};
+use crate::fault::{Fault, FaultKind};
 
+/// An HTTP reply, before it is read as JSON-RPC.
 pub(super) struct Response {
     pub(super) status: StatusCode,
     pub(super) retry_after: Option<Duration>,
     pub(super) body: Vec<u8>,
 }
 
+/// Posts requests to one node over HTTP or HTTPS.
 pub(super) struct Transport {
     pub(super) endpoint: Endpoint,
     agent: Agent,
@@ -56,7 +58,7 @@ impl Transport {
         match reader.read_to_end(&mut body) {
             Ok(length) if length > RECORD_BYTES => {
                 let text = format!("over the limit of {} MiB for one reply", RECORD_BYTES >> 20);
-                return Err(Fault::new(Kind::TooLarge, text));
+                return Err(Fault::new(FaultKind::TooLarge, text));
             }
             Err(error) if head.status.is_success() => return Err(self.explain(error.into())),
             // The status of a failure says enough without its body.
@@ -76,26 +78,26 @@ impl Transport {
                 _ => "does it speak plain http?",
             };
             Fault::new(
-                Kind::Permanent,
+                FaultKind::Permanent,
                 format!("TLS with the node failed: {} ({hint})", quote(error)),
             )
         };
         let unreachable = |cause: &dyn ToString| {
             let outage = self.reached.load(Ordering::Relaxed);
-            let kind = if outage { Kind::Transient } else { Kind::Permanent };
+            let kind = if outage { FaultKind::Transient } else { FaultKind::Permanent };
             Fault::new(kind, format!("cannot reach the node: {}", quote(cause)))
         };
         match error {
             ureq::Error::Timeout(_) => {
                 let text = format!("no reply within {} s", self.timeout.as_secs_f64());
-                Fault::new(Kind::Stalled, text)
+                Fault::new(FaultKind::Stalled, text)
             }
             ureq::Error::Rustls(error) => tls(&error),
             ureq::Error::Io(error) => {
                 match (error.get_ref().and_then(|e| e.downcast_ref()), error.kind()) {
                     (Some(error), _) => tls(error),
                     (_, BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) => {
-                        Fault::new(Kind::Transient, "the connection was dropped")
+                        Fault::new(FaultKind::Transient, "the connection was dropped")
                     }
                     _ => unreachable(&error),
                 }

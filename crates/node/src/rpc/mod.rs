@@ -20,12 +20,15 @@ use self::http::Transport;
 use self::pace::Pacer;
 use self::reply::Answer;
 use crate::endpoint::Endpoint;
-use crate::fault::{Fault, Kind};
+use crate::fault::{Fault, FaultKind};
 
+/// The waits between attempts, which double. Both ends are our own choice: short enough that a
+/// hiccup costs little, and long enough to outlast a restart.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))
     .with_max_delay(Duration::from_secs(30));
-/// A server that asks for more has usually run out of quota for the day.
+/// The longest wait that a server may ask for. The limit is our own: a server that asks for more
+/// has usually run out of quota for the day.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 
 /// How hard the node is pressed.
@@ -43,8 +46,8 @@ pub struct Limits {
     pub retries: u32,
 }
 
-/// Shared by all threads.
-pub(crate) struct Client {
+/// Sends calls to one node, with batching, pacing and retries. All threads share one.
+pub(crate) struct RpcClient {
     transport: Transport,
     pacer: Pacer,
     retries: u32,
@@ -54,7 +57,7 @@ pub(crate) struct Client {
     observer: Arc<dyn Observer>,
 }
 
-impl Client {
+impl RpcClient {
     pub(crate) fn new(endpoint: Endpoint, limits: &Limits, observer: Arc<dyn Observer>) -> Self {
         // A batch is a burst, so it holds no more than a second's calls.
         let per_second = limits.call_interval.as_secs_f64().recip().round() as usize;
@@ -94,7 +97,7 @@ impl Client {
     ) -> Result<T, Fault> {
         serde_json::from_str(result.get()).map_err(|error| {
             Fault::new(
-                Kind::Permanent,
+                FaultKind::Permanent,
                 format!("{method}: unexpected result: {}", self.quote(error)),
             )
         })
@@ -120,8 +123,9 @@ impl Client {
         self.retry(may_pass, || {
             let mut result = None;
             let (_, fault) = fill(vec![&mut result], self.exchange(method, &[params]));
-            result
-                .ok_or_else(|| fault.unwrap_or_else(|| silence(Kind::Transient)).of_method(method))
+            result.ok_or_else(|| {
+                fault.unwrap_or_else(|| silence(FaultKind::Transient)).of_method(method)
+            })
         })
     }
 
@@ -154,7 +158,7 @@ impl Client {
                     }
                     _ if fault.is_unsettled() && answered => {}
                     _ if fault.is_unsettled() => return Err(self.naming(params[0], fault)),
-                    Kind::TooLarge if params.len() > 1 => {
+                    FaultKind::TooLarge if params.len() > 1 => {
                         self.note("the node refuses large batches; splitting them");
                         self.batch_size.fetch_min(half, Relaxed);
                     }
@@ -191,8 +195,8 @@ impl Client {
         reply::answers(&response, first_id, params.len(), secrets).map_err(|fault| {
             match fault.kind {
                 // The same method has no trouble alone, for all we know.
-                Kind::Refused | Kind::NoSuchMethod if params.len() > 1 => {
-                    Fault { kind: Kind::TooLarge, ..fault }
+                FaultKind::Refused | FaultKind::NoSuchMethod if params.len() > 1 => {
+                    Fault { kind: FaultKind::TooLarge, ..fault }
                 }
                 _ => fault,
             }
@@ -209,7 +213,7 @@ impl Client {
         let retry =
             retry.when(|fault| may_pass(fault) && fault.retry_after() <= LONGEST_RETRY_AFTER);
         let retry = retry.notify(|fault, delay| match fault.kind {
-            Kind::Throttled(_) => {
+            FaultKind::Throttled(_) => {
                 self.note(&format!("{fault}; slowing down (see --requests-per-second)"));
                 self.pacer.pause(delay.max(fault.retry_after()));
             }
@@ -224,7 +228,7 @@ impl Client {
                 _ if self.retries == 0 => String::new(),
                 _ => format!(" (tried {} times)", u64::from(self.retries) + 1),
             };
-            Fault::new(Kind::Permanent, format!("{fault}{why}"))
+            Fault::new(FaultKind::Permanent, format!("{fault}{why}"))
         })
     }
 }
@@ -238,7 +242,7 @@ fn fill(
         Ok(answers) => answers,
         Err(fault) => return (false, Some(fault)),
     };
-    let if_silent = if slots.len() > 1 { Kind::TooLarge } else { Kind::Transient };
+    let if_silent = if slots.len() > 1 { FaultKind::TooLarge } else { FaultKind::Transient };
     let (mut answered, mut faults) = (false, Vec::new());
     for (slot, answer) in slots.into_iter().zip(answers) {
         match answer {
@@ -248,14 +252,19 @@ fn fill(
         }
     }
     let fault = faults.into_iter().min_by_key(|fault| match fault.kind {
-        Kind::Permanent | Kind::Pruned | Kind::Refused | Kind::NoSuchMethod => 0,
-        Kind::Throttled(_) => 1,
-        Kind::Transient | Kind::Stalled | Kind::Overwhelmed | Kind::TooLarge => 2,
-        Kind::Unsettled | Kind::Null => 3,
+        FaultKind::Permanent | FaultKind::Pruned | FaultKind::Refused | FaultKind::NoSuchMethod => {
+            0
+        }
+        FaultKind::Throttled(_) => 1,
+        FaultKind::Transient
+        | FaultKind::Stalled
+        | FaultKind::Overwhelmed
+        | FaultKind::TooLarge => 2,
+        FaultKind::Unsettled | FaultKind::Null => 3,
     });
     (answered, fault.or_else(|| (!answered).then(|| silence(if_silent))))
 }
 
-fn silence(kind: Kind) -> Fault {
+fn silence(kind: FaultKind) -> Fault {
     Fault::new(kind, "the reply does not answer the call")
 }

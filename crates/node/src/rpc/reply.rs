@@ -5,9 +5,10 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::http::Response;
-use crate::fault::{Fault, Kind};
+use crate::fault::{Fault, FaultKind};
 use crate::secrets::Secrets;
 
+/// Words in which nodes say that they lack a method.
 const NO_SUCH_METHOD: [&str; 4] = ["not found", "not supported", "unsupported", "does not exist"];
 /// What a node says of a block that it has not reached, as happens behind a load balancer: geth,
 /// reth, proxyd and Avalanche.
@@ -58,13 +59,15 @@ pub(super) fn answers(
         let fault = rpc_fault(error, secrets);
         let is_limit = bare.as_ref().is_some_and(|bare| bare["code"] == -32005)
             || response.status == 429
-            || matches!(fault.kind, Kind::Throttled(_));
+            || matches!(fault.kind, FaultKind::Throttled(_));
         // Some gateways put `Retry-After` on every reply.
-        let lacks_method = fault.kind == Kind::NoSuchMethod
+        let lacks_method = fault.kind == FaultKind::NoSuchMethod
             && (error["code"] == -32601 || fault.says(&NO_SUCH_METHOD));
         Some(match response.retry_after {
             _ if lacks_method => fault,
-            wait if is_limit || wait.is_some() => Fault { kind: Kind::Throttled(wait), ..fault },
+            wait if is_limit || wait.is_some() => {
+                Fault { kind: FaultKind::Throttled(wait), ..fault }
+            }
             _ => fault,
         })
     };
@@ -75,9 +78,9 @@ pub(super) fn answers(
         // A gateway that is in trouble may send its page with status 200.
         let is_page = response.body.trim_ascii_start().starts_with(b"<");
         let kind = match response.retry_after {
-            Some(wait) => Kind::Throttled(Some(wait)),
-            None if error.is_eof() || is_page => Kind::Transient,
-            None => Kind::Refused,
+            Some(wait) => FaultKind::Throttled(Some(wait)),
+            None if error.is_eof() || is_page => FaultKind::Transient,
+            None => FaultKind::Refused,
         };
         let text = if error.is_eof() {
             "is cut short"
@@ -88,7 +91,8 @@ pub(super) fn answers(
     })?;
     let mut slots: Vec<Vec<Answer>> = vec![Vec::new(); calls];
     for envelope in envelopes {
-        let null = || Fault::new(Kind::Null, "the node answered null, as for a block it lacks");
+        let null =
+            || Fault::new(FaultKind::Null, "the node answered null, as for a block it lacks");
         match (slot_of(&envelope), error_of(&envelope)) {
             (Some(slot), Some(fault)) => slots[slot].push(Err(fault)),
             (Some(slot), None) => slots[slot].push(envelope.result.ok_or_else(null)),
@@ -103,27 +107,35 @@ pub(super) fn answers(
 fn http_fault(response: &Response, error: Option<Fault>) -> Fault {
     let said = error.as_ref().map(|error| error.kind);
     let (kind, hint) = match (response.status.as_u16(), said) {
-        (429, None) | (_, Some(Kind::Throttled(_))) => (Kind::Throttled(response.retry_after), ""),
-        (300..=399, _) => (Kind::Permanent, "; redirects are not followed, so give the final URL"),
-        (401, _) => (Kind::Permanent, "; check the key, or the cookie file, user and password"),
-        (413, _) => (Kind::TooLarge, ""),
+        (429, None) | (_, Some(FaultKind::Throttled(_))) => {
+            (FaultKind::Throttled(response.retry_after), "")
+        }
+        (300..=399, _) => {
+            (FaultKind::Permanent, "; redirects are not followed, so give the final URL")
+        }
+        (401, _) => {
+            (FaultKind::Permanent, "; check the key, or the cookie file, user and password")
+        }
+        (413, _) => (FaultKind::TooLarge, ""),
         // Under JSON-RPC 1.0, Bitcoin nodes send every error with a failing status.
         (
             _,
             Some(
-                kind @ (Kind::Permanent
-                | Kind::Pruned
-                | Kind::NoSuchMethod
-                | Kind::TooLarge
-                | Kind::Unsettled
-                | Kind::Overwhelmed),
+                kind @ (FaultKind::Permanent
+                | FaultKind::Pruned
+                | FaultKind::NoSuchMethod
+                | FaultKind::TooLarge
+                | FaultKind::Unsettled
+                | FaultKind::Overwhelmed),
             ),
         ) => (kind, ""),
-        (501 | 505, _) => (Kind::Refused, ""),
-        (500.., _) if response.retry_after.is_some() => (Kind::Throttled(response.retry_after), ""),
-        (504, _) => (Kind::Overwhelmed, ""),
-        (408 | 500.., _) => (Kind::Transient, ""),
-        _ => (Kind::Refused, ""),
+        (501 | 505, _) => (FaultKind::Refused, ""),
+        (500.., _) if response.retry_after.is_some() => {
+            (FaultKind::Throttled(response.retry_after), "")
+        }
+        (504, _) => (FaultKind::Overwhelmed, ""),
+        (408 | 500.., _) => (FaultKind::Transient, ""),
+        _ => (FaultKind::Refused, ""),
     };
     let error = error.map_or(String::new(), |error| format!(", {error}"));
     let (code, reason) = (response.status.as_u16(), response.status.canonical_reason());
@@ -147,33 +159,33 @@ fn rpc_fault(error: &Value, secrets: &Secrets) -> Fault {
             "request count",
         ]) =>
         {
-            Kind::Throttled(None)
+            FaultKind::Throttled(None)
         }
-        _ if says(&["header not found", "handler crashed"]) => Kind::Transient,
+        _ if says(&["header not found", "handler crashed"]) => FaultKind::Transient,
         // Bitcoin's nodes use such words for a block that does not exist.
-        code if says(&BEHIND) && !(-99..=-1).contains(&code) => Kind::Unsettled,
-        _ if says(&GAVE_UP) => Kind::Overwhelmed,
-        _ if says(&["batch", "too large", "too big"]) => Kind::TooLarge,
+        code if says(&BEHIND) && !(-99..=-1).contains(&code) => FaultKind::Unsettled,
+        _ if says(&GAVE_UP) => FaultKind::Overwhelmed,
+        _ if says(&["batch", "too large", "too big"]) => FaultKind::TooLarge,
         // The limits on `eth_getLogs`, whose codes are also those of other errors.
         _ if says(&["range", "results", "logs ", "response size", "addresses", "topics"])
             && says(&["exceed", "limit", "max", "more than", "too many", "too wide", "up to"]) =>
         {
-            Kind::TooLarge
+            FaultKind::TooLarge
         }
         // The last two are QuickNode's.
-        429 | -32005 | -32007 | -32012 => Kind::Throttled(None),
+        429 | -32005 | -32007 | -32012 => FaultKind::Throttled(None),
         // Some nodes take only a number where the specification allows a hash.
-        -32601 | -32004 | -32700 | -32602 => Kind::NoSuchMethod,
-        -32600 | -32003 => Kind::TooLarge,
-        _ if says(&["method"]) => Kind::NoSuchMethod,
+        -32601 | -32004 | -32700 | -32602 => FaultKind::NoSuchMethod,
+        -32600 | -32003 => FaultKind::TooLarge,
+        _ if says(&["method"]) => FaultKind::NoSuchMethod,
         // Warming up, and an internal error.
-        -28 | -32603 => Kind::Transient,
+        -28 | -32603 => FaultKind::Transient,
         // The timeouts of geth and Nethermind.
-        -32002 | -32016 => Kind::Overwhelmed,
+        -32002 | -32016 => FaultKind::Overwhelmed,
         // Bitcoin's own errors.
-        -99..=-1 => Kind::Permanent,
-        4444 => Kind::Pruned,
-        _ => Kind::Refused,
+        -99..=-1 => FaultKind::Permanent,
+        4444 => FaultKind::Pruned,
+        _ => FaultKind::Refused,
     };
     let code = code.map_or(String::new(), |code| format!(" {code}"));
     Fault::new(kind, format!("error{code}: {}", secrets.quote(message)))
@@ -191,10 +203,10 @@ mod tests {
     #[test]
     fn errors_of_real_nodes_are_not_repeated() {
         for (file, status, kind) in [
-            ("anvil/error-no-method.json", 200, Kind::NoSuchMethod),
-            ("anvil/missing-eth_getBlockReceipts.json", 200, Kind::Null),
-            ("knots/curl-error-v1.json", 500, Kind::Permanent),
-            ("knots/curl-error-v2.json", 200, Kind::Permanent),
+            ("anvil/error-no-method.json", 200, FaultKind::NoSuchMethod),
+            ("anvil/missing-eth_getBlockReceipts.json", 200, FaultKind::Null),
+            ("knots/curl-error-v1.json", 500, FaultKind::Permanent),
+            ("knots/curl-error-v2.json", 200, FaultKind::Permanent),
         ] {
             let path = filterlab_testkit::repository("tests/node-output").join(file);
             let answer = read(status, &std::fs::read(path).unwrap(), 1);
@@ -206,15 +218,19 @@ mod tests {
     #[test]
     fn words_tell_a_limit_on_logs_from_one_on_requests() {
         for (code, message, kind) in [
-            (-32005, "Requested range exceeds maximum RPC range limit", Kind::TooLarge),
-            (-32005, "query returned more than 10000 results", Kind::TooLarge),
-            (-32602, "query exceeds max block range 100000", Kind::TooLarge),
-            (-32005, "limit exceeded", Kind::Throttled(None)),
-            (-32007, "100/second request limit reached", Kind::Throttled(None)),
-            (-32000, "header not found", Kind::Transient),
-            (-32603, "method handler crashed", Kind::Transient),
-            (-32016, "eth_getLogs request was canceled due to enabled timeout.", Kind::Overwhelmed),
-            (-5, "Block not found", Kind::Permanent),
+            (-32005, "Requested range exceeds maximum RPC range limit", FaultKind::TooLarge),
+            (-32005, "query returned more than 10000 results", FaultKind::TooLarge),
+            (-32602, "query exceeds max block range 100000", FaultKind::TooLarge),
+            (-32005, "limit exceeded", FaultKind::Throttled(None)),
+            (-32007, "100/second request limit reached", FaultKind::Throttled(None)),
+            (-32000, "header not found", FaultKind::Transient),
+            (-32603, "method handler crashed", FaultKind::Transient),
+            (
+                -32016,
+                "eth_getLogs request was canceled due to enabled timeout.",
+                FaultKind::Overwhelmed,
+            ),
+            (-5, "Block not found", FaultKind::Permanent),
         ] {
             let error = json!({"code": code, "message": message});
             assert_eq!(rpc_fault(&error, &Secrets::default()).kind, kind, "{message}");

@@ -1,7 +1,7 @@
 //! Each finding in words.
 
 use filterlab_check::ethereum::verify::{
-    Check, Culprit, Finding, KnownCause, LogId, MissingReceipt,
+    Check, Finding, ItemNotInBloom, KnownCause, LogId, MissingReceipt,
 };
 
 use super::export;
@@ -18,7 +18,7 @@ pub(super) fn sentences(finding: &Finding) -> Vec<String> {
         Finding::LogsOnlyBits { bits, count, items } => {
             let (bits, count) = (counted(*bits, "bit"), counted(*count, "item"));
             let first = format!("The logs set {bits} that the header lacks, through {count}.");
-            return [first].into_iter().chain(items.iter().take(NAMED).map(culprit)).collect();
+            return [first].into_iter().chain(items.iter().take(NAMED).map(item_not_in_bloom)).collect();
         }
         Finding::FewerReceipts { receipts, transactions, missing } => format!(
             "Fewer receipts than transactions: {receipts} of {transactions}.{}",
@@ -171,9 +171,9 @@ fn known_cause(cause: KnownCause) -> String {
     format!("Known cause: {fits}.")
 }
 
-fn culprit(culprit: &Culprit) -> String {
-    let role = culprit.topic.map_or("address".into(), |at| format!("topic {at}"));
-    format!("Not in the header: {role} {} of {}.", culprit.item, log(&culprit.log))
+fn item_not_in_bloom(item: &ItemNotInBloom) -> String {
+    let role = item.topic.map_or("address".into(), |at| format!("topic {at}"));
+    format!("Not in the header: {role} {} of {}.", item.item, log(&item.log))
 }
 
 pub(super) fn log(log: &LogId) -> String {

@@ -8,7 +8,7 @@ pub(crate) mod log_index;
 mod provider;
 mod query;
 pub(crate) mod saturation;
-mod verify;
+pub(crate) mod verify;
 
 use filterlab_chain::ethereum::{BlockId, hex};
 

@@ -1,7 +1,7 @@
 //! How the check of a provider reads.
 
 use filterlab_check::ethereum::provider::{
-    Fault, FaultKind, Outcome, Progress, Report, Request, Way,
+    Fault, FaultKind, Outcome, Progress, Report, RpcCall, Way,
 };
 
 use super::findings;
@@ -65,11 +65,11 @@ fn name_of(way: Way) -> &'static str {
     }
 }
 
-fn body(request: &Request) -> String {
+fn body(request: &RpcCall) -> String {
     serde_json::to_string(request).unwrap_or_default()
 }
 
-fn command(request: &Request) -> String {
+fn command(request: &RpcCall) -> String {
     format!("curl -s \"$ETH_RPC_URL\" -H 'content-type: application/json' -d '{}'", body(request))
 }
 

@@ -2,7 +2,7 @@
 
 use filterlab_chain::BlockRange;
 use filterlab_check::ethereum::verify::{
-    BlockVerdict, Check, Fetched, Standing, Summary, Verification,
+    BlockVerdict, Check, Fetched, Shortfall, Standing, Summary, Verification,
 };
 
 use super::against::add_comparison;
@@ -65,6 +65,17 @@ impl PresentRows for Verification {
         }
         document.paragraph(proof(self, rows.count()));
         document
+    }
+}
+
+/// Why `--strict` fails a run, as a clause.
+pub fn shortfall(shortfall: Shortfall) -> &'static str {
+    match shortfall {
+        Shortfall::UnmadeChecks => "some checks could not be made",
+        Shortfall::BlocksInDoubt => "some receipts or logs are missing or mislabelled",
+        Shortfall::UncomparedColumn => {
+            "a column that was not compared may hold an argument of the event"
+        }
     }
 }
 

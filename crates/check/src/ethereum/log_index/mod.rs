@@ -14,8 +14,10 @@ use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 use crate::links::Links;
 use crate::patchy::Patchy;
 
+/// The dimensions of the maps are geth's, so that a map can be compared with a node's.
 const PARAMS: Params = Params::GETH;
 
+/// Why the maps could not be built or searched.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -28,8 +30,10 @@ pub enum Error {
     NoLogs,
 }
 
+/// The user's choices on how the maps are built.
 #[derive(Clone, Copy)]
 pub struct Settings {
+    /// The index that the first log takes. It is 0 unless earlier blocks are taken as indexed.
     pub first_index: u64,
     pub rules: Rules,
 }
@@ -39,22 +43,23 @@ pub struct Settings {
 pub struct Indexed {
     pub origin: Origin,
     pub first_index: u64,
+    /// The first index that no log or block has taken.
     pub next_index: u64,
     pub block_count: u64,
     pub logs: u64,
     pub map_count: u64,
-    /// Of all maps, with two bytes for the length of each row.
+    /// The size of all the maps, with two bytes for the length of each row.
     pub index_bytes: u64,
     /// Places where a block does not follow the one indexed before it.
     pub gaps: u64,
-    /// These are not in the maps.
+    /// Blocks that came without receipts or logs, and so are not in the maps.
     pub blocks_without_logs: u64,
     /// Blocks whose logs are seen to be incomplete or altered.
     pub suspect_blocks: u64,
 }
 
-/// A block's logs, hashed.
-struct Hashed {
+/// A block with each address and topic of its logs hashed, which any thread can do.
+struct HashedBlock {
     id: BlockId,
     link: Link,
     has_header: bool,
@@ -64,7 +69,7 @@ struct Hashed {
     logs: Option<Vec<Vec<Value>>>,
 }
 
-impl Hashed {
+impl HashedBlock {
     fn of(block: &Block, rules: Rules) -> Self {
         let checks = rules.check(block);
         let is_suspect = match block.has_logs() {
@@ -86,11 +91,11 @@ impl Hashed {
     }
 }
 
-/// The walk over the blocks, in order of height.
+/// The maps while they are built. Blocks must be added in order of height.
 #[derive(Default)]
-pub struct Walk {
+pub struct Indexing {
     indexed: Indexed,
-    /// With the last block that it took.
+    /// The indexer, with the last block that it took. `None` before the first.
     indexer: Option<(Indexer, Link)>,
     seen: BlockSet,
     without_logs: BlockSet,
@@ -99,9 +104,17 @@ pub struct Walk {
     links: Links,
 }
 
-impl Walk {
-    /// The index of each of the block's logs, and the maps that are now finished.
-    fn add(&mut self, block: &Hashed, first_index: u64) -> Result<(Vec<u64>, Vec<Map>), Error> {
+/// What adding one block to the maps led to.
+#[derive(Default)]
+struct Added {
+    /// The first index that each of its logs took.
+    starts: Vec<u64>,
+    /// The maps that are now full.
+    finished: Vec<Map>,
+}
+
+impl Indexing {
+    fn add(&mut self, block: &HashedBlock, first_index: u64) -> Result<Added, Error> {
         self.seen.add(block.id.number);
         self.headers.add(block.id.number, block.has_header);
         self.links.add(block.link.number, block.link.hash, block.link.parent);
@@ -125,16 +138,16 @@ impl Walk {
         self.indexed.suspect_blocks += u64::from(block.is_suspect);
         self.in_doubt.add_if(block.is_suspect, block.id.number);
         self.indexed.count(&maps);
-        Ok((starts, maps))
+        Ok(Added { starts, finished: maps })
     }
 
-    /// With the last map. Reports the logs that the maps may lack.
+    /// Closes the last map and returns it. Reports the logs that the maps may lack as gaps.
     fn finish(self, first_index: u64, blocks: &dyn Blocks) -> Result<(Indexed, Vec<Map>), Error> {
         let (indexer, _) = self.indexer.ok_or(Error::NoLogs)?;
         let without_logs = Gap::of_blocks(
             GapKind::MissingLogs,
             &self.without_logs,
-            |blocks| format!("The maps leave out {blocks}, for want of receipts or logs."),
+            |blocks| format!("The maps leave out {blocks}, which came without receipts or logs."),
             "Add those, or choose other heights with --blocks.",
         );
         let without_header = Gap::of_blocks(

@@ -9,10 +9,10 @@ use filterlab_log_index::maps::{Map, Pattern, Value};
 use filterlab_log_index::{Address, Topic};
 use serde::Serialize;
 
-use super::{Error, Hashed, Indexed, PARAMS, Settings, Walk};
+use super::{Added, Error, HashedBlock, Indexed, Indexing, PARAMS, Settings};
 use crate::ethereum::query::Question;
 
-/// An index that the maps returned.
+/// A place where the maps say that a matching log may be.
 #[derive(Debug, Serialize)]
 pub struct Match {
     pub index: u64,
@@ -22,9 +22,11 @@ pub struct Match {
     pub id: BlockId,
     /// That log's `logIndex` or, where the input has none, its place among those of its block.
     pub log: Option<u64>,
+    /// Whether a matching log is really there.
     pub real: bool,
 }
 
+/// The result of `log-index query`.
 #[derive(Debug, Serialize)]
 pub struct Searched {
     #[serde(flatten)]
@@ -32,21 +34,24 @@ pub struct Searched {
     pub summary: Summary,
 }
 
+/// What the search found, and what it cost.
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
-    /// Counted on the logs, without the maps.
+    /// The logs that match, counted on the logs themselves and without the maps.
     pub matching_logs: u64,
     pub true_matches: u64,
     pub false_matches: u64,
     pub rows_read: u64,
-    /// Of those rows, without the logs that the matches point to.
+    /// The size of the rows that were read, without the logs that the matches point to.
     pub bytes_read: u64,
 }
 
+/// An `eth_getLogs` filter, prepared both for the maps and for the logs that judge their answers.
 pub struct Search {
     question: Question,
     /// `None` if only `anywhere` is sought.
     pattern: Option<Pattern>,
+    /// The hashes of the topics that may stand at any position.
     anywhere: Vec<Value>,
     settings: Settings,
 }
@@ -70,24 +75,29 @@ impl Search {
         Ok(Self { question, pattern, anywhere, settings })
     }
 
+    /// Builds the maps of the blocks and searches each. Every match goes to `rows`.
     pub fn run(&self, blocks: &dyn Blocks, rows: &mut dyn Rows<Match>) -> Result<Searched, Error> {
-        let (walk, mut open) =
+        let Totals { indexing, mut searching } =
             run_listing(blocks, self, &mut FlatMapRows(rows, |row: Row| row.found))?;
-        let (indexed, last) = walk.finish(self.settings.first_index, blocks)?;
-        last.iter().flat_map(|map| self.search(map, &mut open)).for_each(|found| rows.push(found));
-        Ok(Searched { indexed, summary: open.summary })
+        let (indexed, last) = indexing.finish(self.settings.first_index, blocks)?;
+        last.iter()
+            .flat_map(|map| self.search(map, &mut searching))
+            .for_each(|found| rows.push(found));
+        Ok(Searched { indexed, summary: searching.summary })
     }
 
-    fn search(&self, map: &Map, open: &mut Open) -> Vec<Match> {
+    fn search(&self, map: &Map, searching: &mut Searching) -> Vec<Match> {
         let number = u64::from(map.number());
         let end = (number + 1) * PARAMS.indexes_per_map();
-        let logs: Vec<_> =
-            open.logs.drain(..open.logs.partition_point(|log| log.indexes.start < end)).collect();
+        let logs: Vec<_> = searching
+            .logs
+            .drain(..searching.logs.partition_point(|log| log.indexes.start < end))
+            .collect();
         let judge = |index: u64| {
             let log = logs.get(logs.partition_point(|log| log.indexes.end <= index));
             let log = log.filter(|log| log.indexes.contains(&index));
             // A pattern points at the start of a log, and a topic alone anywhere into it.
-            let points_at = |log: &Placed| self.pattern.is_none() || log.indexes.start == index;
+            let points_at = |log: &IndexedLog| self.pattern.is_none() || log.indexes.start == index;
             Match {
                 index,
                 map: number,
@@ -96,7 +106,7 @@ impl Search {
                 real: log.is_some_and(|log| log.matches && points_at(log)),
             }
         };
-        let summary = &mut open.summary;
+        let summary = &mut searching.summary;
         let mut found: Vec<_> = self.candidates(map, summary).into_iter().map(judge).collect();
         // A log that holds the topic twice is one match.
         let log_of = |one: &Match| logs.partition_point(|log| log.indexes.end <= one.index);
@@ -107,6 +117,7 @@ impl Search {
         found
     }
 
+    /// The indexes that one map returns for the filter, true or false. Adds the cost to `summary`.
     fn candidates(&self, map: &Map, summary: &mut Summary) -> Vec<u64> {
         let topics = map.find_any(&self.anywhere);
         let starts = self.pattern.as_ref().map(|pattern| map.search(pattern));
@@ -122,21 +133,37 @@ impl Search {
     }
 }
 
+/// One block on its way into the maps.
 pub struct Row {
-    block: Hashed,
-    /// For each log: its number in the block, and whether it matches.
-    logs: Vec<(u64, bool)>,
+    block: HashedBlock,
+    logs: Vec<TestedLog>,
+    /// The matches in the maps that this block finished.
     found: Vec<Match>,
+}
+
+/// A log that was tested against the filter directly, without the maps.
+struct TestedLog {
+    /// Its `logIndex`, or else its place among the logs of its block.
+    place: u64,
+    matches: bool,
+}
+
+/// How far the building of the maps, and the search of them, have come.
+#[derive(Default)]
+pub struct Totals {
+    indexing: Indexing,
+    searching: Searching,
 }
 
 /// The logs of the map that is not finished, and the totals of those that are.
 #[derive(Default)]
-pub struct Open {
-    logs: Vec<Placed>,
+pub struct Searching {
+    logs: Vec<IndexedLog>,
     summary: Summary,
 }
 
-struct Placed {
+/// A log, with the indexes that its address and topics took in the maps.
+struct IndexedLog {
     indexes: Range<u64>,
     id: BlockId,
     place: u64,
@@ -146,28 +173,32 @@ struct Placed {
 impl Experiment for &Search {
     type Block = Block;
     type Row = Row;
-    type Totals = (Walk, Open);
-    type Summary = (Walk, Open);
+    type Totals = Totals;
+    type Summary = Totals;
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<Row, Error> {
         let logs = (0..).zip(block.logs());
-        let logs =
-            logs.map(|(at, log)| (log.index.unwrap_or(at), self.question.matches(log))).collect();
-        Ok(Row { block: Hashed::of(block, self.settings.rules), logs, found: Vec::new() })
+        let logs = logs
+            .map(|(at, log)| TestedLog {
+                place: log.index.unwrap_or(at),
+                matches: self.question.matches(log),
+            })
+            .collect();
+        Ok(Row { block: HashedBlock::of(block, self.settings.rules), logs, found: Vec::new() })
     }
 
-    fn add(&self, (walk, open): &mut Self::Totals, row: &mut Row) -> Result<(), Error> {
-        let (starts, maps) = walk.add(&row.block, self.settings.first_index)?;
+    fn add(&self, Totals { indexing, searching }: &mut Totals, row: &mut Row) -> Result<(), Error> {
+        let Added { starts, finished } = indexing.add(&row.block, self.settings.first_index)?;
         let block = &row.block;
-        for ((start, values), &(place, matches)) in
+        for ((start, values), &TestedLog { place, matches }) in
             starts.into_iter().zip(block.logs.iter().flatten()).zip(&row.logs)
         {
             let indexes = start..start + values.len() as u64;
-            open.logs.push(Placed { indexes, id: block.id, place, matches });
-            open.summary.matching_logs += u64::from(matches);
+            searching.logs.push(IndexedLog { indexes, id: block.id, place, matches });
+            searching.summary.matching_logs += u64::from(matches);
         }
-        row.found.extend(maps.iter().flat_map(|map| self.search(map, open)));
+        row.found.extend(finished.iter().flat_map(|map| self.search(map, searching)));
         Ok(())
     }
 

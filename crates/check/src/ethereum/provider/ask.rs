@@ -6,15 +6,22 @@ use filterlab_logs_bloom::{Address, Topic};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// The ways in which indexers ask. A node may serve each from another index.
+/// The ways in which indexers ask for logs, from the simplest on. A node may serve each from
+/// another index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
+    /// For one block by its number, with no filter.
     SingleBlock,
+    /// For one block by its hash, with no filter.
     BlockHash,
+    /// For a range of blocks, with no filter.
     Range,
+    /// For the logs of some contracts.
     Address,
+    /// For the logs with some topics.
     Topic,
+    /// For one event of one contract.
     AddressAndTopic,
     /// With contracts that have logs, between others in a list.
     AddressList,
@@ -40,12 +47,13 @@ pub(super) enum Spelling {
     Padded(usize),
 }
 
+/// One `eth_getLogs` request, for the blocks from `first` to `last`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ask {
+pub struct LogQuery {
     pub way: Way,
     pub first: u64,
     pub last: u64,
-    /// Stands for the two heights in the request.
+    /// The block's hash, where the request names that in place of the two heights.
     pub(super) hash: Option<B256>,
     pub(super) addresses: Vec<Address>,
     /// A position, and the topics of which a log must have one there.
@@ -53,7 +61,7 @@ pub struct Ask {
     pub(super) spelling: Spelling,
 }
 
-impl Ask {
+impl LogQuery {
     pub(super) fn range(way: Way, first: u64, last: u64) -> Self {
         let spelling = Spelling::Shortest;
         Self { way, first, last, hash: None, addresses: Vec::new(), topics: None, spelling }
@@ -133,11 +141,12 @@ impl Ask {
         self.hash
     }
 
-    pub(super) fn request(&self) -> Request {
-        Request::new("eth_getLogs", vec![Param::Filter(self.filter())])
+    pub(super) fn request(&self) -> RpcCall {
+        RpcCall::new("eth_getLogs", vec![Param::Filter(self.filter())])
     }
 }
 
+/// The parameter of `eth_getLogs`, as it is sent.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LogFilter {
@@ -155,7 +164,7 @@ pub struct LogFilter {
 
 /// A call that shows a fault, ready to be sent again.
 #[derive(Clone, Debug, Serialize)]
-pub struct Request {
+pub struct RpcCall {
     jsonrpc: &'static str,
     id: u64,
     method: &'static str,
@@ -170,7 +179,7 @@ enum Param {
     Flag(bool),
 }
 
-impl Request {
+impl RpcCall {
     fn new(method: &'static str, params: Vec<Param>) -> Self {
         Self { jsonrpc: "2.0", id: 1, method, params }
     }

@@ -6,22 +6,25 @@ use alloy_primitives::{Address, B256};
 use filterlab_chain::{BlockRange, BlockSet, Gap, GapKind, Observer};
 use serde::Serialize;
 
-use super::ask::{Ask, Request, Way};
-use super::judge::{FaultKind, Judged, Place};
+use super::ask::{LogQuery, RpcCall, Way};
+use super::judge::{FaultKind, JudgedReply, LogKey, StatedPlace};
 use super::window::{Proof, Window};
 use crate::ethereum::verify::{Finding, LogId};
 
+/// The verdict on a whole run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// Every block was proved, and every request answered rightly.
     Passed,
+    /// At least one fault was found.
     Failed,
     /// No fault was found, and not everything was proved and served, or there was no log to ask for.
     #[default]
     Incomplete,
 }
 
+/// The result of `verify-provider`.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub outcome: Outcome,
@@ -29,23 +32,25 @@ pub struct Report {
     /// The blocks that this run was to check. `None` if it keeps a state, and no block is new.
     pub first: Option<u64>,
     pub last: Option<u64>,
+    /// `None` unless the run keeps a state.
     pub state: Option<Progress>,
-    /// Blocks whose receipts match their root, and their logs.
+    /// Blocks whose receipts match their root.
     pub blocks_proved: u64,
+    /// The logs in those receipts, without system logs.
     pub logs_proved: u64,
-    /// Of those blocks, the ones whose header hash was skipped or is not Ethereum's.
+    /// Of the proved blocks, those whose header hash was skipped or is not Ethereum's.
     pub header_hash_unchecked: u64,
     /// Whether the chain has logs that no root covers, so that replies can only be held to each other.
     pub system_logs: bool,
-    /// Those that the provider's receipts hold and no reply of its `eth_getLogs` has.
+    /// System logs that the provider's receipts hold and no reply of its `eth_getLogs` has.
     pub system_logs_unserved: u64,
     /// Replies that are right but for their order, which no specification fixes.
     pub unordered_replies: u64,
-    /// The other blocks that fail no check, by the reason.
+    /// The blocks that fail no check and yet are not proved, counted by the reason.
     pub unproved: BTreeMap<String, u64>,
     /// The logs that match the user's filter, if there is one.
     pub own_logs: Option<u64>,
-    pub requests: Vec<Requests>,
+    pub requests: Vec<WayTotals>,
     /// How often a reorg made blocks be checked again.
     pub reorgs: u64,
     pub faults: Vec<Fault>,
@@ -54,7 +59,7 @@ pub struct Report {
     /// Why the run ended before the last block.
     pub stopped: Option<String>,
     #[serde(skip)]
-    seen: Seen,
+    coverage: Coverage,
 }
 
 /// Where a state stands after the run.
@@ -69,17 +74,17 @@ pub struct Progress {
     pub provider_behind_at: Option<u64>,
 }
 
-/// The blocks behind the counts.
+/// The heights behind the counts, from which the gaps are made.
 #[derive(Debug, Default)]
-struct Seen {
+struct Coverage {
     reached: BlockSet,
     unproved: BlockSet,
     with_unserved_logs: BlockSet,
 }
 
-/// The answered requests of one way of asking.
+/// The totals of the answered requests of one way of asking.
 #[derive(Debug, Serialize)]
-pub struct Requests {
+pub struct WayTotals {
     pub way: Way,
     pub answered: u64,
     pub faulty: u64,
@@ -87,21 +92,25 @@ pub struct Requests {
     pub logs_missing: u64,
 }
 
+/// One thing that the provider got wrong, with the request that shows it.
 #[derive(Debug, Serialize)]
 pub struct Fault {
     pub kind: FaultKind,
+    /// `None` for a fault of a header or of receipts.
     pub way: Option<Way>,
-    /// Of the first log that shows it.
+    /// The height of the block with the first log that shows it.
     pub number: Option<u64>,
     pub log_index: Option<u64>,
+    /// How many logs show it.
     pub logs: u64,
     /// What is wrong with a header or its receipts.
     pub findings: Vec<Finding>,
     /// What is wrong with a malformed reply.
     pub error: Option<String>,
-    pub request: Request,
+    pub request: RpcCall,
 }
 
+/// A log of the receipts that at least one reply lacks.
 #[derive(Debug, Serialize)]
 pub struct MissingLog {
     pub number: u64,
@@ -119,13 +128,13 @@ pub struct MissingLog {
 pub struct Unanswered {
     pub way: Way,
     pub error: String,
-    pub request: Request,
+    pub request: RpcCall,
     #[serde(skip)]
     heights: Option<BlockRange>,
 }
 
 impl Unanswered {
-    pub fn new(ask: &Ask, error: String) -> Self {
+    pub fn new(ask: &LogQuery, error: String) -> Self {
         let heights = BlockRange::new(ask.first, ask.last);
         Self { way: ask.way, error, request: ask.request(), heights }
     }
@@ -145,16 +154,26 @@ impl Report {
     pub fn is_spotless(&self) -> bool {
         self.faults.is_empty()
             && self.unanswered.is_empty()
-            && self.seen.unproved.is_empty()
-            && self.seen.with_unserved_logs.is_empty()
+            && self.coverage.unproved.is_empty()
+            && self.coverage.with_unserved_logs.is_empty()
     }
 
     /// Whether no block has been added.
     pub fn is_empty(&self) -> bool {
-        self.seen.reached.is_empty()
+        self.coverage.reached.is_empty()
     }
 
-    pub fn add(&mut self, window: &Window, mut replies: Vec<Judged>, unanswered: Vec<Unanswered>) {
+    /// Adds one window, and names the fault behind each log that a reply lacks.
+    ///
+    /// The name comes from comparing replies. A log that is served without a filter and missing
+    /// with one points to a hole in an index. One that is served for a plain filter and missing for
+    /// another spelling of it points to a misread filter.
+    pub fn add(
+        &mut self,
+        window: &Window,
+        mut replies: Vec<JudgedReply>,
+        unanswered: Vec<Unanswered>,
+    ) {
         self.add_proofs(window);
         self.unanswered.extend(unanswered);
         self.set_unserved_aside(&mut replies);
@@ -170,7 +189,7 @@ impl Report {
             if reply.ask.way <= Way::AddressAndTopic {
                 lacked_plainly.extend(reply.missing.iter().copied());
             }
-            if let Some(&(number, at)) = reply.missing.first() {
+            if let Some(&LogKey { number, at }) = reply.missing.first() {
                 let is_hole = reply.missing.iter().all(|log| !lacked_unfiltered.contains(log));
                 let is_misread =
                     matches!(reply.ask.way, Way::AddressList | Way::TopicList | Way::Spelling)
@@ -184,7 +203,8 @@ impl Report {
                     .missing
                     .iter()
                     .for_each(|&log| _ = missing.entry(log).or_insert(self.faults.len()));
-                let first = (Some(number), window.block(number).logs[at].index.or(Some(at as u64)));
+                let log_index = window.block(number).logs[at].index.or(Some(at as u64));
+                let first = StatedPlace { number: Some(number), log_index };
                 self.faults.push(Fault::of_reply(kind, reply, first, reply.missing.len()));
             }
             let wrong = reply
@@ -197,12 +217,12 @@ impl Report {
                 ..Fault::of_reply(
                     FaultKind::MalformedReply,
                     reply,
-                    (Some(reply.ask.first), None),
+                    StatedPlace { number: Some(reply.ask.first), log_index: None },
                     0,
                 )
             }));
         }
-        self.missing_logs.extend(missing.into_iter().map(|((number, at), fault)| {
+        self.missing_logs.extend(missing.into_iter().map(|(LogKey { number, at }, fault)| {
             let block = window.block(number);
             let log = &block.logs[at];
             MissingLog {
@@ -218,7 +238,7 @@ impl Report {
 
     /// A system log that one reply has and another lacks is a fault. One that none has is only not
     /// served, since nothing proves that it exists.
-    fn set_unserved_aside(&mut self, replies: &mut [Judged]) {
+    fn set_unserved_aside(&mut self, replies: &mut [JudgedReply]) {
         let mut unserved: BTreeSet<_> =
             replies.iter().flat_map(|reply| reply.system_logs.iter().copied()).collect();
         for reply in &*replies {
@@ -233,7 +253,7 @@ impl Report {
             reply.expected -= (before - reply.missing.len()) as u64;
         }
         self.system_logs_unserved += unserved.len() as u64;
-        unserved.iter().for_each(|&(number, _)| self.seen.with_unserved_logs.add(Some(number)));
+        unserved.iter().for_each(|log| self.coverage.with_unserved_logs.add(Some(log.number)));
     }
 
     /// Reports what could not be checked as gaps.
@@ -251,7 +271,7 @@ impl Report {
     }
 
     fn gaps(&self) -> Vec<Gap> {
-        let Seen { reached, unproved, with_unserved_logs } = &self.seen;
+        let Coverage { reached, unproved, with_unserved_logs } = &self.coverage;
         let asked = self.heights();
         let unreached = asked.map(|asked| reached.missing_from(asked)).unwrap_or_default();
         let unanswered: BlockSet = self.unanswered.iter().filter_map(|one| one.heights).collect();
@@ -318,7 +338,7 @@ impl Report {
     fn add_proofs(&mut self, window: &Window) {
         for block in &window.blocks {
             self.system_logs |= block.has_system_logs;
-            self.seen.reached.add(Some(block.number));
+            self.coverage.reached.add(Some(block.number));
             match &block.proof {
                 Proof::Proved { has_header_hash } => {
                     self.blocks_proved += 1;
@@ -327,7 +347,7 @@ impl Report {
                 }
                 Proof::Unproved(why) => {
                     *self.unproved.entry(why.clone()).or_default() += 1;
-                    self.seen.unproved.add(Some(block.number));
+                    self.coverage.unproved.add(Some(block.number));
                 }
                 Proof::Failed { of_header, findings } => {
                     let kind =
@@ -344,12 +364,12 @@ impl Report {
             .extend(links.map(|number| Fault::of_block(FaultKind::BrokenParentLink, number)));
     }
 
-    fn count(&mut self, reply: &Judged) {
+    fn count(&mut self, reply: &JudgedReply) {
         self.unordered_replies += u64::from(reply.is_unordered && !reply.is_faulty());
         let way = reply.ask.way;
         let at =
             self.requests.iter().position(|requests| requests.way == way).unwrap_or_else(|| {
-                self.requests.push(Requests {
+                self.requests.push(WayTotals {
                     way,
                     answered: 0,
                     faulty: 0,
@@ -369,7 +389,7 @@ impl Report {
     }
 }
 
-fn kind_of_absence(reply: &Judged, is_hole: bool) -> FaultKind {
+fn kind_of_absence(reply: &JudgedReply, is_hole: bool) -> FaultKind {
     match reply.ask.way {
         way if is_hole && way > Way::Range && reply.ask.addresses.is_empty() => {
             FaultKind::TopicIndexHole
@@ -383,7 +403,8 @@ fn kind_of_absence(reply: &Judged, is_hole: bool) -> FaultKind {
 }
 
 impl Fault {
-    fn of_reply(kind: FaultKind, reply: &Judged, (number, log_index): Place, logs: usize) -> Self {
+    fn of_reply(kind: FaultKind, reply: &JudgedReply, first: StatedPlace, logs: usize) -> Self {
+        let StatedPlace { number, log_index } = first;
         let (way, request) = (Some(reply.ask.way), reply.ask.request());
         Self {
             kind,
@@ -399,8 +420,8 @@ impl Fault {
 
     fn of_block(kind: FaultKind, number: u64) -> Self {
         let request = match kind {
-            FaultKind::BadReceipts => Request::for_receipts(number),
-            _ => Request::for_header(number),
+            FaultKind::BadReceipts => RpcCall::for_receipts(number),
+            _ => RpcCall::for_header(number),
         };
         Self {
             kind,

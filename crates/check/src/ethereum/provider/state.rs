@@ -7,12 +7,14 @@ use super::window::Window;
 
 /// What tells a state from any other JSON, so that no other file is ever replaced.
 const KIND: &str = "filterlab verify-provider state";
+/// The version of the file's layout. Later releases must go on reading this one.
 const VERSION: u64 = 1;
 /// How many hashes are kept each time that the distance from the last block doubles. A reorg then
 /// costs about an eighth more blocks than it replaced, and a billion blocks take 230 hashes.
 const HASHES_PER_DOUBLING: u64 = 8;
 
-/// Every block from `first` to the last of `passed` was proved, and its logs were served.
+/// How far a provider has passed. Every block from `first` to the last of `passed` was proved, and
+/// its logs were served.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     kind: String,
@@ -50,7 +52,7 @@ pub enum StateError {
 }
 
 impl State {
-    /// Larger files are refused unread. A state has at most 60 kB.
+    /// No more of a file than this is read. The limit is our own, and a state has at most 60 kB.
     pub const MOST_BYTES: u64 = 1 << 20;
 
     pub fn new(chain_id: u64, genesis: Option<B256>, first: u64) -> Self {
@@ -101,6 +103,7 @@ impl State {
         self.last().map_or(self.first, |last| last.saturating_add(1))
     }
 
+    /// Refuses a provider that serves another chain than the state's.
     pub fn confirm_chain(&self, chain_id: u64, genesis: Option<B256>) -> Result<(), StateError> {
         if chain_id != self.chain_id {
             return Err(StateError::OtherChain { ours: self.chain_id, theirs: chain_id });

@@ -6,57 +6,55 @@ use std::sync::Arc;
 use alloy_primitives::B256;
 use filterlab_chain::ethereum::{Block, Hash, Log};
 
-use super::ask::Ask;
-use super::judge::Judged;
+use super::ask::LogQuery;
+use super::judge::JudgedReply;
 use crate::Verdict;
 use crate::ethereum::commitments::{Rules, Unchecked};
 use crate::ethereum::verify::{Check, Finding, Settings, Standing, verify_block};
 
-/// A window is asked for in one request, so it is large enough to meet the limits at which
-/// providers cut a reply short.
+/// A window is full at this many blocks. The figure is our own choice: a window is asked for in one
+/// request, which should be large enough to meet the limits at which providers cut a reply short.
 const MOST_BLOCKS: usize = 10_000;
+/// A window is also full at this many logs, which is chosen likewise and bounds its memory.
 const MOST_LOGS: usize = 100_000;
 
 /// What `eth_getLogs` should serve of one block.
 #[derive(Clone)]
-pub struct Expected {
+pub struct ExpectedBlock {
     pub(super) number: u64,
     pub(super) hash: Option<B256>,
     pub(super) parent: Option<Hash>,
-    /// Those that the header commits to, and then the system logs.
+    /// The logs that the header commits to, and then the system logs.
     pub(super) logs: Vec<Log>,
     /// Tells the system logs, such as Polygon's state syncs, to which nothing commits.
     pub(super) is_set_aside: Arc<dyn Fn(&Log) -> bool + Send + Sync>,
+    /// Whether the chain has system logs at all.
     pub(super) has_system_logs: bool,
-    /// Whether it is a block in which the chain puts them.
+    /// Whether this is a block in which the chain puts system logs.
     pub(super) may_hide_logs: bool,
-    /// How many of `logs` they are.
+    /// How many of `logs` are system logs.
     pub(super) system_logs: usize,
     pub(super) proof: Proof,
 }
 
+/// Whether a block's header shows that its receipts are whole.
 #[derive(Clone)]
 pub(super) enum Proof {
-    Proved {
-        has_header_hash: bool,
-    },
-    /// Why not.
+    /// The receipts match the root. The header's own hash may have gone unchecked.
+    Proved { has_header_hash: bool },
+    /// A check could not be made, for this reason.
     Unproved(String),
-    Failed {
-        of_header: bool,
-        findings: Vec<Finding>,
-    },
+    /// A check failed, through the header's fault or else the receipts'.
+    Failed { of_header: bool, findings: Vec<Finding> },
 }
 
-impl Expected {
+impl ExpectedBlock {
+    /// Checks the block, and keeps what `eth_getLogs` should serve of it.
     pub fn of(number: u64, block: &Block, rules: Rules) -> Self {
         let verdict = verify_block(block, &Settings { rules, ..Settings::default() });
         let chain = rules.chain_of(block);
-        let is_waived = |reason: &&String| {
-            [Unchecked::Skipped, Unchecked::OtherHashing]
-                .iter()
-                .any(|one| one.to_string() == **reason)
-        };
+        let is_waived =
+            |why: &&Unchecked| matches!(why, Unchecked::Skipped | Unchecked::OtherHashing);
         let root =
             verdict.unchecked.get(&Check::ReceiptsRoot).map(|why| format!("receipts root: {why}"));
         let hash = verdict.unchecked.get(&Check::HeaderHash).filter(|why| !is_waived(why));
@@ -102,21 +100,23 @@ impl Expected {
     }
 }
 
+/// Consecutive blocks that are asked about together. It plans the requests and judges the replies.
 #[derive(Clone, Default)]
 pub struct Window {
-    pub(super) blocks: Vec<Expected>,
+    pub(super) blocks: Vec<ExpectedBlock>,
     logs: usize,
     /// The hash of the block before the first, if an earlier window held it.
     before: Option<B256>,
 }
 
 impl Window {
+    /// An empty window that follows the block with this hash, if one is known.
     pub fn after(before: Option<B256>) -> Self {
         Self { before, ..Self::default() }
     }
 
-    /// Takes consecutive blocks.
-    pub fn push(&mut self, block: Expected) {
+    /// Adds the block that follows the last.
+    pub fn push(&mut self, block: ExpectedBlock) {
         self.logs += block.logs.len();
         self.blocks.push(block);
     }
@@ -134,18 +134,18 @@ impl Window {
     pub fn broken_links(&self) -> Vec<u64> {
         let previous =
             std::iter::once(self.before).chain(self.blocks.iter().map(|block| block.hash));
-        let is_broken = |(block, previous): &(&Expected, Option<B256>)| {
+        let is_broken = |(block, previous): &(&ExpectedBlock, Option<B256>)| {
             block.parent.zip(*previous).is_some_and(|(parent, hash)| hash != parent)
         };
         self.blocks.iter().zip(previous).filter(is_broken).map(|(block, _)| block.number).collect()
     }
 
     /// `number` must be in the window.
-    pub(super) fn block(&self, number: u64) -> &Expected {
+    pub(super) fn block(&self, number: u64) -> &ExpectedBlock {
         &self.blocks[(number - self.blocks[0].number) as usize]
     }
 
-    pub(super) fn within(&self, ask: &Ask) -> &[Expected] {
+    pub(super) fn within(&self, ask: &LogQuery) -> &[ExpectedBlock] {
         let end = |number: u64| self.blocks.partition_point(|block| block.number < number);
         &self.blocks[end(ask.first)..end(ask.last.saturating_add(1))]
     }
@@ -153,7 +153,7 @@ impl Window {
     /// Receipts may leave out the system logs that `eth_getLogs` serves. Nothing proves those, but
     /// every reply must agree on them, so the first to have them is the measure. Returns the
     /// heights of those blocks, whose replies were judged too early.
-    pub fn adopt_system_logs(&mut self, replies: &[Judged]) -> BTreeSet<u64> {
+    pub fn adopt_system_logs(&mut self, replies: &[JudgedReply]) -> BTreeSet<u64> {
         let (first, mut adopted) = (self.blocks[0].number, BTreeSet::new());
         for reply in replies.iter().filter(|reply| !reply.unknown_system_logs.is_empty()) {
             if adopted.insert(reply.ask.first) {
@@ -170,8 +170,8 @@ impl Window {
 mod tests {
     use super::*;
 
-    fn block(number: u8, parent: u8) -> Expected {
-        Expected {
+    fn block(number: u8, parent: u8) -> ExpectedBlock {
+        ExpectedBlock {
             number: number.into(),
             hash: Some(B256::repeat_byte(number)),
             parent: Some([parent; 32]),

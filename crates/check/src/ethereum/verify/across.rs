@@ -1,31 +1,35 @@
-//! Findings that take a block's neighbours.
+//! Findings that need a block's neighbours: a broken parent link, a bloom that belongs to the next
+//! block, or two blocks at one height.
 
 use alloy_primitives::B256;
 use filterlab_chain::ethereum::agree;
 use filterlab_experiment::Rows;
 
 use super::finding::{EXAMPLES, Finding, KnownCause, Weight};
-use super::row::{BlockVerdict, Check};
+use super::row::{BlockVerdict, BloomDigests, Check};
 use crate::Verdict;
 
-/// Holds back the blocks of a height until it has seen the next. Takes them by height.
+/// Adds those findings to each verdict and passes it on. It holds back the blocks of a height until
+/// it has seen the next, so they must come in order of height.
 pub(super) struct Neighbours<'a> {
     rows: &'a mut dyn Rows<BlockVerdict>,
+    /// The blocks of the height before those that are held.
     before: Vec<Neighbour>,
     held: Vec<BlockVerdict>,
     /// The last block whose header hash matched, and the last whose receipts root did.
     witnesses: [Option<Neighbour>; 2],
 }
 
+/// What a block's neighbours need to know of it.
 #[derive(Clone, Copy)]
 struct Neighbour {
     number: Option<u64>,
     hash: Option<B256>,
     chain_id: Option<u64>,
-    /// Of its header's bloom and of its logs'.
-    digests: [Option<u64>; 2],
+    digests: BloomDigests,
     /// Its header hash and its receipts root, where each matched.
     matched: [Option<Check>; 2],
+    /// Whether its export's first log has index 0.
     counts_from_zero: bool,
 }
 
@@ -58,6 +62,8 @@ impl<'a> Neighbours<'a> {
         Self { rows, before: Vec::new(), held: Vec::new(), witnesses: [None; 2] }
     }
 
+    /// Finishes the blocks that are held and passes them on. `next` is `None` at the end of the
+    /// input.
     pub(super) fn release(&mut self, next: Option<&BlockVerdict>) {
         let these = self.held.iter().take(EXAMPLES).map(Neighbour::of).collect();
         let (before, next) = (std::mem::replace(&mut self.before, these), next.map(Neighbour::of));
@@ -134,11 +140,12 @@ fn spot_rivals(same_height: &mut [BlockVerdict]) {
 
 /// Whether a wrong bloom is explained by that of the block before or after.
 fn mixed_up(block: &BlockVerdict, neighbour: &Neighbour) -> Option<KnownCause> {
-    let ([header, logs], other) = (block.digests, neighbour.digests);
+    let (BloomDigests { of_header, of_logs }, other) = (block.digests, neighbour.digests);
     let number = neighbour.number.filter(|_| block.bloom == Verdict::Mismatch)?;
-    if header.is_some() && other.contains(&header) {
+    if of_header.is_some() && [other.of_header, other.of_logs].contains(&of_header) {
         Some(KnownCause::BloomOfNeighbour { number })
     } else {
-        (logs.is_some() && other[0] == logs).then_some(KnownCause::LogsOfNeighbour { number })
+        (of_logs.is_some() && other.of_header == of_logs)
+            .then_some(KnownCause::LogsOfNeighbour { number })
     }
 }

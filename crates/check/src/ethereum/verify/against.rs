@@ -7,21 +7,27 @@ use serde::Serialize;
 use super::finding::LogId;
 use crate::ethereum::filter::Filter;
 
+/// One of the two sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     /// The paths that are verified.
     Input,
+    /// The paths of `--against`.
     Against,
 }
 
+/// How the logs of two sources differ.
 #[derive(Debug, Default, Serialize)]
 pub struct Comparison {
     /// Blocks whose logs both sources give.
     pub compared: u64,
-    /// Blocks of which either lacks, repeats or misattributes a log, whether or not it has the block.
+    /// Blocks in which either source lacks, repeats or misattributes a log. A block that one source
+    /// lacks altogether counts too.
     pub differing: u64,
+    /// How many logs only the second source has.
     pub input_lacks: u64,
+    /// How many logs only the input has.
     pub against_lacks: u64,
     /// Blocks with logs in one source and no receipts or logs at all in the other.
     pub missing_blocks: Vec<MissingBlock>,
@@ -33,14 +39,17 @@ pub struct Comparison {
     pub other_block_hash: u64,
 }
 
+/// How a log differs, other than by being missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DifferenceKind {
+    /// One source gives it more than once.
     Repeated,
+    /// The sources put it in different transactions.
     OtherTransaction,
     /// Some log names another block than the one that it came with.
     OtherBlock,
-    /// The only kind that is no fault.
+    /// The sources give it different indexes. This is the only kind that is no fault.
     Renumbered,
 }
 
@@ -54,6 +63,7 @@ pub struct LogDifference {
     pub against: Option<LogId>,
 }
 
+/// A block with logs in one source, of which the other has no receipts or logs at all.
 #[derive(Debug, Serialize)]
 pub struct MissingBlock {
     #[serde(flatten)]
@@ -62,6 +72,7 @@ pub struct MissingBlock {
     pub logs: u64,
 }
 
+/// A log that one source lacks, in a block that both have.
 #[derive(Debug, Serialize)]
 pub struct MissingLog {
     #[serde(flatten)]
@@ -74,9 +85,13 @@ pub struct MissingLog {
     pub topics: Vec<B256>,
 }
 
+/// What comparing one block gave.
 pub enum Difference {
-    Compared(Vec<MissingLog>, Vec<LogDifference>),
+    /// Both sources give the block's logs.
+    Compared { missing: Vec<MissingLog>, others: Vec<LogDifference> },
+    /// Only one of them does.
     OneSided(MissingBlock),
+    /// At most one of them gives the block, and it has no log to compare.
     NoLogs,
 }
 
@@ -92,7 +107,7 @@ impl Comparison {
             Side::Against => self.against_lacks += logs,
         };
         match difference {
-            Difference::Compared(logs, others) => {
+            Difference::Compared { missing: logs, others } => {
                 logs.iter().for_each(|log| lacks(log.missing_from, 1));
                 self.compared += 1;
                 let is_fault = others.iter().any(|one| one.kind != DifferenceKind::Renumbered);
@@ -175,5 +190,5 @@ fn compare(ours: &Block, theirs: &Block, filter: Option<&Filter>) -> Difference 
             [ours, theirs].map(|side| side.names_another.then(LogId::default)),
         );
     }
-    Difference::Compared(from_input.chain(from_against).collect(), others)
+    Difference::Compared { missing: from_input.chain(from_against).collect(), others }
 }

@@ -9,7 +9,8 @@ use filterlab_mistakes::logs_bloom::{self, Mistake, bloom_of_block};
 
 use super::Check;
 use super::finding::{
-    Culprit, EXAMPLES, Finding, Findings, KnownCause, LogId, MissingReceipt, Weight, examples,
+    EXAMPLES, Finding, Findings, ItemNotInBloom, KnownCause, LogId, MissingReceipt, Weight,
+    examples,
 };
 use crate::ethereum::commitments::{Checked, Checks, Rules};
 
@@ -45,7 +46,7 @@ fn of_bloom(block: &Block, chain: &Chain, header: &Bloom, logs: &Bloom) -> Vec<F
     let mut found = Vec::new();
     found.extend((header_only > 0).then_some(Finding::HeaderOnlyBits { bits: header_only }));
     if logs_only > 0 {
-        let (count, items) = examples(culprits(block, chain, header));
+        let (count, items) = examples(items_not_in_bloom(block, chain, header));
         found.push(Finding::LogsOnlyBits { bits: logs_only, count, items });
     }
     let has_every_receipt =
@@ -58,14 +59,14 @@ fn of_bloom(block: &Block, chain: &Chain, header: &Bloom, logs: &Bloom) -> Vec<F
 }
 
 /// Each item that `header` lacks, at the first log that has it.
-fn culprits(block: &Block, chain: &Chain, header: &Bloom) -> Vec<Culprit> {
+fn items_not_in_bloom(block: &Block, chain: &Chain, header: &Bloom) -> Vec<ItemNotInBloom> {
     let mut seen = HashSet::new();
-    let mut culprits = Vec::new();
+    let mut lacked = Vec::new();
     for (log, bits) in HashedLogs::of(chain.logs(block)).iter() {
         for ((at, item), &bits) in (0u64..).zip(log.items()).zip(bits) {
             if !header.contains_bits(bits) && seen.insert(item) {
                 let lacking = Bloom::from_iter([bits]).difference(header);
-                culprits.push(Culprit {
+                lacked.push(ItemNotInBloom {
                     log: LogId::of(log),
                     topic: at.checked_sub(1),
                     item: Bytes::copy_from_slice(item),
@@ -74,7 +75,7 @@ fn culprits(block: &Block, chain: &Chain, header: &Bloom) -> Vec<Culprit> {
             }
         }
     }
-    culprits
+    lacked
 }
 
 /// Repeats each known mistake, to see whether it gives exactly the header's bloom.

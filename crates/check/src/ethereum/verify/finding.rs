@@ -8,84 +8,44 @@ use serde::Serialize;
 use super::Check;
 use super::decoded::{Obstacle, RowId, WrongValue};
 
-/// A list of examples stops at this many. The count beside it is of all.
+/// A list of examples stops at this many, and the count beside it is of all. The figure is our own
+/// choice: enough to show a pattern, while a verdict stays small.
 pub(super) const EXAMPLES: usize = 20;
 
+/// One thing that `verify` noticed about a block. In JSON, the variant's name is its `kind`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Finding {
     /// The header has bits that no log sets, so logs are missing.
-    HeaderOnlyBits {
-        bits: u64,
-    },
+    HeaderOnlyBits { bits: u64 },
     /// Items of the logs set bits that the header lacks.
-    LogsOnlyBits {
-        bits: u64,
-        count: u64,
-        items: Vec<Culprit>,
-    },
-    FewerReceipts {
-        receipts: u64,
-        transactions: u64,
-        missing: Vec<MissingReceipt>,
-    },
+    LogsOnlyBits { bits: u64, count: u64, items: Vec<ItemNotInBloom> },
+    /// The block has more transactions than receipts were given.
+    FewerReceipts { receipts: u64, transactions: u64, missing: Vec<MissingReceipt> },
     /// Log indexes skip values, which reveals missing logs that the bloom may hide.
-    LogIndexGaps {
-        count: u64,
-        log_indexes: Vec<u64>,
-    },
+    LogIndexGaps { count: u64, log_indexes: Vec<u64> },
     /// Receipts whose own bloom is not that of their logs.
-    WrongReceiptBlooms {
-        count: u64,
-        transaction_indexes: Vec<u64>,
-    },
+    WrongReceiptBlooms { count: u64, transaction_indexes: Vec<u64> },
     /// The last receipt's cumulative gas is not the header's.
-    GasUsedDiffers {
-        header_gas: u64,
-        receipts_gas: u64,
-    },
+    GasUsedDiffers { header_gas: u64, receipts_gas: u64 },
     /// The bloom matches and the root does not.
     HiddenFromBloom,
     /// Logs given beside the receipts that none of them holds.
-    LogsOutsideReceipts {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    LogsOutsideReceipts { count: u64, examples: Vec<LogId> },
     /// Logs of the receipts that the logs given beside them lack.
-    LogsOnlyInReceipts {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    LogsOnlyInReceipts { count: u64, examples: Vec<LogId> },
     /// Logs that lack columns, and have an item that the header's bloom lacks.
-    LogsOutsideBloom {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    LogsOutsideBloom { count: u64, examples: Vec<LogId> },
     /// Further copies of a log in one reply or export.
-    RepeatedLogs {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    RepeatedLogs { count: u64, examples: Vec<LogId> },
     /// Logs under another transaction than their receipt's, or than the block lists.
-    MisattributedLogs {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    MisattributedLogs { count: u64, examples: Vec<LogId> },
     /// Logs of this very block that are given only as removed.
-    RemovedLogs {
-        count: u64,
-        examples: Vec<LogId>,
-    },
+    RemovedLogs { count: u64, examples: Vec<LogId> },
     /// Cells of an export that are not the arguments of their logs.
-    WrongValues {
-        count: u64,
-        examples: Vec<WrongValue>,
-    },
+    WrongValues { count: u64, examples: Vec<WrongValue> },
     /// Decoded rows for which the receipts have no log of the event.
-    RowsWithoutLog {
-        count: u64,
-        examples: Vec<RowId>,
-    },
+    RowsWithoutLog { count: u64, examples: Vec<RowId> },
     /// Decoded rows that could not be compared in full.
     UndecodedRows {
         count: u64,
@@ -94,45 +54,29 @@ pub enum Finding {
         obstacle: Obstacle,
     },
     /// Logs whose index is not their receipt's, or not their place in the block.
-    RenumberedLogs {
-        count: u64,
-    },
+    RenumberedLogs { count: u64 },
     /// Indexes that different logs share.
-    LogIndexesRepeat {
-        count: u64,
-        log_indexes: Vec<u64>,
-    },
+    LogIndexesRepeat { count: u64, log_indexes: Vec<u64> },
     /// The bloom does not rule out the filter, and the export has nothing of this block.
     BloomAdmitsFilter,
     /// The parent is no block that the input has at the height before.
-    BrokenParentLink {
-        parent_hash: B256,
-        previous_hash: B256,
-    },
+    BrokenParentLink { parent_hash: B256, previous_hash: B256 },
     /// Receipts or logs of this height name another hash than its header has.
-    OfAnotherBlock {
-        header_hash: B256,
-    },
+    OfAnotherBlock { header_hash: B256 },
     /// Receipts or logs given as this block's name another hash or number.
     NamesAnotherBlock,
     /// Receipts whose transaction is not the one that the block lists at their place.
-    OtherTransactions {
-        count: u64,
-        transaction_indexes: Vec<u64>,
-    },
+    OtherTransactions { count: u64, transaction_indexes: Vec<u64> },
     /// The bloom is not empty, and the logs that were given for other blocks skip this one.
     NoLogsInRange,
     /// Other blocks of this height, which were kept apart from it.
-    RivalBlocks {
-        hashes: Vec<B256>,
-    },
+    RivalBlocks { hashes: Vec<B256> },
+    /// The header's fields do not hash to the stated hash.
     HeaderHashDiffers,
+    /// A known mistake that explains a wrong bloom.
     KnownCause(KnownCause),
     /// The chain's rules left these out of the checks.
-    SetAside {
-        receipts: u64,
-        logs: u64,
-    },
+    SetAside { receipts: u64, logs: u64 },
     /// Under this chain's rules nothing would fail.
     SuggestedChain {
         chain: &'static Chain,
@@ -150,6 +94,7 @@ pub(super) enum Weight {
     Warning,
     /// Data is missing or mislabelled, unless the user chose it so.
     Doubt,
+    /// Something is shown to be wrong, so the block fails.
     Fault,
 }
 
@@ -177,6 +122,7 @@ impl Findings {
         }
     }
 
+    /// The weight of the gravest finding.
     pub(super) fn weight(&self) -> Weight {
         self.heaviest.unwrap_or(Weight::Note)
     }
@@ -206,21 +152,19 @@ pub(super) fn examples<T>(all: impl IntoIterator<Item = T>) -> (u64, Vec<T>) {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "cause", rename_all = "snake_case")]
 pub enum KnownCause {
+    /// The node served a placeholder of all zeros.
     AllZeros,
+    /// The node served a placeholder of all ones.
     AllOnes,
-    BloomOfNeighbour {
-        number: u64,
-    },
-    LogsOfNeighbour {
-        number: u64,
-    },
+    /// The header has the bloom of the block at this height.
+    BloomOfNeighbour { number: u64 },
+    /// The logs make the bloom of the block at this height.
+    LogsOfNeighbour { number: u64 },
     /// Old Cronos headers keep the bits of failed transactions. This one fits, but is not proved.
     FailedTransactions,
     /// Made on purpose with the block's logs, this mistake gives the header's bloom.
     #[serde(untagged)]
-    Reproduced {
-        cause: Mistake,
-    },
+    Reproduced { cause: Mistake },
 }
 
 /// Where a log stands in its block, as far as the input tells.
@@ -238,9 +182,9 @@ impl LogId {
     }
 }
 
-/// An item that the header's bloom lacks.
+/// An address or topic of a log that the header's bloom lacks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Culprit {
+pub struct ItemNotInBloom {
     #[serde(flatten)]
     pub log: LogId,
     /// The topic's position, or `None` for the address.
@@ -250,6 +194,7 @@ pub struct Culprit {
     pub positions: Vec<u16>,
 }
 
+/// A transaction for which no receipt was given.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MissingReceipt {
     pub transaction_index: u64,

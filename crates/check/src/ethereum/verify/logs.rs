@@ -12,13 +12,15 @@ use crate::ethereum::commitments::{Checked, Checks};
 use crate::ethereum::filter::Filter;
 use crate::ethereum::numbering::Numbering;
 
-pub(super) struct Logs<'a> {
+/// The check of one block's logs against its receipts, its header and their own numbering.
+pub(super) struct LogCheck<'a> {
     pub(super) block: &'a Block,
     pub(super) chain: &'a Chain,
     pub(super) checks: &'a Checks,
     pub(super) settings: &'a Settings,
 }
 
+/// A finding that counts these logs and names the first few. `None` if there are none.
 fn naming<'a>(
     logs: impl IntoIterator<Item = &'a Log>,
     finding: fn(u64, Vec<LogId>) -> Finding,
@@ -27,7 +29,8 @@ fn naming<'a>(
     (count > 0).then(|| finding(count, examples))
 }
 
-impl<'a> Logs<'a> {
+impl<'a> LogCheck<'a> {
+    /// Adds a finding for each way in which the logs are missing, extra or mislabelled.
     pub(super) fn judge(&self, found: &mut Findings) {
         let block = self.block;
         let is_set_aside = self.chain.is_set_aside(block);
@@ -85,6 +88,7 @@ impl<'a> Logs<'a> {
         count as u64
     }
 
+    /// The lowest log index of an unfiltered export that has only a header beside it.
     pub(super) fn first_index(&self) -> Option<u64> {
         let block = self.block;
         let applies = self.filter().is_none() && block.receipts.is_none() && block.has_header();

@@ -12,12 +12,12 @@ use serde::Serialize;
 
 use super::decoded::RowCounts;
 use super::finding::{Findings, Weight};
-use super::logs::Logs;
+use super::logs::LogCheck;
 use super::{Settings, explain};
 use crate::Verdict;
 use crate::ethereum::commitments::{Checked, Unchecked};
 
-/// The first of these that fits a block.
+/// The overall verdict on a block: the first of these that fits it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
@@ -25,24 +25,34 @@ pub enum Standing {
     Failed,
     /// Data is missing or mislabelled, unless the user chose it so.
     InDoubt,
+    /// Every check was made, and matches.
     FullyChecked,
+    /// Some checks were made, and those match.
     PartlyChecked,
+    /// No check could be made.
     Unchecked,
 }
 
+/// The four things that `verify` works out again and compares with what a block states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
+    /// The header's logsBloom, from the logs.
     Bloom,
+    /// Each receipt's own bloom, from its logs.
     ReceiptBlooms,
+    /// The header's receipts root, from the receipts.
     ReceiptsRoot,
+    /// The block's hash, from the header's fields.
     HeaderHash,
 }
 
 impl Check {
+    /// How many variants there are.
     pub(super) const COUNT: usize = 4;
 }
 
+/// Everything that `verify` says of one block.
 #[derive(Clone, Debug, Serialize)]
 pub struct BlockVerdict {
     #[serde(flatten)]
@@ -56,44 +66,59 @@ pub struct BlockVerdict {
     pub receipt_blooms: Verdict,
     pub receipts_root: Verdict,
     pub header_hash: Verdict,
+    /// Bits of the header's bloom that no log sets. `None` without both a bloom and logs.
     pub header_only_bits: Option<u64>,
+    /// Bits that the logs set and the header's bloom lacks. `None` likewise.
     pub logs_only_bits: Option<u64>,
     pub transactions: Option<u64>,
     pub receipts: Option<u64>,
     pub logs: Option<u64>,
-    /// Given where a matching bloom is the only evidence that no log is missing.
+    /// How many logs set only bits that other logs set too, so that each could be lost unseen. It
+    /// is given where a matching bloom is the only evidence that no log is missing.
     pub logs_hidden_by_bloom: Option<u64>,
     /// The reason for each check that was not made.
-    pub unchecked: BTreeMap<Check, String>,
+    pub unchecked: BTreeMap<Check, Unchecked>,
     pub findings: Findings,
-    /// Digests of the header's bloom and of the logs', to spot a neighbour's.
     #[serde(skip)]
-    pub(super) digests: [Option<u64>; 2],
+    pub(super) digests: BloomDigests,
     #[serde(skip)]
     pub(super) chain_id: Option<u64>,
     #[serde(skip)]
     pub(super) parent: Option<B256>,
     #[serde(skip)]
-    pub(super) given: Given,
+    pub(super) given: GivenParts,
     #[serde(skip)]
     pub(super) decoded_rows: RowCounts,
 }
 
+/// Short hashes of a block's two blooms, by which a neighbour's bloom is recognised. Each is `None`
+/// where the bloom is absent or empty.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Given {
+pub(super) struct BloomDigests {
+    pub(super) of_header: Option<u64>,
+    pub(super) of_logs: Option<u64>,
+}
+
+/// Which parts of a block the input had.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GivenParts {
     pub(super) header: bool,
-    /// Logs apart from receipts, whole or not.
+    /// Whether logs were given apart from receipts, whole or not.
     pub(super) export: bool,
     pub(super) exported_logs: u64,
+    /// Whether an export has logs of other blocks and none of this one.
     pub(super) is_skipped_by_export: bool,
+    /// How many logs the user's filter selects.
     pub(super) filter_logs: u64,
     /// The lowest log index of an unfiltered export that has only a header beside it.
     pub(super) first_index: Option<u64>,
+    /// Whether any log was marked `removed`.
     pub(super) removed_logs: bool,
-    /// A filtered or partial export, and a bloom to hold it against.
+    /// Whether a filtered or partial export was held against the header's bloom.
     pub(super) part_of_bloom: bool,
 }
 
+/// Makes every check on one block that needs no other block.
 pub(in crate::ethereum) fn verify(block: &Block, settings: &Settings) -> BlockVerdict {
     let (rules, filter) = (settings.rules, settings.filter.as_ref());
     let (chain, mut checks) = (rules.chain_of(block), rules.check(block));
@@ -111,15 +136,15 @@ pub(in crate::ethereum) fn verify(block: &Block, settings: &Settings) -> BlockVe
         (Check::HeaderHash, &checks.header_hash),
     ];
     let reason = |(check, checked): (Check, &Checked)| match checked {
-        Checked::Unchecked(reason) => Some((check, reason.to_string())),
+        Checked::Unchecked(reason) => Some((check, reason.clone())),
         _ => None,
     };
     let unchecked: BTreeMap<_, _> = all.into_iter().filter_map(reason).collect();
     let bloom_only = checks.bloom == Checked::Match && unchecked.contains_key(&Check::ReceiptsRoot);
     let mut findings = explain::findings(block, rules, &checks);
-    let logs = Logs { block, chain, checks: &checks, settings };
+    let logs = LogCheck { block, chain, checks: &checks, settings };
     logs.judge(&mut findings);
-    let given = Given {
+    let given = GivenParts {
         header: block.has_header(),
         export: block.exported_logs().is_some(),
         exported_logs: block.exported_logs().map_or(0, <[_]>::len) as u64,
@@ -162,7 +187,10 @@ pub(in crate::ethereum) fn verify(block: &Block, settings: &Settings) -> BlockVe
         logs_hidden_by_bloom: bloom_only.then(|| HashedLogs::of(chain.logs(block)).hidden()),
         unchecked,
         findings,
-        digests: [block.header.bloom(), Some(checks.logs_bloom)].map(|bloom| digest(&bloom?)),
+        digests: BloomDigests {
+            of_header: block.header.bloom().as_ref().and_then(digest),
+            of_logs: digest(&checks.logs_bloom),
+        },
         chain_id: block.chain_id,
         parent: block.header.parent_hash().map(B256::new),
         given,

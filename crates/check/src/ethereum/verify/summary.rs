@@ -10,9 +10,10 @@ use super::decoded::RowCounts;
 use super::finding::Weight;
 use super::row::{BlockVerdict, Check, Standing};
 use crate::Verdict;
+use crate::ethereum::Unchecked;
 use crate::patchy::Patchy;
 
-/// Each block is counted in one of the first five, by its [`Standing`].
+/// The counts over all blocks. Each block is in exactly one of the first five, by its [`Standing`].
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
     pub failed: u64,
@@ -22,15 +23,16 @@ pub struct Summary {
     pub unchecked: u64,
     /// Blocks whose logs are proved to be all there are.
     pub logs_proved: u64,
-    /// Of those, the ones whose header does not hash to a stated hash, for want of a check.
+    /// Of the proved blocks, those whose header's hash was not checked.
     pub proved_to_unchecked_header: u64,
-    /// Of those, the ones that have logs in their receipts and were compared with no export.
+    /// Of the proved blocks, those that have logs in their receipts and were compared with no
+    /// export.
     pub proved_without_export: u64,
-    /// Of those, the ones that may also have system logs, which no root covers.
+    /// Of the proved blocks, those that may also have system logs, which no root covers.
     pub proved_but_for_system_logs: u64,
     /// Blocks with logs given apart from receipts, as `eth_getLogs` serves them.
     pub with_exported_logs: u64,
-    /// The logs in those.
+    /// How many logs those exports hold.
     pub exported_logs: u64,
     /// The logs that the filter selects, of the receipts or else of the export. 0 without a filter.
     pub filter_logs: u64,
@@ -40,6 +42,7 @@ pub struct Summary {
     pub bloom_only: u64,
     /// Of those blocks' logs, the share that could each be dropped without changing a bloom.
     pub share_hidden_by_bloom: Option<f64>,
+    /// Why checks could not be made.
     pub reasons: Vec<Reason>,
     /// Heights between the first and the last that the input lacks. A sample has many.
     pub heights_skipped: u64,
@@ -58,27 +61,32 @@ pub struct Summary {
     pub(super) decoded_rows: RowCounts,
 }
 
+/// One reason why one check could not be made, and in how many blocks.
 #[derive(Debug, Serialize)]
 pub struct Reason {
     pub check: Check,
-    pub reason: String,
+    pub reason: Unchecked,
     pub blocks: u64,
 }
 
-/// Passes on the rows of the range. Takes them by height.
-pub(super) struct Counted<'a> {
+/// Counts the verdicts of the chosen range and passes them on. They must come in order of height.
+pub(super) struct Counter<'a> {
     rows: &'a mut dyn Rows<BlockVerdict>,
     range: Option<BlockRange>,
     totals: Totals,
 }
 
+/// The summary so far, with what is needed to finish it.
 #[derive(Default)]
 struct Totals {
     summary: Summary,
-    reasons: BTreeMap<(Check, String), u64>,
-    /// Of the blocks for which only the bloom vouches.
+    /// By the check and the reason's text, which is the order in which they are reported.
+    reasons: BTreeMap<(Check, String), Reason>,
+    /// The logs of the blocks for which only the bloom vouches.
     logs: u64,
+    /// How many of those could each be dropped without changing their bloom.
     hidden: u64,
+    /// The height of the last block.
     last: Option<u64>,
     /// The blocks that came with a header or receipts. Logs alone skip the blocks that have none.
     whole: BlockSet,
@@ -88,7 +96,7 @@ struct Totals {
     bodies: Patchy,
 }
 
-impl<'a> Counted<'a> {
+impl<'a> Counter<'a> {
     pub(super) fn new(rows: &'a mut dyn Rows<BlockVerdict>, range: Option<BlockRange>) -> Self {
         Self { rows, range, totals: Totals::default() }
     }
@@ -120,15 +128,15 @@ impl<'a> Counted<'a> {
                 "Add what is missing, or choose other heights with --blocks.",
             ),
         ];
-        let reason = |((check, reason), blocks)| Reason { check, reason, blocks };
         let summary = Summary {
             share_hidden_by_bloom: (logs > 0).then(|| hidden as f64 / logs as f64),
-            reasons: reasons.into_iter().map(reason).collect(),
+            reasons: reasons.into_values().collect(),
             ..summary
         };
         (summary, gaps.into_iter().flatten().collect())
     }
 
+    /// Notes the block's height, and which of its parts were given.
     fn place(&mut self, block: &BlockVerdict) {
         let (totals, number) = (&mut self.totals, block.id.number);
         if let Some((number, last)) = number.and_then(|at| Some((at, totals.last.replace(at)?))) {
@@ -148,7 +156,7 @@ impl<'a> Counted<'a> {
     }
 }
 
-impl Rows<BlockVerdict> for Counted<'_> {
+impl Rows<BlockVerdict> for Counter<'_> {
     fn push(&mut self, block: BlockVerdict) {
         if BlockRange::excludes(self.range, block.id.number) {
             return;
@@ -181,7 +189,8 @@ impl Rows<BlockVerdict> for Counted<'_> {
         let is_checked = block.unchecked.len() < Check::COUNT || given.part_of_bloom;
         summary.with_a_check += u64::from(is_checked || block.standing == Standing::Failed);
         for (&check, reason) in &block.unchecked {
-            *totals.reasons.entry((check, reason.clone())).or_default() += 1;
+            let first = || Reason { check, reason: reason.clone(), blocks: 0 };
+            totals.reasons.entry((check, reason.to_string())).or_insert_with(first).blocks += 1;
         }
         if let Some((logs, hidden)) = block.logs.zip(block.logs_hidden_by_bloom) {
             summary.bloom_only += 1;

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::Decoding;
 
-/// Decoded rows that stand beside their block's receipts. Each is counted once.
+/// How the decoded rows fared against their blocks' receipts. Each row is counted once.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct RowCounts {
+    /// Every cell that was compared equals its log's argument.
     pub right: u64,
     /// A value differs, or the row names no log of the event.
     pub wrong: u64,
@@ -95,6 +96,7 @@ impl ExportSummary {
         self.decoded_rows.saturating_sub(self.rows.right + self.rows.wrong + self.rows.undecoded)
     }
 
+    /// The gap for the decoded rows that met no receipts, if there are any.
     pub fn gap(&self) -> Option<Gap> {
         let (unmet, all) = (self.unmet(), self.decoded_rows);
         let what = format!(

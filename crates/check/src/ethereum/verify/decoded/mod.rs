@@ -23,7 +23,8 @@ use self::value::Mismatch;
 use super::finding::{Finding, Findings, LogId, Weight, examples};
 use crate::ethereum::Filter;
 
-/// A finding quotes this many characters of a value. The largest number has 78.
+/// A finding quotes this many characters of a value. That is our own choice, and well above the 78
+/// digits of the largest 256-bit number.
 const QUOTED: usize = 200;
 
 /// A declaration that no log can fit.
@@ -40,6 +41,7 @@ pub struct Decoding {
     exports: Arc<dyn Exports + Send>,
 }
 
+/// An event that the user declared, ready to decode its logs.
 struct Declared {
     inputs: Vec<EventParam>,
     decoder: DynSolEvent,
@@ -64,7 +66,9 @@ pub struct WrongValue {
     pub row: RowId,
     pub column: String,
     pub argument: String,
+    /// What the cell holds.
     pub exported: String,
+    /// What the log holds.
     pub expected: String,
     #[serde(flatten)]
     pub alteration: Alteration,
@@ -101,7 +105,8 @@ impl Decoding {
         Ok(Self { events: events.iter().map(declared).collect::<Result<_, _>>()?, exports })
     }
 
-    /// Rows beside no receipts are left uncounted.
+    /// Compares the block's rows with the logs of its receipts, and adds what is wrong to `found`.
+    /// The rows of a block without receipts are left uncounted.
     pub(super) fn judge(
         &self,
         block: &Block,

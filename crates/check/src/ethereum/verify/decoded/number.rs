@@ -5,9 +5,11 @@ use serde::Serialize;
 
 /// Excel and LibreOffice keep this many significant digits.
 const SPREADSHEET_DIGITS: usize = 15;
-/// A number that is a tenth of another is more likely a slip. Tokens have from 2 to 24 decimals.
+/// The powers of ten that are taken for a token's decimals. Tokens have from 2 to 24, and we leave
+/// room above that. One power is left out, since a tenth of a number is more likely a slip.
 const DECIMALS: std::ops::RangeInclusive<i64> = 2..=36;
-/// A scaled number is called rounded only with this many digits, as fewer could agree by chance.
+/// A scaled number is called rounded only if it keeps this many digits. The figure is our own
+/// choice, as fewer could agree by chance.
 const TELLING_DIGITS: usize = 4;
 
 /// Why a cell is not the log's value. Each but the first is named only if applying it to that value
@@ -15,17 +17,16 @@ const TELLING_DIGITS: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "cause", rename_all = "snake_case")]
 pub enum Alteration {
+    /// No known cause gives the cell.
     Unknown,
+    /// The cell is empty or a null.
     Empty,
-    /// By a spreadsheet or a 64-bit float.
+    /// Rounded by a spreadsheet or a 64-bit float.
     Rounded,
     /// Divided by ten to the power of a token's decimals.
-    Scaled {
-        decimals: i64,
-    },
-    ScaledAndRounded {
-        decimals: i64,
-    },
+    Scaled { decimals: i64 },
+    /// Divided so, and then rounded.
+    ScaledAndRounded { decimals: i64 },
 }
 
 /// The number `0.digits` times ten to the power of `magnitude`.
