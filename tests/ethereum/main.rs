@@ -1,21 +1,11 @@
-//! `verify`, `saturation` and `logs-bloom`, end to end.
+//! `verify`, `saturation`, `logs-bloom` and `log-index`, end to end.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod archives;
-mod chains;
-mod corpus;
-mod decoded;
-mod doubts;
-mod explanations;
-mod exports;
-mod formats;
+mod input;
 mod log_index;
 mod logs_bloom;
-mod pairing;
-mod ranges;
 mod samples;
 mod saturation;
-mod tools;
-mod trust;
+mod verify;

@@ -9,7 +9,7 @@ use filterlab_testkit::nodes::EthereumNode;
 use filterlab_testkit::read_json_lines;
 use serde_json::{Value, json};
 
-use crate::faults::{BATCH_HABITS, PASSING, on_batches};
+use crate::record::flaky_servers::{BATCH_HABITS, PASSING, on_batches};
 use crate::rig::*;
 use crate::support::{self, Run, Scratch};
 
@@ -114,6 +114,6 @@ fn anvil_through_a_faulty_proxy() {
         assert_eq!(record(ALL, &proxy(singly.clone(), on_batches(habit))).lines(), clean);
     }
 
-    let server = faithful(crate::receipts::dropping_a_log(node));
+    let server = faithful(crate::record::receipts::dropping_a_log(node));
     record(ALL, &server).exits(1).says("block 4: mismatch in receipts root");
 }

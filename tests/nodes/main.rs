@@ -6,22 +6,12 @@ mod support;
 
 mod rig;
 
-mod bitcoin_faults;
 mod coins;
 mod coins_faults;
-mod connection;
 mod ethereum_nodes;
-mod exports;
-mod faults;
-mod files;
 mod filter_index;
-mod growing;
-mod heights;
 mod knots;
 mod light_clients;
-mod provider;
-mod provider_state;
-mod receipts;
-mod recording_faults;
-mod seeking;
-mod usage;
+mod record;
+mod verify_export;
+mod verify_provider;

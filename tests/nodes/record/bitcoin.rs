@@ -82,7 +82,7 @@ fn a_kept_block_is_checked_again_before_it_is_vouched_for() {
     // The last transaction's lock time, which the merkle root covers and the header does not show.
     let damaged = read_text(&file).replace(r#"00","prevouts":"#, r#"ff","prevouts":"#);
     std::fs::write(&file, damaged).unwrap();
-    record_to(&file, TIP, &server).refuses(&["not a recording of these blocks"]);
+    record_to(&file, TIP, &server).refuses(&["1 Bitcoin block (113)", "is damaged"]);
     std::fs::rename(&file, partial_of(&file)).unwrap();
     record_to(&file, TIP, &server).refuses(&["damaged"]);
 }

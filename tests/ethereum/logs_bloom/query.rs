@@ -1,29 +1,10 @@
-//! Building and querying blooms.
+//! `logs-bloom query`
 
 use serde_json::{Value, json};
 
+use super::{HOLDER, TRANSFER};
 use crate::samples::*;
 use crate::support::{self, run};
-
-const HOLDER: &str = "0x9035e9004a4f1e88c296be507c5cea8f99ff8a63";
-const TRANSFER: &str = "Transfer(address,address,uint256)";
-
-#[test]
-fn items_set_their_known_bits() {
-    let zeros = "00".repeat(32);
-    let flags = format!("--address {HOLDER} --topic {zeros} --indexed {HOLDER} --event");
-    let built = support::json(&format!("logs-bloom build {flags} {TRANSFER}"), &[]);
-    let bits: Vec<_> = list(&built["items"]).iter().map(|item| item["positions"].clone()).collect();
-    let known = [[88, 1179, 1005], [1443, 481, 1060], [269, 1241, 1163], [333, 651, 992]];
-    assert_eq!(Value::from(bits), json!(known));
-    assert_eq!(built["bits_set"], 12);
-}
-
-#[test]
-fn logs_build_their_headers_bloom() {
-    let built = support::json("logs-bloom build tests/node-output/anvil/eth_getLogs.json", &[]);
-    assert_eq!(built["bloom"], anvil()[0]["logsBloom"]);
-}
 
 #[test]
 fn conditions_are_joined_by_and_and_alternatives_by_or() {
@@ -70,8 +51,6 @@ fn logs_tell_real_maybes_from_false_ones() {
 fn slips_are_refused() {
     run(&format!("logs-bloom query --address {HOLDER}"), &[]).refuses(&["--builtin"]);
     run("logs-bloom query --builtin", &[]).refuses(&["nothing to look for"]);
-    run("logs-bloom build --topic 0x01", &[]).refuses(&["32 bytes"]);
-    run("logs-bloom build --event Transfer(adress)", &[]).refuses(&["`adress` is not an ABI type"]);
     run(&format!("logs-bloom query --address {HOLDER} --bloom 0x00"), &[])
         .refuses(&["512 hex digits"]);
 }

@@ -85,3 +85,13 @@ fn a_sampled_block_beyond_the_export_is_not_said_to_pass() {
     let result = on_files("verify --strict", &[&sample, &rows]).exits(1).json();
     assert_eq!(each(&result, "standing"), json!(["fully_checked", "in_doubt"]));
 }
+
+#[test]
+fn a_range_must_select_something_and_be_unambiguous() {
+    let selected = only_block(run("verify --builtin --blocks 15000003 --format json", &[]), 0);
+    assert_eq!(selected["number"], 15_000_003);
+    run("verify --builtin --blocks 1:2", &[]).refuses(&["--blocks 1:2", "15000000:25215357"]);
+    let on = |chain: u64| json!({"chain_id": chain, "block": {"number": chain}});
+    on_files("verify --blocks 1", &[&on(1), &on(10)]).refuses(&["chains 1 and 10"]);
+    on_files("verify --blocks 1", &[&on(1), &json!({"block": {}})]).refuses(&["unknown height"]);
+}

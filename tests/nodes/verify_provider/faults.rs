@@ -193,7 +193,7 @@ fn a_reorg_during_the_run_is_no_fault() {
 
 #[test]
 fn receipts_that_agree_with_the_logs_must_still_match_their_root() {
-    let both = planted(crate::receipts::dropping_a_log(replayed_anvil()), FAULTS[2].0);
+    let both = planted(crate::record::receipts::dropping_a_log(replayed_anvil()), FAULTS[2].0);
     let result = report(both, 1);
     assert_eq!(
         (&result["faults"][0]["kind"], &result["faults"][0]["number"]),

@@ -7,8 +7,8 @@ use filterlab_testkit::nodes::{Reply, Server};
 use filterlab_testkit::{read_json_lines, repository};
 use serde_json::json;
 
-use crate::files::{NAMES, up_to};
-use crate::recording_faults::with_another_block_2;
+use crate::record::hosted_providers::with_another_block_2;
+use crate::record::resuming::{NAMES, up_to};
 use crate::rig::*;
 use crate::support::{self, Scratch};
 
@@ -148,13 +148,36 @@ fn another_chain_or_a_node_that_is_behind_changes_nothing() {
     let other_id = edited(replayed_anvil(), "eth_chainId", |id| *id = json!("0x1"));
     for (words, server, phrase) in [
         (FOLLOW, faithful(same_genesis), "not on this node's chain"),
-        (FOLLOW, faithful(other_id), "not a recording of these blocks"),
-        (FOLLOW, ending_at(2, replayed_anvil()), "may be behind"),
-        ("ethereum --blocks 1:latest", faithful(replayed_anvil()), "not a recording of these"),
-        ("ethereum --last 7", faithful(replayed_anvil()), "not a recording of these"),
+        (
+            FOLLOW,
+            faithful(other_id),
+            "records other blocks: 7 Ethereum blocks (0 to 6) of chain 1;",
+        ),
+        (FOLLOW, ending_at(2, replayed_anvil()), "latest block is 2; the node may be behind"),
+        ("ethereum --last 7", faithful(replayed_anvil()), "a finished file grows only if"),
     ] {
         record_to(&file, words, &server).refuses(&[phrase]);
         assert!(fs::read(&file).unwrap() == before && !partial_of(&file).exists(), "{phrase}");
+    }
+}
+
+#[test]
+fn a_refusal_says_what_the_file_holds_and_how_the_command_differs() {
+    for name in NAMES {
+        let (scratch, server) = (Scratch::new(), faithful(replayed_anvil()));
+        let file = scratch.path(name);
+        record_to(&file, "ethereum --blocks 1:4", &server).exits(0);
+        let before = fs::read(&file).unwrap();
+        for (flags, difference) in [
+            ("--blocks 1:2", "go past block 2, where this command ends"),
+            ("--blocks 1:latest-3", "go past block 3, where this command ends"),
+            ("--blocks 2:latest", "other blocks: 5 Ethereum blocks (2 to 6)"),
+            ("--blocks 1:4 --headers-only", "other blocks: 4 Ethereum headers (1 to 4)"),
+        ] {
+            record_to(&file, &format!("ethereum {flags}"), &server)
+                .refuses(&["holds 4 Ethereum blocks (1 to 4) of chain 31337", difference]);
+            assert!(fs::read(&file).unwrap() == before && !partial_of(&file).exists(), "{flags}");
+        }
     }
 }
 

@@ -157,7 +157,7 @@ fn headers_resume_from_whole_batches() {
 fn a_mismatch_from_before_the_stop_is_still_reported() {
     let scratch = Scratch::new();
     let file = scratch.path("blocks.zst");
-    interrupt(&file, ALL, crate::receipts::dropping_a_log(replayed_anvil()), 6);
+    interrupt(&file, ALL, crate::record::receipts::dropping_a_log(replayed_anvil()), 6);
     record_to(&file, ALL, &faithful(replayed_anvil())).exits(1).says("block 4: mismatch");
 }
 

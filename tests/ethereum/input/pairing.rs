@@ -1,9 +1,8 @@
-//! Records in several files, and two sources of the same blocks.
+//! How the records of one block find each other across files.
 
 use serde_json::{Value, json};
 
 use crate::samples::*;
-use crate::support::{Scratch, run};
 
 #[test]
 fn order_and_repeats_change_nothing() {
@@ -66,33 +65,4 @@ fn an_empty_answer_for_a_block_with_logs_fails() {
         let block = only_block(on_files("verify", &[&header, &empty]), 1);
         assert_eq!(verdicts(&block), ["mismatch", "unchecked", "match"]);
     }
-}
-
-#[test]
-fn a_range_must_select_something_and_be_unambiguous() {
-    let selected = only_block(run("verify --builtin --blocks 15000003 --format json", &[]), 0);
-    assert_eq!(selected["number"], 15_000_003);
-    run("verify --builtin --blocks 1:2", &[]).refuses(&["--blocks 1:2", "15000000:25215357"]);
-    let on = |chain: u64| json!({"chain_id": chain, "block": {"number": chain}});
-    on_files("verify --blocks 1", &[&on(1), &on(10)]).refuses(&["chains 1 and 10"]);
-    on_files("verify --blocks 1", &[&on(1), &json!({"block": {}})]).refuses(&["unknown height"]);
-}
-
-#[test]
-fn against_lists_a_dropped_log_even_if_the_rest_were_renumbered() {
-    let [header, receipts, mut logs] = anvil();
-    let scratch = Scratch::new();
-    let ours = scratch.write("ours", format!("{header}{receipts}"));
-    let against = |logs: &Value| {
-        run("verify --format json --against", &[&scratch.write("theirs", logs.to_string()), &ours])
-    };
-    assert_eq!(against(&logs).exits(0).json()["against"]["compared"], 1);
-
-    let dropped = list_mut(&mut logs).remove(2);
-    (0..4).for_each(|at| logs[at]["logIndex"] = at.into());
-    let result = against(&logs).exits(1).json();
-    let [missing] = &list(&result["against"]["missing_logs"])[..] else { panic!("{result}") };
-    assert_eq!((&missing["missing_from"], &missing["log_index"]), (&json!("against"), &json!(2)));
-    assert_eq!(missing["topics"], dropped["topics"]);
-    against(&builtin(19_807_080)).refuses(&["no block whose logs both sources give"]);
 }

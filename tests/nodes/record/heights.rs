@@ -5,7 +5,7 @@ use std::fs;
 use filterlab_testkit::{corpus, read_json_lines, read_text, repository};
 use serde_json::Value;
 
-use crate::files::up_to;
+use crate::record::resuming::up_to;
 use crate::rig::*;
 use crate::support::Scratch;
 

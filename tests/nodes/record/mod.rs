@@ -1,0 +1,12 @@
+//! `record ethereum` and `record bitcoin`.
+
+mod bitcoin;
+mod choosing_blocks;
+mod connection;
+pub mod flaky_servers;
+mod growing;
+mod heights;
+mod hosted_providers;
+pub mod receipts;
+mod resuming;
+mod seeking;

@@ -1,0 +1,4 @@
+//! `verify-provider`.
+
+mod faults;
+mod state;
