@@ -120,6 +120,10 @@ fn the_readmes_offline_jobs_succeed() {
 fn the_readme_and_the_reference_quote_the_program() {
     for page in [
         "README.md",
+        "docs/commands.md",
+        "docs/json.md",
+        "docs/json-sizes.md",
+        "docs/whole-chain.md",
         "docs/exit-status.md",
         "docs/exports.md",
         "docs/fetches.md",
