@@ -124,6 +124,20 @@ pub fn rate_with_interval(measured: &Rate) -> String {
     format!("{}{}", rate(measured), interval(&percent(measured.low), &percent(measured.high)))
 }
 
+/// Explains the brackets beside these measured rates, and the `<` of one that had no hits.
+pub fn brackets(rates: impl IntoIterator<Item = Rate>) -> String {
+    let (unseen, seen): (Vec<_>, Vec<_>) = rates.into_iter().partition(|rate| rate.hits == 0);
+    let sentences = [
+        (seen, "Brackets give the range in which the true rate probably lies (95% confidence)."),
+        (
+            unseen,
+            "\"<\" means that no case was seen, and that the true rate is probably lower than the figure.",
+        ),
+    ];
+    let needed = sentences.into_iter().filter(|(rates, _)| !rates.is_empty());
+    Vec::from_iter(needed.map(|(_, sentence)| sentence)).join(" ")
+}
+
 /// ` (1.2-3.4 kB)`, naming a shared unit once. Nothing if the two ends read the same.
 fn interval(low: &str, high: &str) -> String {
     let unit_at = |text: &str| {

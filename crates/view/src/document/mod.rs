@@ -27,6 +27,8 @@ pub struct Document {
 pub enum Part {
     /// Wrapped to the page.
     Paragraph(String),
+    /// A paragraph on a flag or a command that would show more. `explore` leaves it out.
+    Hint(String),
     /// One wrapped line for each point.
     List(Vec<String>),
     /// Kept exactly as it is: hex to copy, a formula, a drawing.
@@ -42,6 +44,11 @@ pub enum Part {
 impl Document {
     pub fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
         self.push(Part::Paragraph(text.into()))
+    }
+
+    /// Adds a paragraph that only a user of the command line can act on.
+    pub fn hint(&mut self, text: impl Into<String>) -> &mut Self {
+        self.push(Part::Hint(text.into()))
     }
 
     /// An empty list adds nothing.
@@ -85,6 +92,24 @@ impl Document {
         self
     }
 
+    /// The document for a page that has controls in place of flags.
+    pub fn without_hints(self) -> Self {
+        let kept = self.parts.into_iter().filter_map(|part| match part {
+            Part::Hint(_) => None,
+            Part::Details { topic, document } => {
+                Some(Part::Details { topic, document: document.without_hints() })
+            }
+            part => Some(part),
+        });
+        Self { parts: kept.collect() }
+    }
+
+    /// Whether `--details` would show more of it.
+    pub fn has_details(&self) -> bool {
+        let adds = |part: &Part| matches!(part, Part::Details { document, .. } if !document.shown().is_empty());
+        self.parts.iter().any(adds)
+    }
+
     /// The document with another after it, and after its details.
     pub(crate) fn followed_by(mut self, ending: Self) -> Self {
         self.push(Part::Details { topic: String::new(), document: ending });
@@ -96,7 +121,7 @@ impl Document {
         let (mut shown, mut details) = (Vec::new(), Vec::new());
         for part in &self.parts {
             match part {
-                Part::Paragraph(text) => shown.push(Shown::Paragraph(text)),
+                Part::Paragraph(text) | Part::Hint(text) => shown.push(Shown::Paragraph(text)),
                 Part::List(points) => shown.push(Shown::List(points)),
                 Part::Verbatim(text) => shown.push(Shown::Verbatim(text)),
                 Part::Table(table) => shown.extend(table.is_shown().then_some(Shown::Table(table))),
