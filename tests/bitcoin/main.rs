@@ -1,20 +1,32 @@
-//! The `bip158` commands, `bip37 build` and `match`, and the Bitcoin formats, end to end.
+//! The `bip158` and `bip37` commands, end to end. Their audits are tested in `tests/leak`.
+//!
+//! A module is named for its command, without `bip158`. The others test input that several commands
+//! share.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod bip37;
+// Helpers.
+mod exports;
+mod made;
+mod samples;
+mod steps;
+
+mod addresses;
+mod bip37_build_and_match;
+mod bip37_test_and_merkleblock;
 mod build;
 mod corpus;
-mod debugging;
-mod derived;
-mod downloads;
+mod decode;
+mod derived_scripts;
 mod formats;
-mod made;
+mod headers;
 mod node_folder;
-mod samples;
+mod restore;
 mod scan;
-mod stored;
+mod scan_damaged_filters;
+mod scan_downloads;
+mod scan_wallets;
 mod sweep;
 mod verify;
-mod wallets;
+mod verify_coding;

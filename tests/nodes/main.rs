@@ -6,11 +6,9 @@ mod support;
 
 mod rig;
 
-mod coins;
-mod coins_faults;
+mod bip158;
+mod bip37_match;
 mod ethereum_nodes;
-mod filter_index;
-mod knots;
 mod light_clients;
 mod record;
 mod verify_export;

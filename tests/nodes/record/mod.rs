@@ -7,6 +7,7 @@ pub mod flaky_servers;
 mod growing;
 mod heights;
 mod hosted_providers;
+mod knots;
 pub mod receipts;
 mod resuming;
 mod seeking;

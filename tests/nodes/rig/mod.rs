@@ -1,6 +1,7 @@
 //! Nodes to record from, real or replayed, and a proxy that stands between them and the program.
 
 pub mod ethereum_chain;
+pub mod knots;
 pub mod peer;
 pub mod regtest_chain;
 mod replay;

@@ -1,33 +1,13 @@
-//! Wallets' exports and gap limits, on the blocks that `exports/README.md` describes.
+//! `bip158 scan` on wallets' exports, and how far along each branch it looks.
 
-use std::path::PathBuf;
-
-use filterlab_testkit::{read_json, read_text, repository};
+use filterlab_testkit::{read_json, repository};
 use serde_json::{Value, json};
 
-use crate::samples::{knots, list, number, text};
-use crate::support::{Run, Scratch, json, run};
+use crate::exports::{BUSY, export, files, on_blocks_of};
+use crate::samples::{list, number, text};
+use crate::support::{Scratch, json};
 
 const FUNDED: [u64; 4] = [115, 116, 118, 119];
-const BUSY: &str = "wallet-used-past-the-range";
-
-/// The blocks and the wallet of a folder.
-fn files(name: &str) -> [PathBuf; 2] {
-    let entries = repository("tests/bitcoin/exports").join(name).read_dir().expect("a folder");
-    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    files.sort();
-    files.try_into().expect("two files")
-}
-
-fn export(name: &str) -> String {
-    read_text(&files(name)[1])
-}
-
-fn on_blocks_of(name: &str, words: &str, wallet: &str) -> Run {
-    let scratch = Scratch::new();
-    let (blocks, wallet) = (&files(name)[0], scratch.write("wallet", wallet));
-    run(&format!("bip158 {words} --format json"), &[blocks, &"--wallet", &wallet])
-}
 
 fn heights(scan: &Value) -> Vec<u64> {
     list(&scan["matches"]).iter().filter_map(|row| row["height"].as_u64()).collect()
@@ -202,50 +182,4 @@ fn a_range_grows_with_its_matches_and_says_where_it_ended() {
         let late = on_blocks_of(BUSY, "scan --blocks 119", &stated).exits(0).json();
         assert_eq!(heights(&late), [119], "{key}");
     }
-}
-
-#[test]
-fn the_addresses_listed_are_the_nodes() {
-    let words = "bip158 addresses --derive 20 --network regtest --wallet";
-    let listed = json(words, &[&knots("descriptor.txt")]);
-    let receiving = list(&listed["addresses"]).iter().filter(|row| row["branch"] == 1);
-    assert!(
-        receiving.map(|row| &row["address"]).eq(list(&read_json(&knots("deriveaddresses.json"))))
-    );
-}
-
-#[test]
-fn a_restore_counts_what_its_gap_limit_fetches_and_misses() {
-    let restore = |flags: &str| on_blocks_of(BUSY, &format!("restore {flags}"), &export(BUSY));
-    let built = json("bip158 build", &[&files(BUSY)[0]]);
-    let whole = restore("--gap-limit 15").exits(0).json();
-    let cost = &whole["counted"];
-    assert_eq!(cost["right"], json!({"blocks": 6.0, "bytes": built["block_bytes"]}));
-    assert_eq!(
-        number(&cost["download_bytes"]),
-        number(&built["block_bytes"]) + number(&built["filter_bytes"])
-    );
-    assert_eq!((&cost["passes"], &whole["scripts"]), (&json!(2), &json!(1_201 + 2 * 15)));
-
-    // Index 15 is the first beyond 14 unused addresses, and the one block fetched pays it too.
-    let short = restore("--gap-limit 14").exits(1).json();
-    assert_eq!(
-        (number(&short["counted"]["right"]["blocks"]), &short["blocks_missed"]),
-        (1.0, &json!(6))
-    );
-    assert_eq!(
-        (&short["gap_limit_needed"], &whole["gap_limit_needed"]),
-        (&json!(15), &json!(null))
-    );
-    let missed = list(&short["missed_blocks"]).iter().map(|row| &row["hash"]);
-    assert!(missed.eq(list(&built["blocks"]).iter().map(|row| &row["hash"])));
-    let late = restore("--birthday 116").exits(1).json();
-    assert_eq!((&late["counted"]["filters"], &late["blocks_missed"]), (&json!(4), &json!(4)));
-    restore("--tip 116").refuses(&["--tip"]);
-
-    let words = "bip158 restore --addresses 960 --active-blocks 10 --birthday 114 --tip 600113";
-    let shape = &json(words, &[&files(BUSY)[0]])["projected"];
-    assert_eq!(number(&shape["filter_bytes"]), 1e5 * number(&built["filter_bytes"]));
-    let expected = 599_990.0 * (1.0 - (1.0 - 1.0 / 784_931.0_f64).powi(1_000));
-    assert!((number(&shape["wrong"]["blocks"]) - expected).abs() < 0.01);
 }
