@@ -6,8 +6,12 @@ use filterlab_chain::{Blocks, Delivery, Halt, Streamed, Visitor};
 
 use crate::Experiment;
 
-/// Where rows go, one at a time and in order.
+/// Takes the rows of an experiment, one at a time and in the blocks' order.
+///
+/// A pass may start again, so rows must be kept where they can still be taken back, and not printed
+/// as they come.
 pub trait Rows<Row>: Send {
+    /// Takes the next row.
     fn push(&mut self, row: Row);
 
     /// Forgets the rows so far, as the pass begins again.
@@ -31,7 +35,9 @@ impl<Row> Rows<Row> for () {
     fn clear(&mut self) {}
 }
 
-/// Passes on what the function picks out of each row.
+/// Turns each of an experiment's rows into any number of rows of output.
+///
+/// The first field takes the output. The second is the function that makes it of a row.
 pub struct FlatMapRows<'a, Row, Picks: IntoIterator>(
     pub &'a mut dyn Rows<Picks::Item>,
     pub fn(Row) -> Picks,
@@ -47,11 +53,13 @@ impl<Row, Picks: IntoIterator> Rows<Row> for FlatMapRows<'_, Row, Picks> {
     }
 }
 
-/// The summary of an experiment whose rows are not wanted.
+/// Runs an experiment over the blocks, and returns its summary. Its rows are dropped.
 pub fn run<E: Experiment>(blocks: &dyn Blocks, experiment: E) -> Result<E::Summary, E::Error> {
     run_listing(blocks, experiment, &mut ())
 }
 
+/// Runs an experiment over the blocks, hands each row to `rows`, and returns the summary.
+/// [`Experiment`] says what is called when.
 pub fn run_listing<E: Experiment>(
     blocks: &dyn Blocks,
     experiment: E,
@@ -66,13 +74,16 @@ pub fn run_listing<E: Experiment>(
     pass.experiment.finish(state.totals?)
 }
 
+/// An experiment under way, in the form in which a stream of blocks can call it.
 struct Pass<'a, E: Experiment> {
     experiment: E,
     /// Never contended, as deliveries come one at a time.
     state: Mutex<State<'a, E>>,
 }
 
+/// What a pass has made so far.
 struct State<'a, E: Experiment> {
+    /// The first error takes the place of the totals.
     totals: Result<E::Totals, E::Error>,
     rows: &'a mut dyn Rows<E::Row>,
 }

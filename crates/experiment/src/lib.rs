@@ -16,5 +16,5 @@ pub use fold::Experiment;
 pub use mean::{Mean, RunningMean};
 pub use quantile::{Histogram, quantile};
 pub use rate::{Confidence, Rate, RunningRate, Tally};
-pub use rationed::{Probing, Ration, Rationed};
+pub use rationed::{Probing, Ration, Rationed, RationedTotals};
 pub use seed::{Generator, Seed, random_bytes};

@@ -48,12 +48,12 @@ impl Mean {
     }
 }
 
-/// The values so far, in constant space (Welford's method).
+/// Works out a [`Mean`] one value at a time, in constant space, by Welford's method.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunningMean {
     samples: u64,
     sum: f64,
-    /// Of the deviations from the mean.
+    /// The sum of the squared deviations from the mean.
     squares: f64,
 }
 
@@ -68,6 +68,7 @@ impl Extend<f64> for RunningMean {
 }
 
 impl RunningMean {
+    /// Adds a whole number as one value. `None` adds nothing.
     pub fn add_count(&mut self, count: impl Into<Option<u64>>) {
         self.extend(count.into().map(|count| count as f64));
     }
@@ -80,7 +81,9 @@ impl RunningMean {
         self.sum
     }
 
-    /// `None` if there were no values.
+    /// The mean of the `n` values so far, or `None` if there were none. Its interval is `mean +- t
+    /// * s / sqrt(n)`, where `s` is their standard deviation and `t` is Student's quantile for `n -
+    /// 1` degrees of freedom.
     pub fn mean(&self) -> Option<Mean> {
         let (samples, count) = (self.samples, self.samples as f64);
         let mean = self.sum / count;

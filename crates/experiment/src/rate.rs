@@ -16,10 +16,12 @@ impl Confidence {
     /// 99.9%, for deciding whether a measurement agrees with a prediction.
     pub const AGREEMENT: Self = Self(0.999);
 
+    /// How many standard deviations of a normal distribution the interval reaches to either side.
     fn normal(self) -> f64 {
         Normal::standard().inverse_cdf(0.5 + self.0 / 2.0)
     }
 
+    /// The same for Student's distribution with so many degrees of freedom.
     pub(crate) fn student(self, freedom: f64) -> f64 {
         match StudentsT::new(0.0, 1.0, freedom) {
             // Further out, t equals the normal quantile to three places and is slow to invert.
@@ -81,8 +83,10 @@ pub struct Rate {
     pub trials: u64,
     pub low: f64,
     pub high: f64,
+    /// How many independent trials the count is worth. See [`Rate::across`].
     #[serde(skip)]
     effective_trials: f64,
+    /// The degrees of freedom of that estimate, if it came from the spread between groups.
     #[serde(skip)]
     freedom: Option<f64>,
 }
@@ -116,7 +120,10 @@ impl Rate {
         Tally::new(self.hits, self.trials)
     }
 
-    /// The interval at another confidence.
+    /// The lower and upper end of Wilson's interval at this confidence.
+    ///
+    /// For the rate `p`, the normal quantile `z` and `n` effective trials, let `d = z^2 / n`. The
+    /// ends are then `(p + d / 2 +- sqrt(d p (1 - p) + d^2 / 4)) / (1 + d)`.
     pub fn interval(&self, confidence: Confidence) -> (f64, f64) {
         let z = confidence.normal();
         // A spread estimated from few groups is itself uncertain.
@@ -137,7 +144,7 @@ impl Rate {
     }
 }
 
-/// The groups of [`Rate::across`] so far, in constant space.
+/// Works out [`Rate::across`] one group at a time, in constant space.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunningRate {
     groups: u64,
@@ -183,7 +190,8 @@ impl RunningRate {
         Rate::with_effective_trials(self.total, rate * (1.0 - rate) / variance, Some(count - 1.0))
     }
 
-    /// The same, where each group drew its trials from one pool of so many.
+    /// As [`rate`](Self::rate), where each group drew its trials from one shared pool of `pool`
+    /// items.
     ///
     /// The pool's own luck moves the groups together, so their spread does not show it. Its
     /// variance is added at its largest, which it has when the groups are all alike.

@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-/// A portable generator.
+/// The generator of random numbers. It gives the same numbers on every platform.
 pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The root of an experiment's randomness. Each piece of work derives its own stream by name and
@@ -13,6 +13,7 @@ pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 pub struct Seed(u64);
 
 impl Seed {
+    /// The seed of a run without `--seed`. Any fixed number would do.
     pub const DEFAULT: Self = Self(1);
 
     pub const fn new(value: u64) -> Self {
@@ -38,6 +39,7 @@ impl Seed {
     }
 }
 
+/// Draws `N` bytes.
 pub fn random_bytes<const N: usize>(generator: &mut Generator) -> [u8; N] {
     let mut bytes = [0; N];
     rand::Rng::fill_bytes(generator, &mut bytes);

@@ -14,17 +14,25 @@ use crate::Error;
 use filterlab_chain::{BlockSet, Blocks, Origin};
 use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 
-/// What anyone can read off a filter.
+/// What anyone can read off a BIP37 filter, without testing any item against it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Description {
     pub bytes: u32,
+    /// The number of hash functions.
     pub hashes: u32,
+    /// The number that the wallet chose to vary the hash functions with.
     pub tweak: u32,
+    /// Which matches make the node add an outpoint, spelled as `--update` takes it.
     pub update: &'static str,
+    /// The share of bits that are set.
     pub fill: f64,
+    /// The false-positive rate, `fill ^ hashes`.
     pub fp_from_fill: f64,
     pub matches_everything: bool,
+    /// How many elements would most likely set that many bits. `None` if the filter matches
+    /// everything.
     pub estimated_elements: Option<f64>,
+    /// The known wallet programs that could have made it.
     pub fits_profiles: Vec<&'static str>,
 }
 
@@ -60,14 +68,18 @@ pub(crate) fn pushes(script: &Script) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// The result of `bip37 build`.
 #[derive(Debug, Serialize)]
 pub struct BuiltFilter {
+    /// The payload of the `filterload` message, in hex.
     pub filterload: String,
-    /// Distinct elements inserted, and the number that the filter was sized for.
+    /// The distinct elements that were inserted.
     pub inserted: u64,
+    /// The number of elements that the filter was sized for.
     pub capacity: u64,
+    /// The false-positive rate that it was sized for.
     pub target_fp: f64,
-    /// Whether the rate from the fill is more than twice that.
+    /// Whether the rate that its fill gives is more than twice the target.
     pub misses_target: bool,
     /// The wallet's scripts whose key the profile would insert, and the file does not reveal.
     pub missing_keys: u64,
@@ -106,23 +118,29 @@ pub fn build(
     })
 }
 
+/// The result of `bip37 match`, over all the blocks.
 #[derive(Debug, Serialize)]
 pub struct MatchSummary {
     pub origin: Origin,
 
     pub matched_transactions: u64,
+    /// The size of all merkleblocks and matched transactions.
     pub download_bytes: u64,
+    /// The filter as the wallet sent it.
     pub filter: Description,
     /// The node's copy after the last block, with every outpoint that it added.
     pub filter_after: Description,
     pub filterload_after: String,
 }
 
+/// What a node would send the filter's owner for one block.
 #[derive(Clone, Debug, Serialize)]
 pub struct MatchedBlock {
     pub height: Option<u64>,
     pub hash: BlockHash,
+    /// The transactions that match.
     pub txids: Vec<Txid>,
+    /// The payload of the `merkleblock` message, in hex.
     pub merkleblock: String,
     /// The merkleblock and the matched transactions.
     pub download_bytes: u64,
@@ -134,8 +152,11 @@ pub fn match_blocks(
     loaded: &Filter,
     rows: &mut dyn Rows<MatchedBlock>,
 ) -> Result<MatchSummary, Error> {
-    let Served { filter, matched_transactions, download_bytes, heights } =
-        run_listing(blocks, Serve(loaded), &mut FlatMapRows(rows, |(_, matched)| matched))?;
+    let Served { filter, matched_transactions, download_bytes, heights } = run_listing(
+        blocks,
+        Serve(loaded),
+        &mut FlatMapRows(rows, |row: WaitingBlock| row.matched),
+    )?;
     let filter = filter.ok_or_else(|| Error::no_blocks(blocks))?;
     blocks.report_missing(&heights);
     Ok(MatchSummary {
@@ -148,30 +169,42 @@ pub fn match_blocks(
     })
 }
 
+/// The experiment that plays the node for one filter.
 struct Serve<'a>(&'a Filter);
 
+/// What the node has sent so far.
 #[derive(Default)]
 struct Served {
-    /// The node's copy.
+    /// The node's copy of the filter, which its matches update. `None` before the first block.
     filter: Option<Filter>,
     matched_transactions: u64,
     download_bytes: u64,
     heights: BlockSet,
 }
 
+/// A block that waits for its turn. Each block changes the filter, so none can be matched sooner.
+struct WaitingBlock {
+    block: Block,
+    /// `None` until its turn has come.
+    matched: Option<MatchedBlock>,
+}
+
 impl Experiment for Serve<'_> {
     type Block = Block;
-    /// Each block changes the filter, so none can be matched before its turn.
-    type Row = (Block, Option<MatchedBlock>);
+    type Row = WaitingBlock;
     type Totals = Served;
     type Summary = Self::Totals;
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
-        Ok((block.clone(), None))
+        Ok(WaitingBlock { block: block.clone(), matched: None })
     }
 
-    fn add(&self, served: &mut Served, (block, row): &mut Self::Row) -> Result<(), Error> {
+    fn add(
+        &self,
+        served: &mut Served,
+        WaitingBlock { block, matched: row }: &mut WaitingBlock,
+    ) -> Result<(), Error> {
         let filter = served.filter.get_or_insert_with(|| self.0.clone());
         let matched = filter.match_block_with_txids(&block.block, &block.txids)?;
         let merkleblock = matched.to_merkleblock();

@@ -14,13 +14,14 @@ use crate::leak::world::{
     BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, GeneratedChain, RecordedChain, User,
 };
 
-/// One program that inserts keys and one that does not. The others are variants of these.
+/// The two BIP37 programs that are always shown: one that inserts public keys, and one that does
+/// not. The others are variants of these.
 const PROGRAMS: [(Profile, Deployment); 2] = [
     (Profile::BITCOINJ_0_12, Deployment::Bip37Bitcoinj),
     (Profile::BREADWALLET, Deployment::Bip37Breadwallet),
 ];
 
-/// What Bitcoin's rows rest on.
+/// The blocks, the generated week and the user that Bitcoin's rows were worked out for.
 #[derive(Debug, Serialize)]
 pub struct BitcoinBasis {
     pub block_count: u64,
@@ -28,7 +29,7 @@ pub struct BitcoinBasis {
     pub approximate: bool,
     /// Whether the blocks are an unbroken run of a day or more, as the attack on fetches needs.
     pub is_long_run: bool,
-    /// The generated week.
+    /// What the generated week is like.
     pub model: ChainModel,
     /// The user of each row of the week that does not say otherwise.
     pub user: User,
@@ -38,12 +39,14 @@ pub struct BitcoinBasis {
     pub universe_size: u64,
 }
 
+/// The settings of `leak bip37` for the row of one wallet program.
 fn sending(settings: &Settings, profile: Profile) -> bip37::Settings {
     let Settings { wallet, assume_paid, universe, trials, .. } = settings.clone();
     let user = settings.user();
     bip37::Settings { profile, wallet, assume_paid, user, universe, trials, ..Default::default() }
 }
 
+/// The settings of `leak bip158` for the row of one user.
 fn fetching(settings: &Settings, user: User) -> bip158::Settings {
     bip158::Settings {
         wallet: settings.wallet.clone(),
@@ -57,6 +60,7 @@ fn fetching(settings: &Settings, user: User) -> bip158::Settings {
     }
 }
 
+/// The BIP37 programs that get a row.
 fn profiles(settings: &Settings) -> impl Iterator<Item = Profile> {
     let is_shown =
         |profile: &Profile| settings.variants || PROGRAMS.iter().any(|(main, _)| main == profile);
@@ -68,6 +72,7 @@ pub(super) fn check_limits(settings: &Settings) -> Result<(), Error> {
     fetching(settings, settings.user()).check_limits()
 }
 
+/// The BIP158 users and programs that get a row.
 fn bip158_users(settings: &Settings) -> impl Iterator<Item = Bip158User> {
     let occasional = settings.transactions_a_week.is_none().then_some(Bip158User::Occasional);
     // Each program's first policy is its usual one.
@@ -78,7 +83,8 @@ fn bip158_users(settings: &Settings) -> impl Iterator<Item = Bip158User> {
 }
 
 impl Comparison {
-    /// Returns the generated week, if privacy is asked for.
+    /// Adds all of Bitcoin's rows. It returns the generated week, which is made only if the
+    /// settings ask for exposure.
     pub(super) fn add_bitcoin(
         &mut self,
         chain: &RecordedChain,
@@ -128,6 +134,8 @@ impl Comparison {
         Ok(generated)
     }
 
+    /// Adds the cost and exposure of each BIP37 program. `on_input` has each one's results on the
+    /// recorded blocks.
     fn add_bip37(
         &mut self,
         week: BitcoinWorld,
@@ -157,6 +165,8 @@ impl Comparison {
         Ok(())
     }
 
+    /// Adds the cost and exposure of each BIP158 user. `long_run` is the recorded blocks, if they
+    /// are enough to attack.
     fn add_bip158(
         &mut self,
         week: BitcoinWorld,

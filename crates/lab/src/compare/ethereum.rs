@@ -10,6 +10,8 @@ use crate::leak::price::POLLING_BYTES_A_DAY;
 use crate::leak::study::logs_bloom::{self, FEWEST_BLOCKS, Leak};
 use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY, RecordedBlooms};
 
+/// The settings of `leak logs-bloom` for Ethereum's rows. The lengths of the lists are our choice:
+/// one contract, and as many as an application might watch.
 pub(super) fn watching(settings: &Settings) -> logs_bloom::Settings {
     let lengths = if settings.variants { &[1, 5, 20][..] } else { &[1, 20] };
     logs_bloom::Settings {
@@ -23,6 +25,7 @@ pub(super) fn watching(settings: &Settings) -> logs_bloom::Settings {
 }
 
 impl Comparison {
+    /// Adds all of Ethereum's rows.
     pub(super) fn add_ethereum(
         &mut self,
         overview: Overview,

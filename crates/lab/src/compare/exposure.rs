@@ -26,15 +26,23 @@ impl Chain {
     }
 }
 
-/// How a client finds what is its own.
+/// The way in which a client finds the transactions or logs that concern it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClientKind {
+    /// It tests each header's bloom for `watched` contracts, and fetches the logs of the blocks
+    /// that match.
     LogsBloom { watched: u64 },
+    /// It tells the server its contracts, and the server searches for it.
     EthGetLogs,
+    /// It downloads every log.
     EveryEthereumBlock,
+    /// It sends the server a Bloom filter, as the named wallet program does.
     Bip37 { profile: &'static str },
+    /// It tests each block's filter by itself, and fetches the blocks that match.
     Bip158(Bip158User),
+    /// It tells the server each of its scripts.
     Electrum,
+    /// It downloads every block.
     EveryBitcoinBlock,
 }
 
@@ -42,8 +50,11 @@ pub enum ClientKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bip158User {
     Main,
+    /// A user with fewer transactions.
     Occasional,
+    /// A user who keeps to one address.
     Reusing,
+    /// The main user, who fetches as this real program does.
     Running(FetchPolicy),
 }
 
@@ -53,6 +64,7 @@ impl ClientKind {
         self.rate_unit().is_some()
     }
 
+    /// The row's key in JSON and CSV.
     fn deployment(self) -> String {
         match self {
             Self::LogsBloom { .. } => "logs_bloom".into(),
@@ -90,9 +102,11 @@ impl ClientKind {
     }
 }
 
-/// One client. Its figures of privacy are of the simulated week, except under `recorded`.
+/// What one kind of client downloads, and what the server learns of it. The figures of privacy are
+/// those of the generated week, except under `recorded`.
 #[derive(Clone, Debug, Serialize)]
 pub struct ExposureRow {
+    /// The row's key in JSON and CSV, which `client` decides.
     pub deployment: String,
     #[serde(skip)]
     pub client: ClientKind,
@@ -101,18 +115,24 @@ pub struct ExposureRow {
     pub watched: Option<u64>,
     /// On Bitcoin, who is simulated in the week.
     pub user: Option<User>,
-    /// How often the filter says "maybe" in vain on the input, and for each what.
+    /// The filter's false-positive rate on the input, for each `rate_unit`. `None` for a client
+    /// without a filter.
     pub fp_rate: Option<f64>,
     pub rate_unit: Option<RateUnit>,
     /// Projected from the input's blocks. `None` if those lack the logs.
     pub bytes_a_day: Option<f64>,
     /// `None` if no attacker was run on the input, or if that is too short to tell.
     pub recorded: Option<OnRecorded>,
+    /// How long the server watched.
     pub days: f64,
+    /// The share of the user's addresses or contracts that the server names after one day.
     pub exposure_after_a_day: Option<f64>,
+    /// The same share at the end.
     pub exposure: Option<f64>,
+    /// `None` if less than half is named by the end.
     pub days_to_name_half: Option<f64>,
-    /// The rest is `None` or empty where the exposure follows from the protocol, and no attacker was run.
+    /// How many users were simulated. This field and those below are `None` or empty where the
+    /// exposure follows from the protocol, so that no attacker was run.
     pub users: Option<u64>,
     /// `exposure`, with its counts and its interval.
     pub exposure_measured: Option<Rate>,
@@ -121,7 +141,7 @@ pub struct ExposureRow {
     pub null_control: Option<NullControl>,
 }
 
-/// The same attack on the input's own blocks.
+/// What the same attack names on the input's own blocks, in place of the generated week.
 #[derive(Clone, Debug, Serialize)]
 pub struct OnRecorded {
     pub blocks: u64,
@@ -132,7 +152,8 @@ pub struct OnRecorded {
 }
 
 impl ExposureRow {
-    /// A query names all at once, and fetching everything names nothing.
+    /// The row of a client without a filter, whose exposure needs no attack. One that sends its
+    /// query gives everything away at once, and one that fetches everything gives nothing away.
     pub(super) fn baseline(client: ClientKind, bytes_a_day: Option<f64>) -> Self {
         let names_all = matches!(client, ClientKind::EthGetLogs | ClientKind::Electrum);
         Self {
@@ -161,6 +182,8 @@ impl ExposureRow {
         }
     }
 
+    /// The row of a client that was attacked on the generated `week`, and perhaps on the `recorded`
+    /// blocks too.
     pub(super) fn attacked(
         client: ClientKind,
         bytes_a_day: Option<f64>,

@@ -28,18 +28,23 @@ use crate::leak::world::{GeneratedChain, Habits, ReadBlooms, ReadChain, Recorded
 use crate::measure::lsm;
 use crate::schemes::{SameItems, SchemeSummary};
 
-/// The server and the user, and how much to work out.
+/// What the user can choose in `compare`: who is simulated, how many candidates the server tries,
+/// and how much is worked out.
 #[derive(Clone)]
 pub struct Settings {
+    /// The user's own wallet, to be attacked on the recorded blocks in place of sampled ones.
     pub wallet: Option<Arc<Wallet>>,
+    /// Whether the wallet's addresses that the blocks lack are among the server's candidates
+    /// anyway.
     pub assume_paid: bool,
     /// How busy every Bitcoin user is. Without it they are busy, and BIP158 has a row for an occasional one too.
     pub transactions_a_week: Option<u64>,
     pub habits: Habits,
-    /// The addresses that a BIP37 server tries, and the contracts that an Ethereum one does.
+    /// The addresses that a BIP37 server tries.
     pub universe: Universe,
+    /// How many contracts an Ethereum server tries.
     pub contracts: u64,
-    /// Users a row. Without it, as many as a narrow interval takes.
+    /// How many users to simulate for each row. Without it, as many as a narrow interval takes.
     pub trials: Option<u64>,
     /// Whether to work out cost and privacy, and not saturation alone.
     pub exposure: bool,
@@ -88,11 +93,14 @@ pub struct Comparison {
     pub seed: Seed,
     /// How full each filter is, on the input.
     pub rows: Vec<Row>,
+    /// What each client downloads, and what the server learns of it.
     pub exposure: Vec<ExposureRow>,
+    /// The blocks' items in other structures, if the settings ask for that.
     pub structures: Vec<SchemeSummary>,
-    /// What the rows rest on; `None` for a chain that the input lacks.
+    /// What Ethereum's rows rest on. `None` if the input has no such blocks.
     #[serde(serialize_with = "summary_alone")]
     pub ethereum: Option<Overview>,
+    /// The same for Bitcoin.
     pub bitcoin: Option<BitcoinBasis>,
     /// The contracts that the Ethereum server considers.
     pub contracts: u64,
@@ -105,21 +113,24 @@ fn summary_alone<S: Serializer>(
     blooms.as_ref().map(|blooms| &blooms.summary).serialize(serializer)
 }
 
+/// Compares the filters of whichever chains the input has.
 pub fn run(blocks: &dyn Blocks, settings: &Settings, seed: Seed) -> Result<Comparison, Error> {
     Ok(run_sharing_pass(blocks, settings, seed, None::<SurveyBlooms>)?.comparison)
 }
 
-/// A comparison, with what a report can use again.
+/// A comparison, with everything else that came of reading the blocks for it. `report` uses those,
+/// so that it need not read the blocks again.
 pub(crate) struct SharedPass<Summary> {
     pub(crate) comparison: Comparison,
-    /// Of the other experiment.
+    /// The summary of the experiment that shared the pass.
     pub(crate) other: Summary,
-    /// Bitcoin's blocks as read, and the week that was generated from them.
+    /// Bitcoin's blocks as they were read.
     pub(crate) chain: Option<RecordedChain>,
+    /// The week that was generated from those.
     pub(crate) week: Option<GeneratedChain>,
 }
 
-/// Feeds another experiment from the same pass over Ethereum's blocks.
+/// As [`run`], and feeds the experiment `beside` from the same pass over Ethereum's blocks.
 pub(crate) fn run_sharing_pass<E: Experiment<Block = Block, Error = Error>>(
     blocks: &dyn Blocks,
     settings: &Settings,

@@ -20,6 +20,7 @@ pub enum Deployment {
     Bip37Bitcoinj,
     Bip37Breadwallet,
     Bip158,
+    /// The Bloom filter of a database's file, which is there to be compared with.
     #[default]
     Lsm,
 }
@@ -50,23 +51,28 @@ pub enum RateUnit {
     Lookup,
 }
 
-/// Sizes are means across blocks, wallets or tables. `None` where a figure does not apply or the
-/// input cannot tell.
+/// How large and how full one kind of filter is, and how often it errs.
+///
+/// Sizes are means across blocks, wallets or tables. A figure is `None` where it does not apply, or
+/// where the input cannot tell.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Row {
     pub deployment: Deployment,
     pub built_by: BuiltBy,
-    /// For reading. `hashes` and `bytes` have the numbers.
+    /// The filter's parameters as text, such as `m=2048 k=3`.
     pub parameters: String,
     pub hashes: Option<f64>,
     /// Distinct items in one filter.
     pub items: Option<f64>,
     pub bytes: Option<f64>,
     pub bits_per_item: Option<f64>,
+    /// The share of bits that are set.
     pub fill: Option<f64>,
-    /// What the rates are for each of.
+    /// What is looked up, for the two rates below.
     pub rate_unit: RateUnit,
+    /// The false-positive rate by the formula.
     pub predicted_fp: Option<f64>,
+    /// The same rate, counted by looking up absent items.
     pub fp_measured: Option<Rate>,
     #[serde(flatten)]
     pub price: BlockPrice,

@@ -1,5 +1,12 @@
 //! The server's side: one attacker for each kind of evidence.
 //!
+//! | Module | What the server has seen | What it tries to name |
+//! |---|---|---|
+//! | `bip37` | A wallet's Bloom filters | The wallet's addresses |
+//! | `bip158` | The blocks that a wallet fetched | The wallet's scripts |
+//! | `logs_bloom` | The blocks whose logs a client fetched | The contracts or address that it watches |
+//! | `query_bloom` | A bloom of a client's query | The address in the query |
+//!
 //! An attacker is given what the server saw and the public chain, and nothing else. It gives each
 //! candidate a score from 0 to 1, and `named` turns those scores into its answer.
 
@@ -14,11 +21,15 @@ pub use logs_bloom::Watching;
 /// A candidate with this score is taken to be as likely the user's as not.
 pub const LIKELY: f64 = 0.5;
 /// The share of its answers that an attacker tries to get right. Without such a goal, naming every
-/// candidate would "expose" everything.
+/// candidate would "expose" everything. Nine in ten is our choice, and is the same for all
+/// attackers so that their exposures can be compared.
 const PRECISION_GOAL: f64 = 0.9;
 
-/// What an attacker names, from its own scores and without the truth: the most items that still
-/// average [`PRECISION_GOAL`], none of them less likely than not. Items of one score go together.
+/// Picks an attacker's answer from its own scores, without the truth.
+///
+/// It takes the items from the highest score down, for as long as their mean score is at least
+/// [`PRECISION_GOAL`], and none that scores under [`LIKELY`]. Items of one score are taken or left
+/// together.
 pub(super) fn named<Item>(scored: impl IntoIterator<Item = (Item, f64)>) -> Vec<(Item, f64)> {
     let mut scored: Vec<_> = scored.into_iter().filter(|(_, score)| *score >= LIKELY).collect();
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));

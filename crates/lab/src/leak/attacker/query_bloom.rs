@@ -1,11 +1,17 @@
 //! A server that is sent a bloom of a query for a token's transfers to some address.
 //!
-//! A query *fits* if it has every bit that was sent. The server takes the client to be, with even odds, one of the `n`
-//! queries that the chain's own transfers would answer, or a stranger who watches one of the same tokens. So
+//! # The model
+//!
+//! A query *fits* if it has every bit that was sent. The server takes the client to be, with even
+//! odds, one of the `n` queries that the chain's own transfers would answer, or a stranger who
+//! watches one of the same tokens. By Bayes' rule,
 //!
 //! ```text
-//! score(address) = its queries that fit / (all that fit + the sum over the n of the chance that a stranger's would)
+//! score(address) = its queries that fit
+//!                / (all that fit + the sum over the n of the chance that a stranger's would)
 //! ```
+//!
+//! The method is our own.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +19,8 @@ use filterlab_logs_bloom::{Address, Bloom};
 
 use crate::leak::world::Transfer;
 
-/// For each recipient that fits. `queries` has each pair of a token and a recipient once.
+/// Scores each recipient that fits the bits that were `sent`. `queries` has each pair of a token
+/// and a recipient once.
 pub(in crate::leak) fn scores(sent: &[u16], queries: &[Transfer]) -> Vec<(Address, f64)> {
     let (mut fitting, mut all) = (BTreeMap::<Address, f64>::new(), 0.0);
     for query in queries {
@@ -33,6 +40,7 @@ pub(in crate::leak) fn chance_for_a_stranger(sent: &[u16], query: &Transfer) -> 
     (0..left).map(|placed| (3 - placed) as f64 / Bloom::BITS as f64).product()
 }
 
+/// The bits that were sent, and that neither the query's token nor its event sets.
 fn left_by_token<'a>(sent: &'a [u16], query: &'a Transfer) -> impl Iterator<Item = &'a u16> {
     sent.iter().filter(|bit| !query.token.contains(bit) && !query.event.contains(bit))
 }

@@ -25,11 +25,13 @@ pub struct Audit {
     pub fetches: Fetches,
     /// Places where a block of the input is not the child of the one before it.
     pub gaps: u64,
+    /// Inputs whose spent script the blocks do not tell.
     pub unknown_spent_scripts: u64,
     #[serde(flatten)]
     pub defence: Defence,
+    /// The distinct scripts of the blocks.
     pub scripts: u64,
-    /// Those in a fetched block that no unfetched one rules out.
+    /// The scripts that are in a fetched block, and that no unfetched block rules out.
     pub remaining_scripts: u64,
     /// Fetched blocks in which only one of those is left, so that the fetch alone points to it.
     pub fetches_without_cover: u64,
@@ -47,10 +49,10 @@ pub struct Audit {
     pub prediction: Option<Prediction>,
 }
 
-/// A script that the attacker points to.
+/// A script that the fetches point to.
 #[derive(Debug, Serialize)]
 pub struct SingledOutScript {
-    /// In hex.
+    /// The script, in hex.
     pub script: String,
     pub address: Option<String>,
     /// Whether it is really the wallet's. `None` without a wallet.
@@ -81,15 +83,17 @@ pub enum Method {
 #[derive(Debug, Serialize)]
 pub struct Prediction {
     pub watched_scripts: u64,
-    /// Blocks whose filter matches one of those, and how many of them hold none.
+    /// The blocks whose filter matches one of the watched scripts.
     pub matching_blocks: u64,
+    /// Those of them that hold none.
     pub false_matches: u64,
     /// Each block is its height, or its hash if the input has no heights.
     pub matched_but_not_fetched: Vec<String>,
     pub fetched_but_not_matched: Vec<String>,
 }
 
-/// The `wallet` only marks the answer. The attacker is given the fetches and the blocks.
+/// Attacks a client that fetched the `listed` blocks. The `wallet` only marks the answer: the
+/// attacker is given the fetches and the blocks.
 pub fn run(
     blocks: &dyn Blocks,
     listed: &[FetchedBlock],
@@ -164,7 +168,7 @@ impl<'a> Truth<'a> {
         NamingScore::new(named.len(), right, self.own.len())
     }
 
-    /// `seen` is ascending.
+    /// Compares the blocks that match the wallet with those that were `seen`, which are ascending.
     fn predict(&self, chain: &RecordedChain, seen: &[usize]) -> Prediction {
         let watched = self.watched.iter().map(|script| script.to_vec()).collect();
         let matched = test_filters(chain, &[watched]).concat();

@@ -18,6 +18,8 @@ use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, Recovered};
 use crate::leak::world::{RecordedChain, Wallet};
 
+/// Our limit on the filters in one audit. Each costs a search of its own, and a `FilterSet` has
+/// room for 32.
 const MAX_FILTERS: u64 = 20;
 
 /// The result of `bip37 audit`.
@@ -25,18 +27,22 @@ const MAX_FILTERS: u64 = 20;
 pub struct Audit {
     pub origin: Origin,
     pub block_count: u64,
-    /// Real candidates only. The verdict stands in for the rest of the chain.
+    /// The candidates that were tested, all of them real. The verdict stands in for the rest of the
+    /// chain.
     pub tested: UniverseSize,
     pub filters: Vec<Description>,
     /// Each later filter against the first.
     pub links: Vec<FilterLink>,
     #[serde(flatten)]
     pub outlook: Outlook,
-    /// Candidates in every filter, and how many of those are at least as likely as not.
+    /// The candidates that are in every filter.
     pub match_count: u64,
+    /// The candidates that are at least as likely the wallet's as not.
     pub likely: u64,
+    /// What the attacker assumed before it saw the matches, in words.
     pub prior: &'static str,
     pub recovered: Vec<Recovered>,
+    /// `None` without a wallet to mark against.
     pub score: Option<Score>,
 }
 
@@ -46,19 +52,25 @@ pub struct FilterLink {
     /// Counted from 1, in the order given.
     pub filter_number: u64,
     pub same_wallet: bool,
+    /// The candidates that match both filters.
     pub shared: u64,
+    /// How many would match both if the filters were unrelated.
     pub expected_by_chance: f64,
+    /// An upper bound on the chance that unrelated filters have so much in common.
     pub chance: f64,
 }
 
-/// The likely matches against the user's wallet.
+/// How well the likely matches agree with the user's wallet.
 #[derive(Debug, Serialize)]
 pub struct Score {
+    /// The share of the likely matches that are the wallet's.
     pub precision: Option<Rate>,
-    /// Of the wallet's addresses that are in the blocks, or that were found through the list.
+    /// The share of the wallet's addresses that are likely matches. It counts those that are in the
+    /// blocks, or that were found through the list.
     pub recall: Option<Rate>,
 }
 
+/// Attacks a wallet's `filters`. The `wallet` only marks the answer.
 pub fn run(
     chain: &RecordedChain,
     filters: &[Filter],

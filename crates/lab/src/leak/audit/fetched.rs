@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Error;
 
-/// Missing blocks that a gap names.
+/// A message about missing blocks names at most so many of them, so that it stays readable.
 const NAMED: usize = 10;
 
 /// How much of a client's list the input holds.

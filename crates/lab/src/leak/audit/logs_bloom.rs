@@ -11,42 +11,51 @@ use serde::Serialize;
 use super::fetched::{Fetches, locate};
 use crate::Error;
 use crate::leak::attacker::Watching;
-use crate::leak::attacker::logs_bloom::Server;
+use crate::leak::attacker::logs_bloom::{Explanation, Server};
 use crate::leak::study::logs_bloom::CANDIDATES;
 use crate::leak::world::{BloomPlanes, count, report_missing};
 
+/// How many near misses are reported. It is our choice of a short list.
 const NEAREST: usize = 5;
 
+/// The result of `logs-bloom audit --fetched`.
 #[derive(Debug, Serialize)]
 pub struct Audit {
     pub origin: Origin,
     pub watching: Watching,
-    /// Over the blocks that have a bloom or logs.
+    /// This counts only the blocks that have a bloom or logs.
     #[serde(flatten)]
     pub fetches: Fetches,
     pub blocks_without_bloom: u64,
+    /// The contracts of the blocks' logs, and the items that the user listed.
     pub candidates: u64,
     /// Fetches that no fitting candidate would have caused.
     pub unexplained_fetches: u64,
-    /// Random contracts, and those of them that fit by chance, which is an estimate if very many do.
+    /// Random contracts that were tried too, to show how many would fit by chance.
     pub generated_candidates: u64,
+    /// Those of them that fit. It is an estimate if very many do.
     pub generated_fitting: u64,
+    /// The candidates that fit.
     pub recovered: Vec<Recovered>,
     /// Where fetches are unexplained, the candidates that come closest to fitting.
     pub nearest: Vec<NearMiss>,
 }
 
-/// A client that missed a fetch, or asks for a contract and a topic together, fits only nearly.
+/// A candidate that nearly fits. The true one does so if the client missed a fetch, or asks for a
+/// contract and a topic together.
 #[derive(Debug, Serialize)]
 pub struct NearMiss {
     /// A candidate, or a listed address as the topic that it would be.
     pub item: String,
+    /// The blocks whose bloom admits it.
     pub maybes: u64,
-    /// Blocks that admit it and were not fetched, and the reverse.
+    /// The blocks that admit it, and that were not fetched.
     pub not_fetched: u64,
+    /// The blocks that were fetched, and that do not admit it.
     pub not_admitted: u64,
 }
 
+/// A candidate that fits the fetches.
 #[derive(Debug, Serialize)]
 pub struct Recovered {
     /// An address or a topic, in hex.
@@ -57,7 +66,8 @@ pub struct Recovered {
     pub needed: bool,
 }
 
-/// The candidates are the contracts in the blocks' logs, and `listed`.
+/// Attacks a client that `fetched` these blocks. The candidates are the contracts in the blocks'
+/// logs, and `listed`.
 pub fn run(
     blocks: &dyn Blocks,
     fetched: &[FetchedBlock],
@@ -82,10 +92,10 @@ pub fn run(
     let mut left: Vec<_> = candidates.iter().zip(bits).collect();
     server.keep_fitting(&mut left, |(_, bits)| bits, 0..planes.blocks());
     let (items, fitting): (Vec<_>, Vec<_>) = left.into_iter().unzip();
-    let (unexplained_fetches, needed) = server.explain(&fitting, planes.blocks());
+    let Explanation { unexplained, needed } = server.explain(&fitting, planes.blocks());
     // Fetching every block needs no explanation.
     let is_selective = fetches.fetched_blocks < fetches.block_count;
-    let unexplained_fetches = if is_selective { unexplained_fetches } else { 0 };
+    let unexplained_fetches = if is_selective { unexplained } else { 0 };
     let row = |((item, bits), needed): ((&Vec<u8>, _), bool)| Recovered {
         item: in_hex(item),
         maybes: count(planes.maybes(bits)),
@@ -114,6 +124,7 @@ fn in_hex(item: &[u8]) -> String {
     format!("0x{}", hex::encode(item))
 }
 
+/// The `items` that come closest to fitting, apart from those that do fit.
 fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) -> Vec<NearMiss> {
     let (fetches, fitting) = (
         count(server.fetched.iter().copied()),
@@ -148,8 +159,10 @@ fn nearest(server: &Server, items: BTreeSet<&Vec<u8>>, fitting: &[Recovered]) ->
     all
 }
 
+/// The experiment that collects every bloom, and every contract that has a log.
 struct Gather;
 
+/// What [`Gather`] has collected.
 #[derive(Default)]
 struct Gathered {
     blooms: Vec<(BlockId, Bloom)>,
@@ -157,19 +170,30 @@ struct Gathered {
     without_bloom: u64,
 }
 
+/// What [`Gather`] takes from one block.
+struct GatheredBlock {
+    /// `None` if the block has neither a bloom nor logs.
+    bloom: Option<(BlockId, Bloom)>,
+    contracts: BTreeSet<Address>,
+}
+
 impl Experiment for Gather {
     type Block = Block;
-    type Row = (Option<(BlockId, Bloom)>, BTreeSet<Address>);
+    type Row = GatheredBlock;
     type Totals = Gathered;
     type Summary = Gathered;
     type Error = Error;
 
     fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
         let bloom = block.bloom().map(|(bloom, _)| (block.id(), bloom));
-        Ok((bloom, block.logs().map(|log| log.address).collect()))
+        Ok(GatheredBlock { bloom, contracts: block.logs().map(|log| log.address).collect() })
     }
 
-    fn add(&self, all: &mut Gathered, (bloom, contracts): &mut Self::Row) -> Result<(), Error> {
+    fn add(
+        &self,
+        all: &mut Gathered,
+        GatheredBlock { bloom, contracts }: &mut Self::Row,
+    ) -> Result<(), Error> {
         all.without_bloom += u64::from(bloom.is_none());
         all.blooms.extend(*bloom);
         all.contracts.extend(&*contracts);

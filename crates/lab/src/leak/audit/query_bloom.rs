@@ -17,6 +17,7 @@ pub struct QueryBloomAudit {
     pub origin: Origin,
     pub block_count: u64,
     pub blocks_with_logs: u64,
+    /// The bits that are set in the query's bloom.
     pub bits_set: u64,
     pub candidates: u64,
     /// Derived: so many of the candidates would fit any bloom that is as full, `candidates * (bits_set / 2048)^3`.
@@ -29,7 +30,7 @@ pub struct QueryBloomAudit {
 /// A candidate whose three bits are all set.
 #[derive(Debug, Serialize)]
 pub struct FittingItem {
-    /// In hex.
+    /// An address or a topic, in hex.
     pub item: String,
     pub kind: ItemKind,
     pub bits: [u16; 3],
@@ -37,7 +38,7 @@ pub struct FittingItem {
     pub needed: bool,
 }
 
-/// What an item looks like.
+/// What kind of item a candidate is, as far as its bytes tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
@@ -57,7 +58,8 @@ impl ItemKind {
     }
 }
 
-/// The candidates are the contracts and topics in the blocks' logs, and `listed`. A listed address is tried as both.
+/// Attacks the bloom of a `query`. The candidates are the contracts and topics in the blocks' logs,
+/// and `listed`. A listed address is tried both as a contract and as a topic.
 pub fn run(
     blocks: &dyn Blocks,
     query: &Bloom,
@@ -101,6 +103,7 @@ pub fn run(
     })
 }
 
+/// The experiment that collects every contract and topic of the blocks' logs.
 struct GatherItems;
 
 /// The distinct items of some blocks.

@@ -1,5 +1,16 @@
-//! An audit's verdict. It rests on the filters' rate against a chain-sized universe and not on
-//! what a few blocks happened to show, so finding nothing never makes a filter look safe.
+//! The verdict of `bip37 audit`.
+//!
+//! It rests on the filters' rate against a chain-sized universe, and not on what a few blocks
+//! happened to show. So finding nothing never makes a filter look safe. With `U` candidates, of
+//! which a share `k` have a revealed key, and the filters' joint rate `r`:
+//!
+//! ```text
+//! false positives of a scan        = U * r
+//! false positives of the pair test = U * k * r^2
+//! ```
+//!
+//! A wallet is exposed to a test that returns no more false positives than it has addresses, since
+//! a match is then at least as likely the wallet's as not.
 
 use filterlab_bip37::attacker::{estimate_elements, recognise};
 use filterlab_bip37::{Filter, Profile};
@@ -7,6 +18,7 @@ use serde::Serialize;
 
 use crate::leak::attacker::Universe;
 
+/// Whether false positives hide a wallet's addresses, and if not, which test finds them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -31,20 +43,24 @@ pub enum Verdict {
 pub struct Outlook {
     pub verdict: Verdict,
     pub universe_size: u64,
-    /// For each element, in all the filters at once.
+    /// The chance that an element which the wallet never inserted matches all the filters.
     pub joint_fp: f64,
-    /// From the matches or the profile; `None` if neither tells.
+    /// Whether the wallet inserts public keys, as the matches or its profile show. `None` if
+    /// neither tells.
     pub inserts_keys: Option<bool>,
-    /// From the fill: hashes, keys and outpoints together.
+    /// The hashes, keys and outpoints in the sparsest filter, as its fill suggests.
     pub estimated_elements: Option<f64>,
     /// Those of them that the blocks show to be outpoints. This one is counted.
     pub outpoints_found: u64,
-    /// What the other elements leave, which is too many if the blocks lack some of the wallet's coins.
-    /// Unused addresses count, since each is exposed as soon as it is paid.
+    /// The addresses that the other elements make. That is too many if the blocks lack some of the
+    /// wallet's coins. Unused addresses count, since each is exposed as soon as it is paid.
     pub estimated_addresses: Option<f64>,
-    /// Once all of them are on chain: under a second test, if it is known which one applies.
+    /// The matches for each of the wallet's addresses, once all of those are on the chain. It
+    /// allows for a second test if it is known which one applies.
     pub anonymity_set: Option<f64>,
+    /// The false positives to expect of a scan.
     pub expected_false_scan: f64,
+    /// The false positives to expect of the pair test.
     pub expected_false_pair_test: f64,
     /// Of a scan, once one more filter like the sparsest has been sent with another tweak.
     pub expected_false_after_another_filter: f64,

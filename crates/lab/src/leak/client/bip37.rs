@@ -12,7 +12,8 @@ use crate::Error;
 use crate::bip37::pushes;
 use crate::leak::world::{Graph, Wallet};
 
-/// How far a wallet with a fixed capacity grows between two filters: the other programs' headroom.
+/// The elements that a wallet with a fixed capacity gains between two filters. We take the headroom
+/// of the other programs, so that all grow alike.
 const GROWTH: usize = 100;
 
 /// Why a server gets to see another filter of the same wallet.
@@ -55,7 +56,8 @@ impl Program<'_> {
         self.build(|sync| self.elements(wallet, graph, sync), seed)
     }
 
-    /// The filters of a wallet just like this one, of which the chain holds nothing.
+    /// The filters of a wallet that is just like this one, but of which the chain holds nothing.
+    /// They serve the null control.
     pub(in crate::leak) fn filters_of_absent_twin(
         &self,
         wallet: &Wallet,
@@ -73,6 +75,7 @@ impl Program<'_> {
         )
     }
 
+    /// Makes one filter for each sync, and changes the tweak or grows the wallet between them.
     fn build(
         &self,
         elements_for: impl Fn(&Range<usize>) -> Vec<Vec<u8>>,
@@ -137,6 +140,7 @@ impl Program<'_> {
     }
 }
 
+/// Random elements of the length of an address's hash.
 fn fresh_elements(generator: &mut Generator) -> impl Iterator<Item = Vec<u8>> {
     std::iter::repeat_with(|| random_bytes::<20>(generator).into())
 }

@@ -5,11 +5,12 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::Serialize;
 
-/// How a BIP158 wallet fetches the blocks that match.
+/// How a BIP158 wallet fetches the blocks that match, which decides how much one server sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Defence {
-    /// Each fetch goes to `peers_asked` of this many peers at random. The server is one of them.
+    /// The peers that the wallet has. The server is one of them.
     pub peers: u64,
+    /// Each fetch goes to so many of those, drawn at random.
     pub peers_asked: u64,
     /// A fetch is of this many blocks, from a multiple of that number.
     pub range_blocks: u64,
@@ -17,7 +18,16 @@ pub struct Defence {
     pub decoy_fetches: u64,
 }
 
+/// The blocks that a client fetches under some defence. Both lists are ascending.
+pub(in crate::leak) struct FetchedBlocks {
+    /// Those that it asks any of its peers for.
+    pub(in crate::leak) all: Vec<usize>,
+    /// Those that it asks the attacking server for.
+    pub(in crate::leak) seen: Vec<usize>,
+}
+
 impl Defence {
+    /// The wallet asks one peer for just the blocks that match.
     pub const NONE: Self = Self { decoy_fetches: 0, peers: 1, peers_asked: 1, range_blocks: 1 };
 
     pub const fn decoys(decoy_fetches: u64) -> Self {
@@ -37,17 +47,19 @@ impl Defence {
         seen.saturating_mul(self.peers) >= blocks.saturating_mul(self.peers_asked)
     }
 
+    /// Whether two runs of one wallet may show the server different blocks.
     pub(in crate::leak) fn is_random(self) -> bool {
         self.peers > 1 || self.decoy_fetches > 0
     }
 
-    /// The blocks that the client fetches, and those of them that the server is asked for.
+    /// Works out what the client fetches, if the filters of these `matched` blocks match among so
+    /// many `blocks`.
     pub(in crate::leak) fn apply(
         self,
         matched: &[usize],
         blocks: usize,
         generator: &mut Generator,
-    ) -> (Vec<usize>, Vec<usize>) {
+    ) -> FetchedBlocks {
         let length = self.range_blocks.min(blocks as u64) as usize;
         let mut fetches: Vec<usize> = matched.iter().map(|block| block / length).collect();
         fetches.dedup();
@@ -60,6 +72,9 @@ impl Defence {
         let blocks_of = |&fetch: &usize| fetch * length..blocks.min((fetch + 1) * length);
         let seen =
             fetches.iter().filter(|_| generator.random_range(0..self.peers) < self.peers_asked);
-        (fetches.iter().flat_map(blocks_of).collect(), seen.flat_map(blocks_of).collect())
+        FetchedBlocks {
+            all: fetches.iter().flat_map(blocks_of).collect(),
+            seen: seen.flat_map(blocks_of).collect(),
+        }
     }
 }

@@ -18,13 +18,15 @@ const COMMON_EVENTS: [&str; 8] = [
     "Swap(address,uint256,uint256,uint256,uint256,address)",
     "Swap(address,address,int256,int256,uint160,uint128,int24)",
 ];
-/// Assumed: the events, each of which no block holds, that the candidates have between them.
+/// The rare events that the candidates have between them, none of which any block holds. The number
+/// is our assumption.
 const RARE_EVENTS: u64 = 1_000;
 
 /// What a client with one query asks each bloom for. It fetches a block that admits every part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Query {
+    /// One contract, whatever its events.
     Contract,
     /// A contract, and one of eight well-known events.
     CommonEvent,
@@ -59,11 +61,14 @@ impl Query {
 /// The contracts that a client wants, and the length to which it pads its list with others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct WatchList {
+    /// The number of contracts that it wants.
     pub watched: u64,
+    /// The length of the whole list. It equals `watched` if there is no padding.
     pub padded_to: u64,
 }
 
 impl WatchList {
+    /// A list without padding.
     pub const fn plain(watched: u64) -> Self {
         Self { watched, padded_to: watched }
     }

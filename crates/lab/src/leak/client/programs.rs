@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::Defence;
 
-/// One client program, with its default settings.
+/// How a real BIP158 program chooses the peer that it asks for a block, with its default settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct FetchPolicy {
-    /// As `--client` takes it.
+    /// The program's name as `--client` takes it.
     pub client: &'static str,
+    /// Its name in a table.
     pub name: &'static str,
     /// Which of its peers it asks for a block.
     pub asks: &'static str,
@@ -19,10 +20,12 @@ pub struct FetchPolicy {
     pub defence: Defence,
 }
 
+/// Where both of Neutrino's rows were read.
 const NEUTRINO_SOURCE: &str =
     "lightninglabs/neutrino: query/workmanager.go at 3a325f8, query/peer_rank.go at f25dd27";
 
 impl FetchPolicy {
+    /// Every program that `--client` can name. One that has several rows has its usual one first.
     pub const KNOWN: [Self; 5] = [
         Self {
             client: "kyoto",

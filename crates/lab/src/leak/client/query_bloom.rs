@@ -8,7 +8,8 @@ use rand::seq::SliceRandom;
 
 use crate::leak::world::Transfer;
 
-/// The bits that are set in what the client sends, each once.
+/// The bits that are set in what the client sends, each once. It leaves out `cleared` of each
+/// item's three bits, at random.
 pub(in crate::leak) fn bits_sent(
     query: &Transfer,
     cleared: usize,

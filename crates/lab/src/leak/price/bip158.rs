@@ -9,17 +9,20 @@ use serde::Serialize;
 use super::{BitcoinPrices, BlockCost, BlockPrice, PricedBlock, any_of};
 use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld};
 
-/// Absent scripts tried against all the filters together. About 30 of them match.
+/// The lookups of absent scripts that are made in all the filters together. We chose the number so
+/// that about 30 match, at BIP158's rate of 1 in 784,931.
 const PROBES: u64 = 24_000_000;
+/// The absent scripts in one query. Each batch has a seed of its own.
 const PROBES_AT_ONCE: u64 = 1 << 16;
 
 /// What a block's filter, of any design, costs a wallet that has nothing in the block.
 #[derive(Clone, Copy)]
 pub(crate) struct IdleCost {
+    /// The chance that the filter matches all the same.
     pub(crate) false_fetch_chance: f64,
-    /// The block, as often as it is fetched in vain.
+    /// The block's size times that chance.
     pub(crate) wasted_bytes: f64,
-    /// That and the filter.
+    /// The wasted bytes and the filter's own.
     pub(crate) bytes: f64,
 }
 
@@ -33,14 +36,15 @@ impl IdleCost {
     }
 }
 
-/// The recorded blocks' basic filters. Means are across the blocks.
+/// The sizes and the false-positive rate of the recorded blocks' BIP158 filters. Means are across
+/// the blocks.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct CompactFilters {
     pub elements: Option<Mean>,
     pub fewest_elements: u64,
     pub filter_bytes: Option<Mean>,
     pub bits_per_element: Option<f64>,
-    /// For each script of a wallet.
+    /// The false-positive rate for each script of a wallet, `1 / M`.
     pub predicted_fp: f64,
     pub fp_measured: Option<Rate>,
 }
@@ -52,7 +56,7 @@ impl PricedBlock {
 }
 
 impl BitcoinPrices {
-    /// For a wallet that watches so many scripts.
+    /// What a block costs a BIP158 wallet that watches so many scripts.
     pub(crate) fn bip158(&self, scripts: u64) -> BlockPrice {
         let cost = |block: &PricedBlock| {
             let (filter, bytes) = (block.filter_bytes(), block.bytes as f64);
@@ -94,8 +98,8 @@ impl BitcoinPrices {
 }
 
 impl BitcoinWorld<'_> {
-    /// For a BIP158 client that fetched so many `copies` of these of the world's blocks. A generated block is as
-    /// large as the recorded ones are on average.
+    /// The daily download of a BIP158 client that fetched these of the world's blocks, each in so
+    /// many `copies`. A generated block is as large as the recorded ones are on average.
     pub(in crate::leak) fn bytes_a_day_fetching(self, fetched: &[usize], copies: u64) -> f64 {
         let prices = &self.recorded.prices;
         let blocks = match self.generated {

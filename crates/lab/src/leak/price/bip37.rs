@@ -11,15 +11,18 @@ use super::bitcoin::Bip37Traffic;
 use super::{BitcoinPrices, BlockCost, BlockPrice, any_of};
 use crate::leak::world::BLOCKS_A_DAY;
 
-/// The header, the transaction count, the root as the only hash, and one byte of flags.
+/// The size of a BIP37 `merkleblock` without a match: the header, the transaction count, the root
+/// as the only hash, and one byte of flags. Each of the two lists has a byte for its length.
 const EMPTY_MERKLEBLOCK_BYTES: f64 = 80.0 + 4.0 + (1.0 + 32.0) + (1.0 + 1.0);
 /// Opening a node of the merkle tree adds one hash and two bits of flags.
 const BRANCH_BYTES: f64 = 32.25;
-/// A day is priced at the filter's rate in the middle of each of so many equal parts.
+/// The filter's rate rises through a day, so the day is priced at the rate in the middle of each of
+/// so many equal parts. Twelve is our choice, and divides a day's 144 blocks.
 const PARTS_OF_A_DAY: u64 = 12;
 
 impl BitcoinPrices {
-    /// For wallets that send these filters. An active block holds one transaction of average size.
+    /// What a block costs wallets that send these filters. An active block holds one transaction of
+    /// average size.
     pub(in crate::leak) fn bip37<'a>(
         &self,
         filters: impl Iterator<Item = &'a Filter>,
@@ -57,12 +60,14 @@ impl BitcoinPrices {
         })
     }
 
+    /// The mean number of elements that a node tests in a transaction.
     pub(in crate::leak) fn elements_a_transaction(&self) -> f64 {
         self.mean(|block| block.traffic.sum(|elements, alike| (elements * alike.count) as f64))
             / self.mean(|block| block.traffic.sum(|_, alike| alike.count as f64))
     }
 
-    /// Each inserted outpoint leaves a clear bit clear with the chance `exp(-hashes / bits)`.
+    /// The filter's rate in each part of a day, as false matches make the node insert outpoints.
+    /// Each of those leaves a clear bit clear with the chance `exp(-hashes / bits)`.
     fn rates_through_a_day(&self, filter: &Filter) -> Vec<f64> {
         let (size, pushes) = (filter.size(), self.polluting_pushes(filter.update()));
         let wear = pushes * f64::from(size.hashes()) / f64::from(size.bits().max(1));
@@ -78,6 +83,7 @@ impl BitcoinPrices {
 }
 
 impl Bip37Traffic {
+    /// The expected size of the falsely matched transactions and of their merkle branches.
     fn wasted_bytes(&self, rate: f64) -> f64 {
         let bytes = self.sum(|elements, alike| any_of(elements, rate) * alike.bytes as f64);
         let matches = self.sum(|elements, alike| any_of(elements, rate) * alike.count as f64);

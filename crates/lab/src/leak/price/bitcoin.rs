@@ -28,8 +28,9 @@ pub(in crate::leak) struct PricedBlock {
 /// What a node tests against a BIP37 filter in one block.
 #[derive(Default)]
 pub(super) struct Bip37Traffic {
-    /// Data pushes in outputs, and those among them in bare-key or multisig outputs.
+    /// The data pushes in the block's outputs.
     pub(super) output_pushes: u64,
+    /// Those of them that are in bare-key or multisig outputs.
     pub(super) bare_pushes: u64,
     /// The transactions, by how many elements each offers.
     pub(super) by_elements: BTreeMap<u64, Transactions>,
@@ -69,6 +70,8 @@ impl Bip37Traffic {
         alike.bytes += transaction.base_size() as u64;
     }
 
+    /// Sums `part` over the groups of transactions. It is given the number of elements in each
+    /// transaction of a group, and the group.
     pub(super) fn sum(&self, part: impl Fn(u64, &Transactions) -> f64) -> f64 {
         self.by_elements.iter().map(|(&elements, alike)| part(elements, alike)).sum()
     }

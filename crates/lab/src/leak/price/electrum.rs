@@ -5,7 +5,9 @@
 use super::BitcoinPrices;
 use crate::leak::world::BLOCKS_A_DAY;
 
+/// The notice of each new block.
 const NEW_HEADER: &str = r#"{"jsonrpc":"2.0","method":"blockchain.headers.subscribe","params":[{"height":800000,"hex":""}]}"#;
+/// The reply to subscribing to a script that has no history.
 const SUBSCRIBED: &str = r#"{"jsonrpc":"2.0","id":100,"result":null}"#;
 /// For one transaction: the notice, the script's history, the transaction itself, and its merkle path.
 const OF_A_TRANSACTION: [&str; 4] = [
@@ -14,12 +16,14 @@ const OF_A_TRANSACTION: [&str; 4] = [
     r#"{"jsonrpc":"2.0","id":100,"result":""}"#,
     r#"{"jsonrpc":"2.0","id":100,"result":{"block_height":800000,"pos":1000,"merkle":[]}}"#,
 ];
+/// The characters of an 80-byte header in hex.
 const HEADER_IN_HEX: usize = 160;
-/// With its quotes and a comma.
+/// The characters of a 32-byte hash in hex, with its quotes and a comma.
 const HASH_IN_HEX: f64 = 67.0;
 
 impl BitcoinPrices {
-    /// For a wallet that subscribes to so many scripts once a day, and whose transactions are of average size.
+    /// The daily download of a wallet that subscribes to so many scripts once a day, and whose
+    /// transactions are of average size.
     pub(crate) fn electrum_a_day(&self, scripts: u64, transactions_a_day: f64) -> f64 {
         let in_a_block = self.mean(|block| block.traffic.sum(|_, alike| alike.count as f64));
         let in_hex = 2.0 * self.mean(|block| block.bytes as f64) / in_a_block;

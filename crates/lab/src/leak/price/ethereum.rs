@@ -9,6 +9,7 @@ use filterlab_sketch::sizing::fp_from_fill;
 use super::{BlockPrice, any_of};
 use crate::leak::world::ETHEREUM_BLOCKS_A_DAY;
 
+/// The shortest reply to an `eth_getLogs` that finds nothing.
 const EMPTY_REPLY: &str = r#"{"jsonrpc":"2.0","id":1,"result":[]}"#;
 /// What a client that calls `eth_getLogs` once a block is sent while its contracts are quiet.
 pub const POLLING_BYTES_A_DAY: f64 = (EMPTY_REPLY.len() as u64 * ETHEREUM_BLOCKS_A_DAY) as f64;
@@ -16,8 +17,9 @@ pub const POLLING_BYTES_A_DAY: f64 = (EMPTY_REPLY.len() as u64 * ETHEREUM_BLOCKS
 /// The prices of those of the input's Ethereum blocks whose logs are known.
 #[derive(Default)]
 pub(crate) struct EthereumPrices {
+    /// The size of a block's logs.
     log_bytes: RunningMean,
-    /// For each length of watch list.
+    /// For each length of watch list, that size times the chance of fetching the block in vain.
     wasted_bytes: BTreeMap<u64, RunningMean>,
 }
 
@@ -31,7 +33,8 @@ impl EthereumPrices {
         }
     }
 
-    /// For a client that watches so many contracts, which must be a length that was asked for.
+    /// What a block costs a client that watches so many contracts. That must be one of the lengths
+    /// that `add` was given.
     pub(crate) fn logs_bloom(&self, list_length: u64) -> BlockPrice {
         let wasted_bytes = self.wasted_bytes.get(&list_length).and_then(RunningMean::mean);
         let with_bloom = |bytes: Mean| bytes.plus(Bloom::BYTES as f64);

@@ -1,9 +1,12 @@
 //! What each client downloads. Every byte is priced here, and from recorded blocks.
 //!
-//! A block has two prices: *idle* if it holds nothing of the client's, and *active* if it does. A day
-//! or a year is a projection from those two. False matches are too rare and too uneven in size to be
-//! counted on a few blocks, so each block is priced at what they cost on average at the filter's rate.
-//! The exception is a BIP158 wallet in a study, whose defence decides what it fetches: it pays for just those blocks.
+//! A block has two prices: *idle* if it holds nothing of the client's, and *active* if it does. A
+//! day or a year is a projection from those two.
+//!
+//! False matches are too rare and too uneven in size to be counted on a few blocks. So each block
+//! is priced at what they cost on average: `n` tests at the rate `r` fetch it in vain with the
+//! chance `1 - (1 - r)^n`. The exception is a BIP158 wallet in a study, whose defence decides what
+//! it fetches. It pays for just those blocks.
 
 mod bip158;
 mod bip37;
@@ -33,7 +36,7 @@ pub struct BlockPrice {
     pub active_block_bytes: Option<Mean>,
 }
 
-/// What one particular block costs a client.
+/// What one particular block costs a client, in bytes. The fields are those of [`BlockPrice`].
 #[derive(Clone, Copy)]
 struct BlockCost {
     idle: f64,

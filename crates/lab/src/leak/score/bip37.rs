@@ -11,10 +11,12 @@ use crate::leak::attacker::bip37::{MatchSource, Suspect};
 use crate::leak::attacker::{ConfirmedBy, LIKELY, named};
 use crate::leak::world::{Addresses, RecordedChain, Role, Wallet};
 
-/// Matches of each kind of evidence that are kept to be shown, beside all of the wallet's own.
+/// For each kind of evidence, so many false matches are kept to be shown beside all of the wallet's
+/// own. It is our choice, and changes no score.
 const STRANGERS_KEPT: u64 = 100;
 
-/// Which matches an attacker reports.
+/// A rule for which matches to report. Each is scored by itself, to show what each step of the
+/// attack adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Attack {
@@ -82,13 +84,15 @@ impl Ownership {
 /// A match, with what the attacker thinks of it and, where that is known, the truth.
 #[derive(Clone, Debug, Serialize)]
 pub struct Recovered {
-    /// In hex. For a key, its hash.
+    /// The hash that matched, in hex. For a public key, it is the key's hash.
     pub element: String,
     pub address: Option<String>,
     pub evidence: MatchedPart,
     pub confirmed_by: Option<ConfirmedBy>,
     pub filters_matched: u64,
+    /// The attacker's probability that it is the wallet's.
     pub probability: f64,
+    /// `None` if there is no wallet to mark against.
     pub truth: Option<Ownership>,
 }
 
@@ -127,17 +131,22 @@ impl Recovered {
     }
 }
 
-/// One attack over all the wallets.
+/// How well one attack did, over all the wallets.
 #[derive(Clone, Debug, Serialize)]
 pub struct AttackScore {
     pub attack: Attack,
+    /// How many of each wallet's filters it used.
     pub filters: u64,
+    /// The matches that it reported for a wallet.
     pub returned: Option<Mean>,
-    /// False positives among the real candidates, and among the decoys.
+    /// The false positives among the real candidates.
     pub false_real: Option<Mean>,
+    /// The false positives among the decoys.
     pub false_decoys: Option<Mean>,
+    /// The share of the reported matches that are the wallet's.
     pub precision: Option<Rate>,
-    /// Of the addresses that are on chain: the next two together.
+    /// The share of the wallet's addresses on the chain that were reported. The next two split it
+    /// by whether they have been spent from.
     pub recall: Option<Rate>,
     pub recall_spent: Option<Rate>,
     pub recall_receive_only: Option<Rate>,
@@ -146,14 +155,15 @@ pub struct AttackScore {
     pub anonymity_set: Option<Mean>,
 }
 
-/// One attack on one wallet.
+/// What one attack reported for one wallet, counted against the truth.
 #[derive(Clone, Copy)]
 pub(in crate::leak) struct Marks {
+    /// The reported matches that are the wallet's.
     own: u64,
-    /// The wallet's own included.
+    /// The reported matches that are real candidates, the wallet's own included.
     real: u64,
     decoys: u64,
-    /// For each [`Role`].
+    /// For each [`Role`], how many of the wallet's addresses were reported, and of how many.
     recall: [Tally; 3],
 }
 
@@ -203,7 +213,8 @@ struct Owned {
     is_address: bool,
 }
 
-/// Knows one wallet, as the chain shows it at one time.
+/// Which addresses one wallet really owns, and what the chain shows of them at one time. It marks
+/// an attacker's answers, and is never given to one.
 pub(in crate::leak) struct Truth<'a> {
     public: Addresses<'a>,
     owned: HashMap<Box<[u8]>, Owned>,
@@ -242,6 +253,7 @@ impl<'a> Truth<'a> {
             as u64
     }
 
+    /// Whose a suspect really is.
     pub(in crate::leak) fn about(&self, suspect: &Suspect) -> Ownership {
         match (self.owned(suspect).map(|owned| owned.role), suspect.who) {
             (Some(Role::Spent), _) => Ownership::Spent,

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use filterlab_experiment::{Rate, Tally};
 
+/// The edges of the bins. They are our choice, and are finer near 0, where most matches lie.
 const EDGES: [f64; 7] = [0.0, 0.001, 0.01, 0.1, 0.5, 0.9, 1.0];
 
 /// Matches of one wallet that were given one probability, and how many were the wallet's.
@@ -18,7 +19,8 @@ pub(in crate::leak) struct Forecast {
 pub struct Calibration {
     /// Bins that hold no match are left out.
     pub bins: Vec<CalibrationBin>,
-    /// The mean squared error of the probabilities, over every match.
+    /// The Brier score, which is the mean of `(probability - outcome)^2` over every match. The
+    /// outcome is 1 if the match is the wallet's, and else 0.
     pub brier: Option<f64>,
     /// The same for the best constant guess, which is the share of matches that are right.
     pub brier_constant: Option<f64>,
@@ -30,6 +32,7 @@ pub struct CalibrationBin {
     pub from: f64,
     pub to: f64,
     pub mean_probability: f64,
+    /// The share of them that are really the wallet's. It should be near their mean probability.
     pub observed: Rate,
 }
 

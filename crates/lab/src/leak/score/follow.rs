@@ -10,33 +10,45 @@ use rayon::prelude::*;
 use super::{Exposure, ExposureAfter, NamingScore, NullControl};
 use crate::Error;
 
-/// The most users that a row may be given.
+/// The most users that a row may be given. It is our bound on time, and more than the 400 that a
+/// margin of five points takes at worst.
 pub const MOST_TRIALS: u64 = 1_000;
-/// How far an exposure's 95% interval may reach on either side of it.
+/// How far an exposure's 95% interval may reach on either side of it. Five points is our choice,
+/// between a sharp figure and a short run.
 const MARGIN: f64 = 0.05;
-/// One control is run for so many users, but never fewer or more than these.
+/// One null control is run for so many users. A control costs as much as a user, so we keep them to
+/// a fraction of the work.
 const USERS_A_CONTROL: usize = 8;
-const CONTROLS: [usize; 2] = [2, 20];
+/// But there are never fewer or more controls than these.
+const FEWEST_CONTROLS: usize = 2;
+const MOST_CONTROLS: usize = 20;
 
 /// One kind of user, in one world, against one attacker.
 ///
-/// Users are numbered, and each depends only on its number and the seed. So a run with more users begins with
-/// those of a run with fewer, and the same settings give the same figures in every command.
+/// [`Schedule::follow`] drives it. It asks for `users` in batches and attacks each at the end of
+/// the run, until it has enough. It then attacks the same users at earlier times, and last runs the
+/// null control. `attack` runs on any thread, for several users at once. An error ends the study.
+///
+/// Users are numbered, and each must depend only on its number and the seed. So a run with more
+/// users begins with those of a run with fewer, and the same settings give the same figures in
+/// every command.
 pub(in crate::leak) trait Study: Sync {
     /// A user, with all that its client has shown the server by the end.
     type User: Send + Sync;
     /// One attack on one user, marked.
     type Outcome: Send;
 
-    /// As many of these users as the world has.
+    /// Simulates the users with these numbers. It returns fewer if the world has no more.
     fn users(&self, numbers: Range<u64>) -> Result<Vec<Self::User>, Error>;
 
     /// Attacks with what the server had seen after so many blocks.
     fn attack(&self, user: &Self::User, blocks: u64) -> Self::Outcome;
 
+    /// The part of an outcome from which exposure and precision are worked out.
     fn naming(outcome: &Self::Outcome) -> NamingScore;
 
-    /// How much the attacker names, by the end, for a user like each of these whom it cannot know.
+    /// The null control. For each of these users, it makes up a like one whom the server cannot
+    /// know, attacks that one at the end of the run, and counts what is named.
     fn named_for_strangers(&self, like: &[Self::User]) -> Result<Vec<u64>, Error>;
 }
 
@@ -49,33 +61,38 @@ pub enum SampleSize {
 }
 
 impl SampleSize {
-    /// `trials` is the user's choice.
+    /// This size, unless the user has chosen a number of `trials`.
     pub(crate) fn unless_chosen(self, trials: Option<u64>) -> Self {
         trials.map_or(self, Self::Exactly)
     }
 }
 
-/// When the server attacks, in blocks.
+/// When the server attacks, and how many users. Times are counted in blocks from the start of the
+/// run.
 pub(in crate::leak) struct Schedule {
+    /// The length of the run.
     pub(in crate::leak) end: u64,
     pub(in crate::leak) blocks_a_day: u64,
-    /// Ascending. The time until half is named is sought among these.
+    /// The times, ascending, among which the first at which half is named is sought. Any past the
+    /// end is left out.
     pub(in crate::leak) steps: Vec<u64>,
-    /// Times that are wanted for their own sake. Any past the end is left out, as are such steps.
+    /// Times whose exposure is wanted for its own sake. Any past the end is left out.
     pub(in crate::leak) shown: Vec<u64>,
     pub(in crate::leak) users: SampleSize,
+    /// Whether to run the null control.
     pub(in crate::leak) is_controlled: bool,
 }
 
-/// A finished study.
+/// The users of a finished study, and what the server learnt of them.
 pub(in crate::leak) struct StudyResult<S: Study> {
     pub(in crate::leak) users: Vec<S::User>,
-    /// For each time in the exposure's points, one for each user.
+    /// For each time at which the server attacked, one outcome for each user.
     pub(in crate::leak) outcomes: BTreeMap<u64, Vec<S::Outcome>>,
     pub(in crate::leak) exposure: Exposure,
 }
 
 impl Schedule {
+    /// Runs a study on this schedule.
     pub(in crate::leak) fn follow<S: Study>(
         &self,
         study: &S,
@@ -127,7 +144,7 @@ impl Schedule {
         });
 
         let controls =
-            (users.len() / USERS_A_CONTROL).clamp(CONTROLS[0], CONTROLS[1]).min(users.len());
+            (users.len() / USERS_A_CONTROL).clamp(FEWEST_CONTROLS, MOST_CONTROLS).min(users.len());
         let strangers = self.is_controlled.then(|| study.named_for_strangers(&users[..controls]));
         let exposure = Exposure {
             users: users.len() as u64,
@@ -140,8 +157,8 @@ impl Schedule {
     }
 }
 
-/// The users to have next. An interval narrows with the root of their number, but a few users say little of
-/// their spread, so the number at most doubles.
+/// How many users to have next, which is `users` if they are enough. An interval narrows with the
+/// root of their number. But a few users say little of their spread, so the number at most doubles.
 fn enough(users: u64, exposure: Option<Rate>) -> u64 {
     match exposure.map(|named| (named.high - named.rate).max(named.rate - named.low)) {
         Some(margin) if margin > MARGIN => {
@@ -152,7 +169,8 @@ fn enough(users: u64, exposure: Option<Rate>) -> u64 {
     }
 }
 
-/// By bisection, since a server knows more as time passes and each attack is costly.
+/// The first of the `steps` at which a condition holds. It is found by bisection, since a server
+/// knows more as time passes and each attack is costly.
 fn first_where(mut steps: &[u64], mut holds: impl FnMut(u64) -> bool) -> Option<u64> {
     let mut first = None;
     while !steps.is_empty() {

@@ -56,7 +56,7 @@ pub(super) fn exposure_across(users: impl Iterator<Item = Tally> + Clone) -> Opt
     }
 }
 
-/// What an attacker has named after some blocks.
+/// The exposure and the precision of an attacker that has watched so many blocks.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ExposureAfter {
     pub blocks: u64,
@@ -85,6 +85,7 @@ impl ExposureAfter {
 /// What a server learns of one kind of user as the blocks pass.
 #[derive(Clone, Debug, Serialize)]
 pub struct Exposure {
+    /// How many users were simulated.
     #[serde(skip)]
     pub users: u64,
     /// Each time at which the server attacked, the earliest first. The last is `at_end`.
@@ -114,7 +115,7 @@ pub struct NullControl {
     pub fooled_by: u64,
     /// False if that is surely more than one in ten, so that the attacker's answers cannot be believed.
     pub passed: bool,
-    /// For each of them.
+    /// For each of the users, how many items it named.
     #[serde(skip)]
     pub named: Vec<u64>,
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Of the standard normal distribution, for a 95% interval.
+/// The quantile of the standard normal distribution that gives a 95% interval.
 const Z: f64 = 1.96;
 
 /// The blocks until half of the clients are named, and until 95% are.

@@ -12,12 +12,13 @@ use bitcoin::hashes::Hash;
 use filterlab_bip37::Scanner;
 use filterlab_bip37::attacker::CandidateKind;
 
-use super::graph::{Graph, MaybeId, ScriptId, TransactionId};
+use super::graph::{Graph, MaybeId, ScriptId, Side, TransactionId};
 
 /// Addresses are numbered in the order in which they first appear.
 pub(in crate::leak) type AddressId = u32;
 
-/// Marks a place among the inputs, where one among the outputs is unmarked.
+/// The top bit of a place in [`CoinIndex`]. It is set for a place among the inputs, and clear for
+/// one among the outputs.
 const INPUT: u32 = 1 << 31;
 
 /// One coin that an address has held.
@@ -35,6 +36,7 @@ pub(super) struct CoinIndex {
     ends: Vec<u32>,
     /// An output, or for a coin from before the run the input that spends it.
     places: Vec<u32>,
+    /// For each address, the first transaction that spends from it, and so reveals its key.
     first_spender: Vec<MaybeId>,
 }
 
@@ -86,7 +88,8 @@ impl Graph {
 
     fn coin(&self, place: u32) -> Coin {
         let (at, is_earlier) = ((place & !INPUT) as usize, place & INPUT != 0);
-        let transaction = self.transaction_of(at, usize::from(!is_earlier));
+        let side = if is_earlier { Side::Inputs } else { Side::Outputs };
+        let transaction = self.transaction_of(at, side);
         let outpoint = match &self.names {
             None => OutPoint { vout: place, ..OutPoint::null() },
             Some(names) if is_earlier => names.spent[at],
@@ -146,6 +149,7 @@ impl CoinIndex {
 /// What the hashes of a generated chain begin with.
 pub(in crate::leak) const GENERATED: &[u8; 16] = b"generated script";
 
+/// The bytes that stand for the public key of a generated address.
 pub(super) fn numbered_key(address: AddressId) -> [u8; 33] {
     let mut key = [2; 33];
     key[1..5].copy_from_slice(&address.to_le_bytes());
@@ -188,6 +192,7 @@ impl<'a> Addresses<'a> {
         self.graph.coins(address).filter(is_public)
     }
 
+    /// Counts the tests that a search of these addresses makes.
     pub(in crate::leak) fn tested(self, addresses: Range<AddressId>) -> TestCounts {
         let (with_key, bare) = match &self.graph.names {
             Some(_) => (
@@ -205,8 +210,10 @@ impl<'a> Addresses<'a> {
     }
 }
 
-/// The tests that some addresses allow: of a hash with its key, and of an element alone. A bare key has both.
+/// How many tests of each kind a search makes. A bare key has one of each.
 pub(in crate::leak) struct TestCounts {
+    /// Tests of a hash together with its public key.
     pub(in crate::leak) with_key: u64,
+    /// Tests of one element by itself.
     pub(in crate::leak) alone: u64,
 }

@@ -15,7 +15,8 @@ use rayon::prelude::*;
 
 use super::BloomPlanes;
 
-/// Blocks whose numbers of set bits differ by less than this may share a load.
+/// Blocks whose numbers of set bits differ by less than this may share a load. It is our choice,
+/// and keeps a class's fill within 0.4 points.
 const BITS_A_CLASS: usize = 8;
 /// Steps of Newton's method, for loads and rates in turn. Fits settle in about half as many.
 const STEPS: usize = 30;
@@ -69,7 +70,7 @@ impl BloomCounts {
     }
 }
 
-/// The fitted chances.
+/// The chance of each bit in a generated bloom, as fitted to real ones.
 pub(super) struct BloomModel {
     /// For each class of block: how many real blocks are in it or an earlier one, and each bit's chance
     /// in 65,536ths.

@@ -10,7 +10,8 @@ use super::{BloomPlanes, DAYS_SIMULATED, ETHEREUM_BLOCKS_A_DAY};
 use crate::Error;
 use crate::leak::price::EthereumPrices;
 
-/// A run is at most this long. Prices and the generator still take after the whole input.
+/// The blocks of a week. A run is at most this long, but prices and the generator still take after
+/// the whole input.
 const WEEK: usize = (DAYS_SIMULATED * ETHEREUM_BLOCKS_A_DAY) as usize;
 
 /// All that the lab keeps of the input's Ethereum blocks, of which at least one has a bloom or logs.
@@ -44,13 +45,22 @@ impl RecordedBlooms {
 /// The experiment that makes [`RecordedBlooms`], which others may share a pass with.
 pub(crate) struct ReadBlooms {
     pub(crate) origin: Origin,
+    /// The lengths of watch list that the blocks are priced for.
     pub(crate) list_lengths: Vec<u64>,
+}
+
+/// What [`ReadBlooms`] takes from one block.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockBloom {
+    bloom: Bloom,
+    /// The size of the block's logs, if they are known.
+    log_bytes: Option<u64>,
 }
 
 impl Experiment for ReadBlooms {
     type Block = Block;
-    /// The bloom, and the bytes of the block's logs if they are known.
-    type Row = Option<(Bloom, Option<u64>)>;
+    /// `None` if the block has neither a bloom nor logs.
+    type Row = Option<BlockBloom>;
     type Totals = RecordedBlooms;
     /// `None` if no block has a bloom or logs.
     type Summary = Option<RecordedBlooms>;
@@ -58,13 +68,13 @@ impl Experiment for ReadBlooms {
 
     fn measure(&self, block: &Block) -> Result<Self::Row, Error> {
         let block = Chain::of(block, None).committed(block);
-        Ok(block.bloom().map(|(bloom, _)| (bloom, block.download_bytes())))
+        Ok(block.bloom().map(|(bloom, _)| BlockBloom { bloom, log_bytes: block.download_bytes() }))
     }
 
     fn add(&self, all: &mut RecordedBlooms, row: &mut Self::Row) -> Result<(), Error> {
-        let Some((bloom, bytes)) = *row else { return Ok(()) };
+        let Some(BlockBloom { bloom, log_bytes }) = *row else { return Ok(()) };
         all.add(bloom);
-        bytes.inspect(|&bytes| all.prices.add(&bloom, bytes, &self.list_lengths));
+        log_bytes.inspect(|&bytes| all.prices.add(&bloom, bytes, &self.list_lengths));
         Ok(())
     }
 

@@ -10,14 +10,20 @@ use rand::RngExt;
 use super::graph::{Graph, Input, MaybeId, Output, ScriptId, TransactionId};
 use super::{ChainModel, CoinSelection, Habits};
 
-/// Assumed, as blocks do not say which output is change: the share of payments that have some.
+/// The share of all payments that have change. This is our assumption, as blocks do not say which
+/// output is change. The attacker is not told it, and makes a guess of its own in
+/// `attacker/bip158/trails.rs`.
 const PAYMENTS_WITH_CHANGE: f64 = 0.85;
-/// Numbers start here, so that the busiest wallet has under 1% of all payments.
+/// The number of the busiest wallet. We start here so that, on a chain as busy as mainnet, it has
+/// under 1% of all payments.
 const FIRST_WALLET: f64 = 10.0;
-/// Enough wallets that most of the quiet ones do not appear in a week.
+/// The wallets that there are for each input or output of a block. We chose enough that most of the
+/// quiet ones do not appear in a week.
 const WALLETS_AN_ENTRY: u64 = 400;
+/// Our bound on the memory that wallets take.
 const MOST_WALLETS: u64 = 20_000_000;
-/// Of so many wallets in a row, one has each of the habits, and the rest are in the crowd.
+/// Of so many wallets in a row, one has each of the habits, and the rest are in the crowd. That
+/// leaves room for the grid's nine habits and one that the user chooses.
 const WALLETS_A_ROUND: usize = 16;
 /// Wallets with lower numbers are in the crowd unless they favour new coins. They hold thousands, and going through
 /// them all for each payment would take longer than the rest of the chain.
@@ -26,8 +32,9 @@ const SERVICES: usize = 300;
 /// The truth about who owns what, which no attacker is given.
 pub(super) struct Owners {
     pub(super) wallets: Vec<WalletState>,
+    /// For each script, the number of its wallet.
     pub(super) of_script: Vec<u32>,
-    /// At most [`WALLETS_A_ROUND`].
+    /// The habits that wallets take in turn. There are at most [`WALLETS_A_ROUND`].
     habits: Vec<Habits>,
 }
 
@@ -35,10 +42,11 @@ pub(super) struct Owners {
 #[derive(Clone, Copy)]
 pub(super) struct WalletState {
     newest_coin: MaybeId,
-    /// If it keeps to one, and has used it.
+    /// Its one script, if it keeps to one and has used it.
     script: MaybeId,
     pub(super) transactions: u32,
-    /// How many it holds, those from before the run included. It is not kept up in the crowd.
+    /// How many coins it holds, those from before the run included. This is not kept up in the
+    /// crowd.
     coins: u16,
     pub(super) reuses: bool,
 }
@@ -58,9 +66,11 @@ pub(super) struct Economy {
     generator: Generator,
     /// One for each output.
     coins: Vec<HeldCoin>,
+    /// Wallets that have been drawn ahead, to pay or be paid next.
     parties: Vec<usize>,
     /// Inputs that payers lacked the coins for. The crowd makes up for them, so that the chain keeps its shape.
     inputs_owed: usize,
+    /// The logarithm of the highest wallet number over the lowest.
     log_range: f64,
 }
 
@@ -106,6 +116,7 @@ impl Economy {
         }
     }
 
+    /// Adds one transaction: a payer, one or more payees, and usually change.
     pub(super) fn transact(&mut self) {
         let payer = self.payer();
         let inputs = self.one_or_more(self.model.inputs_per_transaction);
@@ -135,6 +146,7 @@ impl Economy {
         }
     }
 
+    /// Draws a wallet, with a chance in inverse proportion to its number.
     fn party(&mut self) -> usize {
         if self.parties.is_empty() {
             // Drawn and looked up in batches, so that the waits for memory overlap.
@@ -149,7 +161,7 @@ impl Economy {
         self.parties.pop().unwrap_or_default()
     }
 
-    /// Geometric, with this mean.
+    /// Draws a count from the geometric distribution that starts at 1 and has this mean.
     fn one_or_more(&mut self, mean: f64) -> usize {
         1 + std::iter::repeat_with(|| self.generator.random::<f64>() * mean)
             .take_while(|&draw| draw >= 1.0)

@@ -12,16 +12,20 @@ use super::graph::{Graph, ScriptId, check_entries};
 use super::{BLOCKS_A_DAY, DAYS_SIMULATED, Habits, Shape, User};
 use crate::Error;
 
-/// Assumed: the share of wallets that keep to one address.
+/// The share of wallets that keep to one address, unless the user chooses. This is our assumption,
+/// as blocks do not say who owns what.
 const REUSE: f64 = 0.3;
-/// With fewer transactions a block, a week has too few wallets of each kind to measure.
+/// An input with fewer transactions a block is not followed. It is our threshold, below which a
+/// week has too few wallets of each kind to measure.
 const FEWEST_TRANSACTIONS: f64 = 100.0;
-/// Transactions a block, and inputs and outputs of each, for an input that is too quiet. Blocks of that year had about
-/// 10,000 inputs and outputs.
-const MAINNET_IN_2021: (f64, f64, f64) = (2_092.0, 2.12, 2.66);
+/// What a generated block is like if the input is too quiet to follow. These are figures for
+/// mainnet in 2021, whose blocks had about 10,000 inputs and outputs.
+const MAINNET_IN_2021: MeanBlock =
+    MeanBlock { transactions: 2_092.0, inputs_each: 2.12, outputs_each: 2.66 };
+/// Our limit on the length of a generated chain.
 const MOST_BLOCKS: u64 = 1_000_000;
 
-/// What a generated chain is like.
+/// The length and the shape of a generated Bitcoin chain.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ChainModel {
     pub blocks: u64,
@@ -51,6 +55,13 @@ pub struct GeneratedChain {
     seed: Seed,
 }
 
+/// The transactions of an average block, and the inputs and outputs of an average one of those.
+struct MeanBlock {
+    transactions: f64,
+    inputs_each: f64,
+    outputs_each: f64,
+}
+
 impl ChainOverrides {
     pub fn check_limits(&self) -> Result<(), Error> {
         let blocks = self.blocks.unwrap_or(DAYS_SIMULATED * BLOCKS_A_DAY);
@@ -63,22 +74,25 @@ impl ChainModel {
     /// A week of blocks of this shape, unless that is too quiet.
     pub fn like(shape: Option<Shape>, overrides: ChainOverrides) -> Self {
         let busy = shape.filter(|shape| shape.transactions_per_block >= FEWEST_TRANSACTIONS);
-        let (transactions, inputs, outputs) = busy.map_or(MAINNET_IN_2021, |shape| {
-            let outputs = shape.outputs_per_transaction.max(1.0);
-            (shape.transactions_per_block, shape.inputs_per_transaction, outputs)
+        let block = busy.map_or(MAINNET_IN_2021, |shape| MeanBlock {
+            transactions: shape.transactions_per_block,
+            inputs_each: shape.inputs_per_transaction,
+            outputs_each: shape.outputs_per_transaction.max(1.0),
         });
-        let entries = (transactions * (inputs + outputs)).round() as u64;
+        let entries =
+            (block.transactions * (block.inputs_each + block.outputs_each)).round() as u64;
         Self {
             blocks: overrides.blocks.unwrap_or(DAYS_SIMULATED * BLOCKS_A_DAY),
             fitted: busy.is_some(),
             entries_per_block: overrides.entries_per_block.unwrap_or(entries),
-            inputs_per_transaction: inputs,
-            outputs_per_transaction: outputs,
+            inputs_per_transaction: block.inputs_each,
+            outputs_per_transaction: block.outputs_each,
             reuse: overrides.reuse.unwrap_or(REUSE),
         }
     }
 
-    /// Some of its wallets have these `habits`. The chain is the same for all those of [`Habits::grid`].
+    /// Generates the chain. Some of its wallets have these `habits`. The chain is the same for all
+    /// those of [`Habits::grid`].
     pub fn generate(self, habits: Habits, seed: Seed) -> Result<GeneratedChain, Error> {
         check_entries(self.blocks.saturating_mul(self.entries_per_block))?;
         let mut economy = Economy::new(self, habits, seed.derive("chain", 0).generator());

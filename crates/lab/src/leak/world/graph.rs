@@ -9,7 +9,8 @@ use super::addresses::CoinIndex;
 use super::names::Names;
 use crate::Error;
 
-/// Inputs and outputs that a graph may hold: some three months of mainnet.
+/// The inputs and outputs that a graph may hold. It is our bound on memory, and some three months
+/// of mainnet.
 const MAX_ENTRIES: u64 = 150_000_000;
 
 /// Every so many transactions have their block noted, which keeps that table within the cache.
@@ -38,8 +39,9 @@ impl MaybeId {
 /// A coin that a transaction spends.
 #[derive(Clone, Copy)]
 pub(in crate::leak) struct Input {
-    /// Absent if the coin is from before the run.
+    /// The transaction that made the coin. It is absent if the coin is from before the run.
     pub(in crate::leak) parent: MaybeId,
+    /// The coin's script. It is absent if the blocks do not tell.
     pub(in crate::leak) script: MaybeId,
 }
 
@@ -47,6 +49,7 @@ pub(in crate::leak) struct Input {
 #[derive(Clone, Copy)]
 pub(in crate::leak) struct Output {
     pub(in crate::leak) script: ScriptId,
+    /// The transaction that spends it, if one of the run does.
     pub(in crate::leak) spender: MaybeId,
 }
 
@@ -60,19 +63,27 @@ pub(in crate::leak) struct GraphBlock {
 #[derive(Default)]
 pub(in crate::leak) struct Graph {
     pub(in crate::leak) blocks: Vec<GraphBlock>,
-    /// Where each block's transactions end, and each transaction's inputs and outputs.
+    /// Where each block's transactions end.
     block_ends: Vec<TransactionId>,
+    /// Where each transaction's inputs and outputs end, by [`Side`].
     pub(super) transaction_ends: Vec<[u32; 2]>,
     /// The block of every [`STRIDE`]th transaction.
     block_of_each_stride: Vec<u32>,
     pub(super) inputs: Vec<Input>,
-    /// Without those that no filter holds, such as OP_RETURN.
+    /// All outputs but those that no filter holds, such as OP_RETURN.
     pub(super) outputs: Vec<Output>,
     /// `None` on a generated chain, where numbers stand for scripts, keys and coins.
     pub(in crate::leak) names: Option<Names>,
     /// These two are worked out when first asked for, and shared by every attacker.
     pub(super) coin_index: OnceLock<CoinIndex>,
     script_counts: Mutex<BTreeMap<usize, Arc<ScriptCounts>>>,
+}
+
+/// One of a transaction's two lists.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Inputs,
+    Outputs,
 }
 
 impl Graph {
@@ -89,21 +100,24 @@ impl Graph {
     }
 
     pub(in crate::leak) fn inputs(&self, transaction: TransactionId) -> &[Input] {
-        &self.inputs[self.entries(transaction, 0)]
+        &self.inputs[self.entries(transaction, Side::Inputs)]
     }
 
     pub(in crate::leak) fn outputs(&self, transaction: TransactionId) -> &[Output] {
-        &self.outputs[self.entries(transaction, 1)]
+        &self.outputs[self.entries(transaction, Side::Outputs)]
     }
 
-    pub(super) fn entries(&self, transaction: TransactionId, side: usize) -> Range<usize> {
-        let end = |transaction: u32| self.transaction_ends[transaction as usize][side] as usize;
+    /// The places of a transaction's inputs among all inputs, or of its outputs among all outputs.
+    pub(super) fn entries(&self, transaction: TransactionId, side: Side) -> Range<usize> {
+        let end =
+            |transaction: u32| self.transaction_ends[transaction as usize][side as usize] as usize;
         transaction.checked_sub(1).map_or(0, end)..end(transaction)
     }
 
-    /// The transaction that has this one of all inputs (side 0) or of all outputs (side 1).
-    pub(super) fn transaction_of(&self, entry: usize, side: usize) -> TransactionId {
-        self.transaction_ends.partition_point(|ends| ends[side] as usize <= entry) as TransactionId
+    /// The transaction that has this one of all inputs, or of all outputs.
+    pub(super) fn transaction_of(&self, entry: usize, side: Side) -> TransactionId {
+        self.transaction_ends.partition_point(|ends| ends[side as usize] as usize <= entry)
+            as TransactionId
     }
 
     pub(in crate::leak) fn transactions_in_first(&self, blocks: usize) -> TransactionId {

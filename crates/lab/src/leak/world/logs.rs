@@ -7,9 +7,11 @@ use filterlab_logs_bloom::{Address, ItemBits, address_topic, event_topic};
 use super::Bits;
 use crate::Error;
 
-/// Blocks are kept until they have so many logs, which is about an hour of mainnet. Each client is tested on them all.
+/// Blocks are kept until they have so many logs, which is about an hour of mainnet. It is our bound
+/// on time, as each client is tested on them all.
 const MOST_LOGS: usize = 100_000;
 
+/// The signature of the event that a token logs when it moves.
 pub(in crate::leak) const TRANSFER: &str = "Transfer(address,address,uint256)";
 
 /// The logs of the input's first blocks.

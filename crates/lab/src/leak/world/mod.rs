@@ -44,10 +44,12 @@ pub(super) use wallet::{Role, Wallet};
 
 /// Bitcoin aims at one block every ten minutes.
 pub const BLOCKS_A_DAY: u64 = 144;
+/// Bitcoin's blocks in 365 days.
 pub const BLOCKS_A_YEAR: u64 = 365 * BLOCKS_A_DAY;
 /// Ethereum has one slot every twelve seconds.
 pub const ETHEREUM_BLOCKS_A_DAY: u64 = 7_200;
-/// How long a simulated server watches, on either chain.
+/// How long a simulated server watches, on either chain. A week is our choice: it is long enough
+/// for a wallet to spend its change, and short enough to hold in memory.
 pub const DAYS_SIMULATED: u64 = 7;
 
 /// Tells the run's account of any height that `--blocks` asks for, and that is not among those that were `seen`.

@@ -63,6 +63,7 @@ impl SeenAddress {
     }
 }
 
+/// Every address that a block pays or spends from, and every public key that it reveals.
 pub(super) fn addresses(block: &Block) -> Vec<SeenAddress> {
     let paid = block.output_scripts().map(|script| (script, false));
     let spent = block.prevouts.scripts().iter().flatten().map(|script| (&**script, true));
@@ -88,4 +89,5 @@ fn checks_signatures(script: &Script) -> bool {
         && script.count_sigops() > 0
 }
 
+/// The first byte of a signature in DER.
 const DER_SEQUENCE: u8 = 0x30;

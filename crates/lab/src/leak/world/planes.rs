@@ -8,11 +8,12 @@ pub(in crate::leak) type Bits = [u16; 3];
 /// One bit for each block, 64 blocks to a word.
 pub(in crate::leak) type BlockSet = Vec<u64>;
 
-/// The blooms of a run of blocks, recorded or generated. All of it is public.
+/// The blooms of a run of blocks, recorded or generated, stored bit by bit and not block by block.
+/// All of it is public.
 pub(in crate::leak) struct BloomPlanes {
     /// For each 64 blocks and each bit of the bloom, the blocks in which that bit is set.
     pub(in crate::leak) words: Vec<[u64; Bloom::BITS]>,
-    /// For each block.
+    /// For each block, how many bits its bloom has set.
     pub(in crate::leak) bits_set: Vec<u16>,
 }
 
@@ -37,6 +38,7 @@ impl BloomPlanes {
         self.words.iter().map(move |word| Self::admitted(word, bits))
     }
 
+    /// Which of one word's 64 blocks admit an item.
     pub(in crate::leak) fn admitted(word: &[u64; Bloom::BITS], [a, b, c]: Bits) -> u64 {
         let plane = |bit: u16| word[usize::from(bit) % Bloom::BITS];
         plane(a) & plane(b) & plane(c)

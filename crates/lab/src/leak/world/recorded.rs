@@ -21,6 +21,7 @@ pub struct RecordedChain {
     pub(in crate::leak) graph: Graph,
     pub(in crate::leak) ids: Vec<BlockId>,
     pub(crate) prices: BitcoinPrices,
+    /// Inputs whose spent script the blocks do not tell.
     pub(in crate::leak) unknown_spent_scripts: u64,
     network: Option<Network>,
 }
@@ -88,6 +89,7 @@ pub(crate) struct ChainSoFar {
     chain: RecordedChain,
     names: Names,
     scripts: HashMap<Box<[u8]>, ScriptId>,
+    /// For each unspent coin, the transaction that made it and its place among all outputs.
     unspent: HashMap<OutPoint, (TransactionId, u32)>,
 }
 

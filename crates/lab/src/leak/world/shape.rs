@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::Graph;
 use super::recorded::is_spendable;
 
-/// Coinbases aside, and outputs that no filter holds.
+/// How many transactions some blocks have, and what those are like. It leaves out coinbases, and
+/// outputs that no filter holds.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Shape {
     pub transactions_per_block: f64,

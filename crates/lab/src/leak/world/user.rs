@@ -38,7 +38,10 @@ pub enum CoinSelection {
 }
 
 impl User {
+    /// A user with 2 or 3 transactions a week. This and [`User::BUSY`] are our choice of a quiet
+    /// and an active person.
     pub const OCCASIONAL: Self = Self { transactions_a_week: 2, ..Self::BUSY };
+    /// A user with 10 to 19 transactions a week, who is the default.
     pub const BUSY: Self =
         Self { transactions_a_week: 10, reuses_address: false, habits: Habits::USUAL };
 
@@ -51,8 +54,9 @@ impl User {
 }
 
 impl Habits {
-    /// Assumed, unless the user chooses.
+    /// The habits that we assume, unless the user chooses.
     pub const USUAL: Self = Self { coin_selection: CoinSelection::Newest, prior_coins: 10 };
+    /// Our limit on `prior_coins`.
     pub const MOST_PRIOR_COINS: u64 = 1_000;
 
     /// Each way to choose coins, for a new wallet, one with some savings and one with many. Every generated chain

@@ -1,15 +1,22 @@
 //! What the age of a spent coin says about who spent it.
 //!
 //! Most of a chain's spends are of young coins, by busy services, while a light wallet's coins lie
-//! for days. The wallet is taken to be as likely to spend as the chain does as to spend a coin of any
-//! age alike, so no age counts against it by more than half.
+//! for days. The server gives even odds to two accounts of the wallet: it spends as the chain does,
+//! or it spends coins of all ages alike. So a coin weighs
+//!
+//! ```text
+//! (1 + spends of its age if all ages were alike / spends of its age on the chain) / 2
+//! ```
+//!
+//! and no age counts against the wallet by more than half.
 
 use super::ServerView;
 
-/// Transactions that show how the chain spends.
+/// About so many transactions of the seen blocks are sampled to learn how the chain spends. It is
+/// our choice, to bound the time that an attack takes.
 const SAMPLED_TRANSACTIONS: usize = 20_000;
 
-/// A weight for ages of 0, 1, 2-3, 4-7 blocks and so on.
+/// The weight of a coin for each class of age: 0 blocks, 1, 2 to 3, 4 to 7, and so on.
 pub(super) struct AgeWeights([f64; u32::BITS as usize + 1]);
 
 fn class_of(age: usize) -> usize {

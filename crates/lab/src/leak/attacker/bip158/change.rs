@@ -1,9 +1,18 @@
-//! Follows a wallet's change through the fetched blocks.
+//! Names scripts by following a wallet's change through the fetched blocks. The output calls this
+//! method `graph`.
 //!
 //! A wallet's spend, the transactions that funded it and the one that spends its change all lie in
-//! fetched blocks, which by chance is rare. The trail with the best odds is named first, and its
-//! fetches are then no evidence for the next. A trail gives away the scripts that it spends, and its last
-//! change too once the other outputs are ruled out.
+//! fetched blocks, which by chance is rare. [`trails`](super::trails) finds such runs of spends,
+//! and gives each its odds of being the wallet's. This module takes the trail with the best odds,
+//! and scores it
+//!
+//! ```text
+//! odds / (1 + odds + the odds of other trails that would explain the same fetches)
+//! ```
+//!
+//! Its fetches are then no evidence for the next trail. That goes on until no trail has even odds.
+//! A trail gives away the scripts that it spends, and its last change too once the other outputs
+//! are ruled out.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +21,8 @@ use super::{Scores, ServerView, raise};
 use crate::leak::attacker::LIKELY;
 use crate::leak::world::ScriptId;
 
-/// `known` are scripts that are already taken for the wallet's.
+/// Scores the scripts that trails give away. `known` are scripts that are already taken for the
+/// wallet's, and the trails that spend them are followed first.
 pub(super) fn scores(view: &ServerView, known: &Scores) -> Scores {
     let holds_known = |&block: &usize| {
         let scripts = &view.window.graph.blocks[block].scripts;

@@ -16,11 +16,16 @@ use super::trails::SPENDS_A_FETCH;
 use super::{Scores, ServerView};
 use crate::leak::world::{Output, ScriptId, TransactionId};
 
-/// Assumed: the chance that someone who has dealt with the wallet goes on to deal with nobody else.
+/// The chance that someone who has dealt with the wallet goes on to deal with nobody else. This is
+/// our assumption, as blocks do not say who dealt with whom. The `r` above is this, plus the
+/// wallet's share of all payments on the chain.
 const REGULAR_COUNTERPARTY: f64 = 0.01;
-/// Each link makes one more of the wallet's transactions a payment to it, and not a spend of its own.
+/// The `g` above, which is 2: how many payments a wallet gets for each spend that it makes. Each
+/// link of a run makes one more of the wallet's transactions a payment to it, and not a spend of
+/// its own.
 const PAYMENTS_A_SPEND: f64 = (1.0 - SPENDS_A_FETCH) / SPENDS_A_FETCH;
-/// A run is followed no further than this, where the odds already leave no score worth having.
+/// A run is followed no further than this. By then `r g^n` is over 40, which leaves no score worth
+/// having.
 const LONGEST_RUN: usize = 12;
 
 /// For each of `suspects`, the chance that it is the wallet's if its transactions are.
@@ -109,7 +114,7 @@ impl Runs<'_> {
     }
 
     fn is_open(&self, script: ScriptId) -> bool {
-        self.view.counts(script).1 == 0
+        self.view.counts(script).unseen == 0
     }
 
     fn could_be_own(&self, spend: TransactionId) -> bool {

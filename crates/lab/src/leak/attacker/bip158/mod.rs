@@ -1,11 +1,24 @@
-//! A server that sees which blocks a BIP158 wallet fetches, and knows the chain and the wallet's defence.
+//! A server that sees which blocks a BIP158 wallet fetches.
 //!
-//! It has two methods, and a script gets the higher of its two scores. Those are not calibrated probabilities.
+//! # The model
+//!
+//! The wallet fetches every block that holds one of its scripts, and a few others by false matches
+//! or as decoys. The server knows the chain and the wallet's defence. If it is asked for a share
+//! `q` of all blocks, and for a share `a` of those that the wallet needs, then
+//!
+//! ```text
+//! w = a / q               a seen block is so much likelier if the wallet needs it
+//! v = (1 - a) / (1 - q)   and an unseen one so much. With one peer, this is 0.
+//! ```
+//!
+//! [`ServerView`] holds those two weights. Two methods of our own build on them:
 //!
 //! - [`reuse`] finds scripts that are in several fetched blocks and in no other.
 //! - [`change`] follows a chain of spends that all lie in fetched blocks.
 //!
-//! Either may find someone who deals with the wallet instead, and [`counterparty`] lowers the scores for that.
+//! Either may find someone who deals with the wallet instead, and [`counterparty`] lowers the
+//! scores for that. A script gets the higher of its two scores. They are not calibrated
+//! probabilities.
 
 mod ages;
 mod change;
@@ -23,10 +36,11 @@ pub(in crate::leak) use view::ServerView;
 use super::LIKELY;
 use crate::leak::world::ScriptId;
 
-/// A reused script that scores this high is taken as given when change is followed.
+/// A reused script that scores this high is taken to be the wallet's when change is followed. It is
+/// our choice, and equals the precision that an attacker aims at.
 const SURE_SCORE: f64 = 0.9;
 
-/// For each script, from 0 to 1.
+/// How strongly the server suspects each script of being the wallet's, from 0 to 1.
 pub(in crate::leak) type Scores = BTreeMap<ScriptId, f64>;
 
 /// The scripts that each method suspects.
@@ -39,6 +53,7 @@ pub(in crate::leak) struct Suspects {
 }
 
 impl Suspects {
+    /// Runs the whole attack.
     pub(in crate::leak) fn of(view: &ServerView) -> Self {
         // A client that fetches every block shows no preference among them.
         if view.blocks.is_empty()
@@ -75,6 +90,7 @@ fn on_own_side(view: &ServerView, found: Scores, either_side: &mut Scores) -> Sc
     kept
 }
 
+/// Gives a script this score, unless it has a higher one.
 fn raise(scores: &mut Scores, script: ScriptId, score: f64) {
     let kept = scores.entry(script).or_default();
     *kept = kept.max(score);

@@ -16,18 +16,23 @@ use std::ops::Range;
 
 use super::ServerView;
 
-/// Scripts are put into classes by the number of blocks that hold them. Each class begins at one of these, which
-/// double at every second step.
+/// Scripts are put into classes by the number of blocks that hold them, and each class begins at
+/// one of these. The first is for scripts that are paid once and spent once. The rest are our
+/// choice, and double at every second step.
 const FEWEST_BLOCKS: [u32; CLASSES] = [1, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+/// The number of classes.
 pub(super) const CLASSES: usize = 11;
-/// A habit of reuse spans so many classes, so that its scripts are in `n` to under `2n` blocks, or `4n`.
+/// A habit of reuse spans so many classes, so that its scripts are in `n` to under `2n` blocks, or
+/// to under `4n`. This and [`SHARES`] are our choice of a coarse grid of habits, among which the
+/// evidence decides.
 const SPANS: [usize; 2] = [2, 4];
-/// It accounts for nearly all of the wallet's fetches, or for some.
+/// The share of the wallet's fetches that a habit accounts for: nearly all, or some.
 const SHARES: [f64; 2] = [0.9, 0.3];
 
-/// One number for each class.
+/// One number for each class of script.
 pub(super) type ByClass = [f64; CLASSES];
 
+/// The class of a script that is in so many blocks.
 pub(super) fn class_of(blocks: u32) -> usize {
     FEWEST_BLOCKS.iter().skip(1).take_while(|&&fewest| fewest <= blocks).count()
 }

@@ -1,8 +1,15 @@
-//! Scores all scripts jointly: which few of them would explain the fetches?
+//! Scores all scripts jointly: which few of them would explain the fetches? The output calls this
+//! method `joint`.
 //!
-//! Scripts that are in the very same fetches cannot be told apart, so they make one cause of a
-//! [noisy OR](super::noisy_or). Its odds before those fetches are `exp(the sum of its scripts' chances) - 1`,
-//! with the chances of [`prior`].
+//! Before its fetches are looked at, a script is the wallet's with a chance `p`. That is what
+//! [`prior`] gives it, times the weight `v` for each unseen block that holds it. Scripts that are
+//! in the very same fetches cannot be told apart, so they make one *group*, which is one cause of a
+//! [noisy OR](super::noisy_or). That gives each group a belief, and then
+//!
+//! ```text
+//! prior odds of a group = exp(sum of p over its scripts) - 1
+//! score of a script     = (1 - exp(-p)) * belief in its group / prior chance of its group
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -10,25 +17,28 @@ use filterlab_bip158::Params;
 
 use super::noisy_or::NoisyOr;
 use super::prior::{self, ByClass, CLASSES, class_of};
+use super::view::BlockCounts;
 use super::{Scores, ServerView};
 use crate::leak::attacker::LIKELY;
 use crate::leak::world::ScriptId;
 
-/// The fewest unused scripts that a wallet watches: a gap limit of 20 on two branches.
+/// The fewest unused scripts that a wallet is assumed to watch: the usual gap limit of 20, on each
+/// of two branches. They set the chance of a false match.
 const UNUSED_SCRIPTS: f64 = 40.0;
 
-/// The scripts that are in one set of fetches.
+/// The scripts that are in just the same fetches.
 #[derive(Default)]
 struct Group {
-    /// Their number, less what their unseen blocks say against them.
+    /// For each class, the number of these scripts. One that is in `u` unseen blocks counts as
+    /// `v^u`.
     weights: ByClass,
-    /// For each class, the script of most weight.
+    /// For each class, the greatest weight of one script, and that script. No other is scored.
     leaders: [(f32, ScriptId); CLASSES],
 }
 
 impl Group {
     fn add(&mut self, view: &ServerView, script: ScriptId) {
-        let (seen, unseen) = view.counts(script);
+        let BlockCounts { seen, unseen } = view.counts(script);
         let (class, weight) = (class_of(seen + unseen), view.unseen_weight().powi(unseen as i32));
         self.weights[class] += weight;
         if weight as f32 > self.leaders[class].0 {
@@ -37,6 +47,7 @@ impl Group {
     }
 }
 
+/// The scripts that this method finds at least as likely the wallet's as not.
 pub(super) fn scores(view: &ServerView) -> Scores {
     let (fetches, groups): (Vec<_>, Vec<_>) = groups(view).into_iter().unzip();
     let weighed =
@@ -59,17 +70,19 @@ pub(super) fn scores(view: &ServerView) -> Scores {
     scores
 }
 
-/// A belief over its prior. A script in a thousand unseen blocks has odds too small to divide by.
+/// How many times likelier a group has become: its belief over its prior chance. A script in a
+/// thousand unseen blocks has odds too small to divide by, and gets 0.
 fn lift(belief: f64, prior_odds: f64) -> f64 {
     if prior_odds.is_normal() { belief * (1.0 + 1.0 / prior_odds) } else { 0.0 }
 }
 
+/// Groups the scripts that are not ruled out by the numbers of the fetches that hold them.
 fn groups(view: &ServerView) -> BTreeMap<Vec<u32>, Group> {
     let mut alone: Vec<Group> = (0..view.fetches).map(|_| Group::default()).collect();
     let mut repeated = Vec::new();
     for (&block, fetch) in view.blocks.iter().filter_map(|at| Some((at, view.fetch_of[*at]?))) {
         for &script in &view.window.graph.blocks[block].scripts {
-            match view.counts(script).0 {
+            match view.counts(script).seen {
                 _ if view.rules_out(script) => {}
                 1 => alone[fetch as usize].add(view, script),
                 _ => repeated.push((script, fetch)),

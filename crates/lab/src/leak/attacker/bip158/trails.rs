@@ -1,8 +1,26 @@
-//! Finds runs of spends that could be one wallet's.
+//! Finds *trails*: runs of spends, each from the last one's change, that could be one wallet's.
 //!
-//! Each transaction is weighed by how much likelier the fetches are if it is the wallet's: what lies
-//! behind it, times what lies ahead. Those sums may count a fetch twice, so the best are then traced,
-//! and their fetches listed apart.
+//! Each transaction `t` of a seen block is weighed by how much likelier the fetches are if the
+//! wallet made it. Let `c(t)` be the chance that a given output of `t` is its change, and let a
+//! block weigh `w` if it was seen and `v` if not (see [`ServerView`]). Then
+//!
+//! ```text
+//! behind(t) = age(t) * product over the parents p that fund t of
+//!                 weight of p's block * (1 - c(p) + c(p) * behind(p))
+//! ahead(t)  = 1 - c(t) * outputs + c(t) * sum over the outputs of
+//!                 0                            if its script is ruled out
+//!                 1                            if it is unspent
+//!                 v                            if it is spent in an unseen block
+//!                 w * behind(s) * ahead(s)     if s spends it in a seen block
+//! odds(t)   = prior * w * behind(t) * ahead(t)
+//! ```
+//!
+//! `age` is the weight of [`ages`](super::ages). `behind(t)` is 0 if `t` spends a script that is
+//! ruled out, and the `behind(s)` in the fourth case leaves out the parent `t`. The prior is the
+//! wallet's expected number of spends over the number of all transactions.
+//!
+//! These sums may count a fetch twice. So they only say where to start: from each transaction with
+//! good odds, the likely links are traced, and the trail's fetches are listed apart, each once.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -10,33 +28,57 @@ use super::ServerView;
 use super::ages::AgeWeights;
 use crate::leak::world::{Output, ScriptId, TransactionId};
 
-/// The server's guess at the share of spends that pay their own wallet, among those with several outputs and
-/// among those with one. It is not told the generator's figure, which is 0.85 of all spends.
+/// The chance, as the server guesses it, that a spend with several outputs has change among them.
+///
+/// The generated chain gives change to 0.85 of its spends (`world/economy.rs`). The two differ for
+/// two reasons. That figure is of all spends, and those with one output have no change, so at
+/// mainnet's 2.66 outputs a spend it comes to about 0.93 of those with several. And an attacker
+/// must not be told how the world was made, since a real server would not know. So this is a round
+/// guess of our own, and was not measured.
 const CHANGE_AMONG_SEVERAL_OUTPUTS: f64 = 0.9;
+/// The chance that a spend with one output pays its own wallet, as when coins are swept together.
+/// This is our guess too. The generated chain has no such sweeps.
 const CHANGE_AS_ONLY_OUTPUT: f64 = 0.1;
 /// A transaction has one payer and about two payees, so a third of a wallet's fetches are spends.
 pub(super) const SPENDS_A_FETCH: f64 = 1.0 / 3.0;
-/// A trail with lower odds is neither named nor counted as a rival.
+/// A trail with lower odds is neither named nor counted as a rival. This and [`MOST_TRAILS`] are
+/// our choice, to bound the time that an attack takes.
 const LEAST_ODDS: f64 = 0.01;
+/// No more trails than this are traced, the likeliest first.
 const MOST_TRAILS: usize = 2_000;
-/// Products are cut off here, far above what any decision needs.
+/// Products are cut off here, so that they stay finite. It is far above what any decision needs.
 pub(super) const MAX_WEIGHT: f64 = 1e100;
 
-/// Spends that would be one wallet's.
+/// A run of spends that could all be one wallet's.
 pub(super) struct Trail {
-    /// Each with the chance that it is, if the first is.
+    /// Each spend, with the chance that it is the wallet's if the trail's first is.
     pub(super) spends: BTreeMap<TransactionId, f64>,
-    /// Those that it needs, and what is left of its odds without them.
+    /// The numbers of the fetches that the trail would explain.
     pub(super) fetches: BTreeSet<u32>,
+    /// The odds that the trail is the wallet's, before those fetches are counted for it.
     pub(super) odds_without_fetches: f64,
 }
 
+/// A step by which a trail could go on: to a spend that funded this one, or that spends its change.
+struct Link {
+    /// The spend that it leads to, if there is one in a seen block.
+    next: Option<TransactionId>,
+    /// The weight of taking this step.
+    weight: f64,
+    /// The weight of all the choices here, this one included.
+    total: f64,
+    /// The chance of this step before any evidence.
+    prior: f64,
+}
+
 impl Trail {
+    /// Whether the two have no spend in common.
     pub(super) fn is_apart_from(&self, other: &Self) -> bool {
         self.spends.keys().all(|spend| !other.spends.contains_key(spend))
     }
 }
 
+/// The weights `behind` and `ahead` of every transaction in the seen blocks.
 pub(super) struct TrailWeights<'a> {
     view: &'a ServerView<'a>,
     /// How much likelier a seen block is if the wallet needs it.
@@ -44,14 +86,16 @@ pub(super) struct TrailWeights<'a> {
     /// The same for each fetch, or 1 for one that is already explained.
     of_fetch: Vec<f64>,
     ages: AgeWeights,
+    /// The chance, before any evidence, that a transaction is a spend of the wallet.
     prior: f64,
-    /// Where each seen block's transactions begin in the two lists.
+    /// Where each seen block's transactions begin in `behind` and `ahead`.
     offsets: Vec<Option<usize>>,
     behind: Vec<f64>,
     ahead: Vec<f64>,
 }
 
 impl<'a> TrailWeights<'a> {
+    /// Weighs every transaction. The `explained` fetches count for none of them.
     pub(super) fn of(view: &'a ServerView, explained: &BTreeSet<u32>) -> Self {
         let (mut offsets, mut count) = (vec![None; view.window.blocks], 0);
         for &block in view.blocks {
@@ -87,12 +131,13 @@ impl<'a> TrailWeights<'a> {
         weights
     }
 
-    /// Those of the seen blocks, in order.
+    /// The transactions of the seen blocks, in order.
     pub(super) fn transactions(&self) -> impl Iterator<Item = TransactionId> {
         self.view.blocks.iter().flat_map(|&block| self.view.window.graph.transactions(block))
     }
 
-    /// `None` for a transaction in an unseen block, which is not looked into.
+    /// A transaction's place in `behind` and `ahead`. `None` if its block is unseen, and so is not
+    /// looked into.
     fn position(&self, transaction: TransactionId) -> Option<usize> {
         let graph = self.view.window.graph;
         let block = graph.block_of(transaction);
@@ -128,7 +173,8 @@ impl<'a> TrailWeights<'a> {
         parents
     }
 
-    /// A spend's coins are about as old as each other, so together they count as one.
+    /// The weight of the ages of a spend's coins. They tend to be about as old as each other, so
+    /// only the lowest weight counts.
     fn of_ages(&self, spend: TransactionId, parents: &[TransactionId]) -> f64 {
         let graph = self.view.window.graph;
         let weights = parents
@@ -201,6 +247,8 @@ impl<'a> TrailWeights<'a> {
         })
     }
 
+    /// Traces a trail from each transaction that has good odds and is not yet on one, the likeliest
+    /// first.
     pub(super) fn best_trails(&self) -> Vec<Trail> {
         let odds = self.behind.iter().zip(&self.ahead).map(|(a, b)| self.prior * self.seen * a * b);
         let mut starts: Vec<_> =
@@ -227,7 +275,6 @@ impl<'a> TrailWeights<'a> {
         while let Some((spend, looks_ahead)) = waiting.pop() {
             trail.fetches.extend(self.fetch_of(spend));
             trail.odds_without_fetches *= self.of_ages(spend, &self.parents(spend));
-            // Each is a spend in a seen block, its weight, all choices' weight, and its prior chance.
             let mut links = Vec::new();
             for parent in
                 self.parents(spend).into_iter().filter(|one| !trail.spends.contains_key(one))
@@ -236,14 +283,24 @@ impl<'a> TrailWeights<'a> {
                 trail.fetches.extend(fetch);
                 trail.odds_without_fetches *= fetch.map_or(self.view.unseen_weight(), |_| 1.0);
                 let weight = change * self.behind(parent);
-                links.push((fetch.and(Some(parent)), weight, 1.0 - change + weight, change));
+                links.push(Link {
+                    next: fetch.and(Some(parent)),
+                    weight,
+                    total: 1.0 - change + weight,
+                    prior: change,
+                });
             }
             if let Some((next, weight)) =
                 self.changes(spend).filter(|_| looks_ahead).max_by(|a, b| a.1.total_cmp(&b.1))
             {
-                links.push((next, weight, self.ahead(spend), self.change_chance(spend)));
+                links.push(Link {
+                    next,
+                    weight,
+                    total: self.ahead(spend),
+                    prior: self.change_chance(spend),
+                });
             }
-            for (next, weight, total, prior) in links {
+            for Link { next, weight, total, prior } in links {
                 let chance = (weight / total).min(1.0);
                 match next.filter(|next| chance > 0.5 && !trail.spends.contains_key(next)) {
                     Some(next) => {

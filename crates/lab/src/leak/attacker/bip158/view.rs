@@ -5,21 +5,33 @@ use std::collections::HashMap;
 use crate::leak::client::Defence;
 use crate::leak::world::{ScriptId, Window};
 
-/// The blocks that a server was asked for, up to some time, with what follows from them directly.
+/// The blocks that one server was asked for, up to some time, and what follows from them directly.
+/// It is all that the BIP158 attacker is given.
 pub(in crate::leak) struct ServerView<'a> {
+    /// The public chain up to that time.
     pub(super) window: &'a Window<'a>,
+    /// How the client fetches, which the server is taken to know.
     pub(super) defence: Defence,
     /// The blocks that it was asked for, ascending.
     pub(super) blocks: &'a [usize],
     /// For each block, the number of the fetch that asked for it. A range is one fetch.
     pub(super) fetch_of: Vec<Option<u32>>,
+    /// The number of fetches.
     pub(super) fetches: usize,
-    /// The scripts of those blocks, each once.
+    /// The scripts of the seen blocks, each once.
     scripts: Vec<ScriptId>,
-    /// For each script, how many of those blocks hold it. Clearing this is much of an attack's time, so it has one
-    /// byte for each, and what does not fit is kept apart.
+    /// For each script, how many seen blocks hold it. Clearing this list is much of an attack's
+    /// time, so it has only one byte for each script.
     seen_in: Vec<u8>,
+    /// The rest of each count that does not fit in a byte.
     seen_in_more: HashMap<ScriptId, u32>,
+}
+
+/// How many blocks hold one script, by whether the server was asked for them.
+#[derive(Clone, Copy)]
+pub(super) struct BlockCounts {
+    pub(super) seen: u32,
+    pub(super) unseen: u32,
 }
 
 impl<'a> ServerView<'a> {
@@ -48,12 +60,12 @@ impl<'a> ServerView<'a> {
         Self { window, defence, blocks, fetch_of, fetches, scripts, seen_in, seen_in_more }
     }
 
-    /// The share of all blocks that the server was asked for.
+    /// The share `q` of all blocks that the server was asked for.
     pub(super) fn share(&self) -> f64 {
         self.blocks.len() as f64 / self.window.blocks as f64
     }
 
-    /// The chance that the server is asked for a block that the wallet needs.
+    /// The chance `a` that the server is asked for a block that the wallet needs.
     pub(super) fn own_chance(&self) -> f64 {
         self.defence.peers_asked as f64 / self.defence.peers as f64
     }
@@ -63,29 +75,32 @@ impl<'a> ServerView<'a> {
         self.fetches as f64 / self.own_chance() / (1.0 + self.defence.decoy_fetches as f64)
     }
 
-    /// How much likelier a fetch is if the wallet needs it, once `explained` others are accounted for.
+    /// The weight `w = a / q`: how much likelier a fetch is if the wallet needs it. `explained`
+    /// fetches are left out of `q`, as something else accounts for them.
     pub(super) fn seen_weight(&self, explained: usize) -> f64 {
         let places = self.fetches as f64 / self.share() - explained as f64;
         (self.own_chance() * places / (self.fetches - explained) as f64).max(1.0)
     }
 
-    /// How much likelier an unseen block is if the wallet needs it. With one peer, that is 0.
+    /// The weight `v = (1 - a) / (1 - q)`: how much likelier it is that a block stays unseen if the
+    /// wallet needs it. With one peer, that is 0.
     pub(super) fn unseen_weight(&self) -> f64 {
         ((1.0 - self.own_chance()) / (1.0 - self.share())).min(1.0)
     }
 
-    /// The seen and the unseen blocks that hold a script.
-    pub(super) fn counts(&self, script: ScriptId) -> (u32, u32) {
+    /// How many seen and unseen blocks hold a script.
+    pub(super) fn counts(&self, script: ScriptId) -> BlockCounts {
         let seen = match self.seen_in[script as usize] {
             u8::MAX => u32::from(u8::MAX) + self.seen_in_more.get(&script).unwrap_or(&0),
             seen => seen.into(),
         };
-        (seen, self.window.scripts.appearances[script as usize] - seen)
+        BlockCounts { seen, unseen: self.window.scripts.appearances[script as usize] - seen }
     }
 
-    /// A client with one peer fetches every block that holds one of its scripts.
+    /// Whether a script cannot be the wallet's. A client with one peer fetches every block that
+    /// holds one of its scripts, so there one unseen block is enough.
     pub(super) fn rules_out(&self, script: ScriptId) -> bool {
-        self.defence.peers == 1 && self.counts(script).1 > 0
+        self.defence.peers == 1 && self.counts(script).unseen > 0
     }
 
     /// The scripts of the seen blocks that are not ruled out, each with how many of them hold it.
@@ -93,6 +108,6 @@ impl<'a> ServerView<'a> {
         self.scripts
             .iter()
             .filter(|&&script| !self.rules_out(script))
-            .map(|&script| (script, self.counts(script).0))
+            .map(|&script| (script, self.counts(script).seen))
     }
 }

@@ -1,7 +1,8 @@
-//! Generated candidates, which stand for the rest of the chain. Each is really tested.
+//! *Decoys* are generated candidates, which stand for the rest of the chain. Each is really tested.
 //!
-//! A decoy's hash is a number after some random bytes. Its key is random bytes and not a preimage of its hash. A filter cannot tell, since it hashes
-//! the two apart, and so the key and a coin need be made only once the hash has matched.
+//! A decoy's hash is some random bytes followed by a number. Its key is random bytes too, and not a
+//! preimage of its hash. A filter cannot tell, since it hashes the two apart. So the key and a coin
+//! need be made only once the hash has matched.
 
 use std::collections::BTreeMap;
 
@@ -15,24 +16,26 @@ use super::search::{CHUNK, RunningSearch};
 use super::{FilterSet, Universe};
 use crate::leak::random_key;
 
-/// Decoys of one pattern whose hash is kept to be shown.
+/// For each pattern of matching, the hashes of so many decoys are kept to be shown. It is our
+/// choice, and changes no score.
 const EXAMPLES: usize = 100;
 
-/// The decoys of one universe.
+/// The decoys of one universe. They are made again from the seed for each search, and never stored.
 pub(super) struct Decoys {
     pub(super) count: u64,
-    /// The first so many have a revealed key.
+    /// The first so many of them have a public key that counts as revealed.
     pub(super) with_key: u64,
     seed: Seed,
 }
 
-/// Matching decoys that the filters say the same of.
+/// Decoys that match, and of which the filters all say the same.
 #[derive(Clone, Default)]
 pub(super) struct AlikeDecoys {
     pub(super) count: u64,
     pub(super) examples: Vec<[u8; 20]>,
 }
 
+/// The matching decoys of one search, by their pattern.
 type Found = BTreeMap<Pattern, AlikeDecoys>;
 
 impl Decoys {
@@ -42,6 +45,7 @@ impl Decoys {
         Self { count, with_key: (count as f64 * universe.revealed_share).round() as u64, seed }
     }
 
+    /// Tests every decoy in each of the searches, and records the matches there.
     pub(super) fn examine(&self, searches: &mut [&mut RunningSearch], observer: &dyn Observer) {
         observer.begin("Testing candidates", self.count, Unit::Items);
         let nothing = || vec![Found::new(); searches.len()];
@@ -79,6 +83,8 @@ impl Decoys {
         }
     }
 
+    /// Makes up the key and the coin of a decoy whose hash has matched, and tests all three against
+    /// every filter.
     fn pattern(&self, index: u64, hash: &[u8], search: &RunningSearch) -> Pattern {
         let generator = &mut Seed::new(self.seed.value().wrapping_add(index)).generator();
         let key = (index < self.with_key).then(|| random_key(generator));

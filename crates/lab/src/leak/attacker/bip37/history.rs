@@ -13,7 +13,8 @@ use serde::Serialize;
 use super::{FilterSet, MatchSource, Suspect};
 use crate::leak::world::{AddressId, Addresses, TransactionId};
 
-/// Assumed: how often a wallet's own address passes. The server does not know which coins a wallet inserts.
+/// The chance that a wallet's own address passes one of the tests. The server does not know which
+/// coins a wallet inserts, so we assume even odds.
 const OWN_PASSES: f64 = 0.5;
 
 /// The test that a match's history passed.

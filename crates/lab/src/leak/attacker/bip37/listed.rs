@@ -12,7 +12,8 @@ use super::search::{CHUNK, RunningSearch};
 use crate::Error;
 use crate::leak::world::{AddressId, Names};
 
-/// Matches of one search that are kept by name. More are only counted, and their repeats with them.
+/// One search keeps so many of the list's matches by name, which is our bound on memory. Further
+/// ones are only counted, so one that the list repeats is then counted twice.
 const MOST_NAMED_MATCHES: usize = 400_000;
 
 /// Public keys of the chain's addresses that only the list reveals.
@@ -20,10 +21,13 @@ pub(super) type LearntKeys = Arc<BTreeMap<AddressId, Box<[u8]>>>;
 
 /// What a list added to the chain's candidates.
 pub(super) struct Listed {
+    /// The entries of the list that the blocks lack.
     pub(super) new_candidates: u64,
     pub(super) learnt_keys: LearntKeys,
 }
 
+/// Tests the candidates of `first` and then of `list` in each of the searches, apart from those
+/// that the blocks' `names` already have.
 pub(super) fn examine(
     names: Option<&Names>,
     first: &[Candidate],

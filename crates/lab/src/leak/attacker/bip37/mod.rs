@@ -1,13 +1,22 @@
 //! A server that holds one or more of a wallet's BIP37 filters, and knows the chain.
 //!
-//! 1. It *searches*: every candidate is tested against a filter, and each match against the others.
-//! 2. It *weighs* the matches. Their number is the wallet's addresses plus a Poisson number of false
-//!    positives, whose mean the filters' fill gives. So a match is the wallet's with the probability
-//!    `(expected own matches) / (matches)`, which `filterlab_bip37::attacker::Beliefs` works out apart
-//!    for those whose public key matches too, those whose key does not, and those without one.
+//! # The model
+//!
+//! A filter matches everything that the wallet put in, and any other element with the chance `r =
+//! fill ^ hashes`. A *candidate* is an address that the server can think of.
+//!
+//! 1. The server *searches*. It tests every candidate's hash against a filter, and each match
+//!    against the other filters. Where a spend has revealed the public key, it tests that too,
+//!    which is the *pair test*. A stranger passes both with the chance `r^2`.
+//! 2. It *weighs* the matches. Their number is the wallet's addresses plus a Poisson number of
+//!    false positives, whose mean is the number of candidates times their chance of passing. So a
+//!    match is the wallet's with the probability `(expected own matches) / (matches)`.
+//!    `filterlab_bip37::attacker::Beliefs` works that out apart for the matches whose key matches
+//!    too, those whose key does not, and those without a known key.
 //! 3. It *confirms* them by their [`history`], which raises that probability.
 //!
-//! The scan, the test of the key and the intersection are those of Gervais et al. (2014) and Nick (2015).
+//! The scan and the intersection of filters are those of Gervais et al. (2014), and the pair test
+//! is Nick's (2015). The formulas of steps 2 and 3 are our own.
 
 mod decoys;
 mod history;
@@ -42,7 +51,7 @@ pub(in crate::leak) const PRIOR: &str = "equally likely that none of the wallet'
 /// A server that has finished its searches for one wallet.
 pub(in crate::leak) struct Server {
     filters: Vec<Filter>,
-    /// The main search first.
+    /// Each search with what it found, the main search first.
     searches: Vec<(Search, Matches)>,
     learnt_keys: LearntKeys,
 }
@@ -50,11 +59,14 @@ pub(in crate::leak) struct Server {
 /// A match, or several that the server cannot tell apart, with what it makes of them.
 pub(in crate::leak) struct Suspect<'a> {
     pub(in crate::leak) who: MatchSource<'a>,
+    /// How many matches it stands for.
     pub(in crate::leak) count: u64,
+    /// Which of its parts the filters hold.
     pub(in crate::leak) evidence: Evidence,
     pub(in crate::leak) filters_matched: FilterSet,
-    /// That it is the wallet's: from the filters alone, and with its history.
+    /// The probability that it is the wallet's, from the filters alone.
     pub(in crate::leak) belief: f64,
+    /// The same probability, once its history is counted too.
     pub(in crate::leak) probability: f64,
     pub(in crate::leak) confirmed_by: Option<ConfirmedBy>,
     pattern: Pattern,
@@ -63,18 +75,22 @@ pub(in crate::leak) struct Suspect<'a> {
 /// Where a match comes from. No score depends on it, except through the history that it has.
 #[derive(Clone, Copy)]
 pub(in crate::leak) enum MatchSource<'a> {
+    /// An address of the blocks.
     OnChain(AddressId),
+    /// An address of the user's list of candidates.
     Listed(&'a Candidate),
-    /// Of the list too, but past the most that are kept.
+    /// Addresses of that list which were only counted, as too many matched to keep.
     Unkept,
-    /// The hashes of the first few.
+    /// Generated candidates, with the hashes of the first few.
     Decoys(&'a [[u8; 20]]),
 }
 
 impl Server {
-    /// What it suspects from these of its filters, which must include the first, and from the chain so far.
+    /// What the server suspects from the chain so far, and from the filters that it has `seen`,
+    /// which must include the first.
     ///
-    /// That is all that matches every one of them, and whatever a further search makes likely. The likeliest is first.
+    /// It returns all candidates that match every one of those, and whatever a further search makes
+    /// likely. The likeliest is first.
     pub(in crate::leak) fn suspects(&self, public: Addresses, seen: FilterSet) -> Vec<Suspect<'_>> {
         let mut suspects = Vec::new();
         for (number, (search, matches)) in self.searches.iter().enumerate() {
@@ -200,6 +216,7 @@ impl<'a> Suspect<'a> {
     }
 }
 
+/// Adds the matches to the count of what was tested.
 fn with_matches(mut tested: Census, matches: &[Suspect]) -> Census {
     matches.iter().for_each(|one| tested.add_matches(one.evidence, one.count));
     tested

@@ -3,7 +3,7 @@
 use filterlab_bip37::Filter;
 use filterlab_bip37::attacker::{Candidate, CandidateKind, Evidence};
 
-/// Some of a server's filters, as one bit for each. It can have 32.
+/// A choice among the filters that a server holds, as one bit for each. So a server can hold 32.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::leak) struct FilterSet(u32);
 
@@ -15,6 +15,7 @@ impl FilterSet {
         Self(1 << filter)
     }
 
+    /// All filters that came before this one.
     pub(in crate::leak) fn before(filter: usize) -> Self {
         Self((1 << filter) - 1)
     }
@@ -28,6 +29,7 @@ impl FilterSet {
         self.0.count_ones().into()
     }
 
+    /// Those of `filters` that hold an element.
     pub(super) fn holding(filters: &[Filter], element: &[u8]) -> Self {
         Self(filters.iter().rfold(0, |set, filter| set << 1 | u32::from(filter.contains(element))))
     }
@@ -56,12 +58,13 @@ impl FilterSet {
 /// All that the filters say of one candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Pattern {
+    /// The filters that hold its hash.
     hash_in: FilterSet,
-    /// `None` if its public key is not known.
+    /// The filters that hold its public key. `None` if the key is not known.
     key_in: Option<FilterSet>,
     /// Whether the chain shows the key by itself, so that a wallet could hold it without its hash.
     is_bare_key: bool,
-    /// For a decoy, which has one made-up coin in place of a history.
+    /// The filters that hold a decoy's coin. A decoy has one made-up coin in place of a history.
     pub(super) coin_in: FilterSet,
 }
 

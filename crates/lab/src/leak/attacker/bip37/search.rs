@@ -15,13 +15,15 @@ use super::{FilterSet, Server, Universe, UniverseSize, listed};
 use crate::Error;
 use crate::leak::world::{AddressId, Addresses, GENERATED};
 
-/// Candidates that one thread takes at a time.
+/// The candidates that one thread takes at a time. Each chunk of decoys has a seed of its own, so
+/// another value would give other decoys.
 pub(super) const CHUNK: u32 = 1 << 16;
 
 /// One wallet's filters, and how the server will go through them.
 pub(in crate::leak) struct ReceivedFilters {
     pub(in crate::leak) filters: Vec<Filter>,
-    /// Beside the main search, which is of every candidate in all the filters.
+    /// The searches to make beside the main one, which looks for every candidate that is in all the
+    /// filters.
     pub(in crate::leak) further_searches: Vec<Search>,
 }
 
@@ -33,22 +35,25 @@ pub(in crate::leak) struct Search {
     pub(in crate::leak) addresses: Range<AddressId>,
 }
 
-/// What the earliest filter of one search matches.
+/// The candidates that one search has found in the earliest of its filters.
 #[derive(Default)]
 pub(super) struct Matches {
-    /// Ascending.
+    /// Addresses of the blocks, ascending.
     pub(super) on_chain: Vec<AddressId>,
-    /// By their hash.
+    /// Addresses of the list, by their hash.
     pub(super) listed: BTreeMap<Box<[u8]>, Candidate>,
+    /// How many further addresses of the list have each pattern.
     pub(super) unkept: BTreeMap<Pattern, u64>,
     pub(super) decoys: BTreeMap<Pattern, AlikeDecoys>,
+    /// How many listed and generated candidates were tested.
     pub(super) tested_off_chain: Census,
 }
 
 /// A search under way.
 pub(super) struct RunningSearch<'a> {
-    /// All of the wallet's, and the one that is scanned.
+    /// All of the wallet's filters.
     pub(super) filters: &'a [Filter],
+    /// The one of them that every candidate is tested against.
     pub(super) scanned: &'a Filter,
     pub(super) scanner: Scanner,
     pub(super) matches: Matches,
@@ -122,6 +127,7 @@ impl<'a> RunningSearch<'a> {
     }
 }
 
+/// Tests the addresses of the blocks in each of the searches.
 fn scan_chain(public: Addresses, searches: &mut [RunningSearch]) {
     let scan_chunk = |chunk: u32| -> Vec<Vec<AddressId>> {
         let chunk = chunk * CHUNK..public.count.min((chunk + 1) * CHUNK);

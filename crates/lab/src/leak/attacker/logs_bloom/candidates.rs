@@ -12,18 +12,22 @@ use super::generated::BUCKETS;
 use super::{GeneratedCandidates, Server, Watching, positions};
 use crate::leak::world::Bits;
 
-/// With more candidates left than this, this attacker names none of them.
+/// While more candidates fit than this, the attacker names none of them. It is our bound on time
+/// and memory, so a real server could do better.
 const MOST_WEIGHED: u64 = 250_000;
-/// One candidate in so many is tried first, to see whether far too many fit.
+/// One candidate in so many is tried first, to see whether far too many fit. At twice
+/// [`MOST_WEIGHED`], about 1,000 of the sample then fit, which is enough to tell.
 const SAMPLED_ONE_IN: u64 = 500;
-/// Candidates that wait for the full test, together.
+/// Candidates wait for the full test until there are so many. It changes only the speed.
 const BATCH: usize = 1 << 14;
 
-/// The candidates that fit.
+/// The candidates that no block contradicts.
 #[derive(Default)]
 pub(in crate::leak) struct FittingCandidates {
-    /// An estimate from a sample, if most fit or it is far more than can be weighed.
+    /// How many they are. It is an estimate from a sample if most candidates fit, or far more than
+    /// can be weighed.
     pub(in crate::leak) count: u64,
+    /// The candidates themselves, as long as they are few enough.
     kept: Vec<Bits>,
 }
 
@@ -40,6 +44,7 @@ impl FittingCandidates {
         (self.kept.len() as u64 == self.count).then_some(&self.kept)
     }
 
+    /// These candidates, followed by the `later` ones.
     fn then(mut self, later: Self) -> Self {
         self.extend(&later.kept);
         self.count += later.count - later.kept.len() as u64;

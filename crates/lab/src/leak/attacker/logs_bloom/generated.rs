@@ -8,9 +8,11 @@ use rand::Rng;
 
 use crate::leak::world::Bits;
 
+/// There is one bucket for each bit of the bloom.
 pub(super) const BUCKETS: u64 = Bloom::BITS as u64;
 
-/// So many candidates. With one seed, a larger number has all those of a smaller one.
+/// A number of generated candidates, which are made again from the seed whenever they are needed.
+/// With one seed, a larger number has all those of a smaller one.
 #[derive(Clone, Copy)]
 pub(in crate::leak) struct GeneratedCandidates {
     pub(in crate::leak) count: u64,

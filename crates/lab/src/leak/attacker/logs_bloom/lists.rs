@@ -20,23 +20,31 @@ use rand::RngExt;
 use super::positions;
 use crate::leak::world::{Bits, BlockSet, BloomPlanes, count};
 
+/// The independent runs of the sampler. We take three, so that a candidate which only one of them
+/// favours scores at most 1/3, and is not named.
 const WALKS: u64 = 3;
-/// A sweep fills each place of the list once. `beta` rises over the first so many, and lists are counted over the rest.
-/// On mainnet's blooms, twice as much work named only four more in a hundred.
+/// A sweep fills each place of the list once, and `beta` rises over the first so many. We chose
+/// this and [`COUNTED_SWEEPS`] for speed: on mainnet's blooms, twice as much work named only four
+/// more in a hundred.
 const RISING_SWEEPS: u32 = 12;
+/// The sweeps after those, whose lists make the scores.
 const COUNTED_SWEEPS: u32 = 6;
-/// At first, to explain one more fetch makes a candidate 12 times as likely. At last it outweighs 20,000 others.
+/// At first, explaining one more fetch makes a candidate `exp(2.5)`, or 12 times, as likely. This
+/// and [`LAST_BETA`] are our choice.
 const FIRST_BETA: f64 = 2.5;
+/// At last, explaining one more fetch outweighs 20,000 other candidates.
 const LAST_BETA: f64 = 10.0;
-/// Pairs of a block and a candidate that are held, as one bit each: 32 MiB. Later blocks are not weighed.
+/// So many pairs of a block and a candidate are held, as one bit each, which bounds the memory at
+/// 32 MiB. Later blocks are not weighed.
 const MOST_PAIRS: usize = 1 << 28;
-/// Candidates whose chances together are under `exp(-this)` of the best one's are never drawn.
+/// Candidates are never drawn if their chances together are under `exp(-4)`, or 2%, of the better
+/// ones'. That is our shortcut.
 const NEGLIGIBLE: f64 = 4.0;
 
 /// One bit for each candidate, 64 to a word.
 type CandidateSet = Vec<u64>;
 
-/// What every walk goes by.
+/// The fetches and the candidates, laid out for the walks.
 struct Evidence<'a> {
     planes: &'a BloomPlanes,
     candidates: &'a [Bits],
@@ -126,6 +134,7 @@ impl<'a> Evidence<'a> {
     }
 }
 
+/// Takes these blocks out of a set.
 fn remove(set: &mut [u64], blocks: impl Iterator<Item = u64>) {
     set.iter_mut().zip(blocks).for_each(|(set, blocks)| *set &= !blocks);
 }
@@ -147,6 +156,7 @@ impl Gains {
         Self { scratch: everyone.clone(), everyone, digits: Vec::new(), digits_used: 0 }
     }
 
+    /// Counts anew, for these fetches. Each is given as the candidates that it admits.
     fn count<'a>(&mut self, fetches: impl Iterator<Item = &'a CandidateSet>) {
         self.digits_used = 0;
         for (so_far, admitted) in (1usize..).zip(fetches) {
@@ -165,6 +175,7 @@ impl Gains {
         }
     }
 
+    /// The highest count that any candidate has.
     fn highest(&mut self) -> usize {
         self.scratch.copy_from_slice(&self.everyone);
         let mut highest = 0;
@@ -187,7 +198,8 @@ impl Gains {
         &self.scratch
     }
 
-    /// First a count is drawn, and then one of the candidates that have it.
+    /// Draws a candidate with a chance in proportion to `exp(beta * its count)`. It first draws a
+    /// count, and then one of the candidates that have it.
     fn draw(&mut self, beta: f64, generator: &mut Generator) -> usize {
         let (highest, candidates) = (self.highest(), 64.0 * self.everyone.len() as f64);
         let (mut chosen, mut total) = ((highest, 1), 0.0);
@@ -207,6 +219,7 @@ impl Gains {
     }
 }
 
+/// The candidate of a set that has `rank` others before it.
 fn nth_member(set: &[u64], mut rank: u32) -> usize {
     for (at, &word) in set.iter().enumerate().filter(|(_, word)| **word != 0) {
         match rank.checked_sub(word.count_ones()) {

@@ -1,11 +1,20 @@
-//! A server that sees whose logs a header client fetches, and knows every bloom.
+//! A server that knows every logsBloom, and sees which blocks' logs a client fetches.
 //!
-//! The client fetches just the blocks whose bloom admits a contract that it watches, and the server can work
-//! out that pattern of maybes for any candidate. A candidate *fits* if no block contradicts it.
+//! # The model
 //!
-//! If `n` candidates fit and the client watches one, each has the score `1 / n`. For a list, each fetch must have
-//! a cause among those that fit, and [`lists`] finds those that the fetches call for. [`rivals`] finds the moment at
-//! which one query is left alone.
+//! A bloom *admits* an item if it has the item's three bits, and an item's *maybes* are the blocks
+//! that admit it. The client fetches just the maybes of the contracts that it watches. The server
+//! can work out the maybes of any candidate, and a candidate *fits* if no block contradicts it:
+//!
+//! ```text
+//! the client watches one contract:   maybes(candidate) = fetches
+//! the client watches a list:         maybes(candidate) is a subset of the fetches
+//! ```
+//!
+//! If `n` candidates fit and the client watches one, each has the score `1 / n`. For a list, each
+//! fetch must have a cause among those that fit. A candidate that alone explains a fetch scores 1,
+//! and [`lists`] scores the rest. [`rivals`] finds the moment at which one query is left alone.
+//! These methods are our own.
 
 mod candidates;
 mod generated;
@@ -23,21 +32,30 @@ pub(in crate::leak) use rivals::Rivals;
 use crate::leak::client::WatchList;
 use crate::leak::world::{Bits, BloomPlanes, count};
 
-/// What the server assumes of the client.
+/// How many contracts the server takes the client to watch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Watching {
-    /// A candidate's maybes must be the fetches.
+    /// One, so a candidate's maybes must be exactly the fetches.
     One,
-    /// They need only lie within them.
+    /// Several, so a candidate's maybes need only lie within the fetches.
     List,
 }
 
-/// The blocks that one client has fetched, set against the blooms.
+/// A server that has watched one client. It holds all that the logsBloom attacker is given.
 pub(in crate::leak) struct Server<'a> {
     pub(in crate::leak) planes: &'a BloomPlanes,
+    /// The blocks that the client fetched, as one bit for each.
     pub(in crate::leak) fetched: &'a [u64],
     pub(in crate::leak) watching: Watching,
+}
+
+/// How far some candidates account for a client's fetches.
+pub(in crate::leak) struct Explanation {
+    /// The number of fetches that none of them would have caused.
+    pub(in crate::leak) unexplained: u64,
+    /// For each candidate, whether some fetch has no other cause among them.
+    pub(in crate::leak) needed: Vec<bool>,
 }
 
 impl Server<'_> {
@@ -67,9 +85,8 @@ impl Server<'_> {
         }
     }
 
-    /// Within the first `blocks`: the fetches that none of `fitting` explains, and for each of
-    /// them whether it alone explains one.
-    pub(in crate::leak) fn explain(&self, fitting: &[Bits], blocks: usize) -> (u64, Vec<bool>) {
+    /// Works out which fetches of the first `blocks` the `fitting` candidates explain.
+    pub(in crate::leak) fn explain(&self, fitting: &[Bits], blocks: usize) -> Explanation {
         let within = &self.planes.set_of(0..blocks)[..blocks.div_ceil(64)];
         let maybes =
             |bits| self.planes.maybes(bits).zip(within).map(|(maybes, within)| maybes & within);
@@ -81,7 +98,10 @@ impl Server<'_> {
         let unexplained = (0..within.len()).map(|at| self.fetched[at] & within[at] & !once[at]);
         let is_needed =
             |&bits: &Bits| maybes(bits).zip(&twice).any(|(maybes, twice)| maybes & !twice != 0);
-        (count(unexplained), fitting.iter().map(is_needed).collect())
+        Explanation {
+            unexplained: count(unexplained),
+            needed: fitting.iter().map(is_needed).collect(),
+        }
     }
 
     /// For each candidate that fits the first `blocks`, a score for its being one that the client wants. The server is
@@ -110,7 +130,7 @@ impl Server<'_> {
         seed: Seed,
     ) -> Vec<f64> {
         let prior = (listed as f64 / fitting.len() as f64).min(1.0);
-        let (unexplained, needed) = self.explain(fitting, blocks);
+        let Explanation { unexplained, needed } = self.explain(fitting, blocks);
         let certain = needed.iter().filter(|&&needed| needed).count() as u64;
         if unexplained > 0 || certain > listed {
             return vec![0.0; fitting.len()];
@@ -131,7 +151,7 @@ impl Server<'_> {
     }
 }
 
-/// The blocks of a set, below `end`.
+/// The numbers of the blocks in a set, as far as they are below `end`.
 fn positions(words: impl Iterator<Item = u64>, end: usize) -> impl Iterator<Item = usize> {
     let of_word = |(at, word): (usize, u64)| {
         let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));

@@ -11,9 +11,10 @@ use filterlab_logs_bloom::Bloom;
 use super::GeneratedCandidates;
 use crate::leak::world::{Bits, BlockSet, BloomPlanes};
 
-/// The candidate queries, apart from the client's own.
+/// All the queries that the server considers, apart from the client's own.
 pub(in crate::leak) struct Rivals<'a> {
     pub(in crate::leak) planes: &'a BloomPlanes,
+    /// The contract or address of each query.
     pub(in crate::leak) items: GeneratedCandidates,
     /// For each event, the blocks that admit it. The items of a bucket take them in turn, from a start of its own.
     pub(in crate::leak) events: &'a [BlockSet],

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::leak::world::RecordedChain;
 
-/// The scripts in each recorded block.
+/// How many scripts each recorded block holds, which bounds the cover that fetching it can give.
 #[derive(Debug, Serialize)]
 pub struct Bounds {
     pub origin: Origin,
@@ -26,8 +26,8 @@ pub struct BlockBound {
     pub height: Option<u64>,
     pub hash: BlockHash,
     pub scripts: u64,
-    /// With the block before it in the input: the cover of an address that is in both, if the
-    /// server knew that the two fetches were for one address.
+    /// The scripts that are also in the block before it in the input. They are the cover of an
+    /// address that is in both, if the server knew that the two fetches were for one address.
     pub shared_with_previous: Option<u64>,
 }
 

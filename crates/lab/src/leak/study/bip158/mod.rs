@@ -26,29 +26,33 @@ use crate::leak::world::{
     BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, DAYS_SIMULATED, Habits, Shape, User,
 };
 
-/// A wallet's scripts that are in use, where nothing else says how many.
+/// The scripts that a wallet has in use, where nothing else says how many. It is our choice, and
+/// the same as for BIP37.
 const ADDRESSES: u64 = 20;
 
-/// The rows to run: each kind of wallet under each defence.
+/// What the user can choose in `leak bip158`. There is one row for each kind of wallet under each
+/// defence.
 #[derive(Clone)]
 pub struct Settings {
     /// The user's wallet. On a generated chain, where it has no transactions, wallets watch as many scripts as it has.
     pub wallet: Option<Arc<Wallet>>,
-    /// If empty, each kind that the world has wallets of.
+    /// The kinds of wallet to attack. If it is empty, each kind that the world has wallets of.
     pub kinds: Vec<Reuse>,
     /// How active a whole wallet is. Without it, a generated one is a busy one.
     pub transactions_a_week: Option<u64>,
-    /// How a generated one spends.
+    /// How a generated wallet spends.
     pub habits: Habits,
-    /// A sampled wallet's addresses that appear on the chain, and any wallet's scripts that do not.
+    /// How many of a sampled wallet's addresses appear on the chain.
     pub addresses: u64,
+    /// How many scripts a wallet watches that never appear.
     pub unused: u64,
-    /// Wallets a row.
+    /// How many wallets to simulate for each row. Without it, the row decides.
     pub trials: Option<u64>,
     pub defences: Vec<Defence>,
     /// Real programs to report on, whose defences are among those.
     pub clients: Vec<FetchPolicy>,
-    /// The server attacks after so many days, and at the end. With none, it does not look for half either.
+    /// The server attacks after each of these numbers of days, and at the end. If there is none,
+    /// the time until half is named is not sought either.
     pub days: &'static [u64],
     /// Whether to mark each step of the attack by itself too.
     pub each_attack: bool,
@@ -106,7 +110,7 @@ impl Settings {
         Error::check_limit(scripts, 2_000_000, "scripts in the wallets of all trials")
     }
 
-    /// They set the chance of a false match.
+    /// How many scripts a wallet watches, which sets the chance of a false match.
     pub(crate) fn watched_scripts(&self) -> u64 {
         self.wallet.as_ref().map_or(self.addresses.saturating_add(self.unused), |wallet| {
             wallet.entries.len() as u64
@@ -136,12 +140,12 @@ pub struct Leak {
 #[derive(Clone, Debug, Serialize)]
 pub struct FetchLeak {
     pub origin: Origin,
-    /// `None` for recorded blocks.
+    /// What the generated chain is like. `None` for recorded blocks.
     pub model: Option<ChainModel>,
     pub blocks: u64,
     pub distinct_scripts: u64,
     pub scripts_per_block: Option<Mean>,
-    /// Of the recorded blocks.
+    /// The size of a recorded block.
     pub block_bytes: Option<Mean>,
     /// The share of scripts that appear in more than two blocks.
     pub reused_share: f64,
@@ -155,7 +159,7 @@ pub struct FetchLeak {
     pub habits: Option<Habits>,
     pub rows: Vec<Row>,
     pub clients: Vec<ClientRow>,
-    /// For comparison. An Electrum server is told every address.
+    /// What the same user would download from an Electrum server, which is told every address.
     pub electrum_bytes_a_day: f64,
 }
 

@@ -15,14 +15,18 @@ use crate::leak::score::{
 };
 use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 
-/// Wallets differ widely. If none of so many is exposed, fewer than 5% of all are, with 95% confidence.
+/// The wallets that a row starts with. Wallets differ widely, and 73 is the fewest for which
+/// Wilson's 95% interval for "none is exposed" ends at about 5%.
 pub(super) const FIRST_WALLETS: u64 = 73;
-/// For the rows that are dearer to attack or say less, if the user does not choose.
+/// The wallets of a row with decoys or ranges, or of the user's own wallet under a random defence.
+/// Those rows are dearer to attack or say less, so we keep them small unless the user chooses.
 const FIXED_WALLETS: u64 = 20;
-/// For wallets that reuse each of many addresses. They differ little, and fetch so much of the chain that each takes seconds.
+/// The wallets of a row that reuses each of many addresses. We keep it small because such wallets
+/// differ little, and fetch so much of the chain that each takes seconds.
 const REUSING_WALLETS: u64 = 8;
 
-/// Which scripts an attacker reports.
+/// A rule for which scripts to report. Each is scored by itself, to show what each step of the
+/// attack adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Attack {
@@ -32,13 +36,16 @@ pub enum Attack {
     Repeats,
     /// Those that either method scores at 0.5 or more.
     Likely,
-    /// Those named by scoring scripts jointly, by following change, and by either.
+    /// Those that are named by scoring reused scripts jointly.
     Joint,
+    /// Those that are named by following change.
     Graph,
+    /// The server's answer, from both methods.
     Named,
 }
 
-/// One kind of wallet under one defence. Means are across the wallets.
+/// What one kind of wallet downloads under one defence, and what the server learns. Means are
+/// across the wallets.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
     #[serde(rename = "address_reuse")]
@@ -58,12 +65,15 @@ pub struct Row {
     pub named_by_null_control: Option<Mean>,
 }
 
-/// One attack over all the wallets of a row.
+/// How well one attack did, over all the wallets of a row.
 #[derive(Clone, Debug, Serialize)]
 pub struct AttackScore {
     pub attack: Attack,
+    /// The scripts that it reported for a wallet.
     pub returned: Option<Mean>,
+    /// The share of those that are the wallet's.
     pub precision: Option<Rate>,
+    /// The share of the wallet's scripts that were reported.
     pub recall: Option<Rate>,
     /// Scripts returned for each of the wallet's among them. `None` if none is the wallet's.
     pub anonymity_set: Option<Mean>,
@@ -163,7 +173,7 @@ impl Row {
 /// The server's answer for one wallet, marked.
 pub(super) struct MarkedAnswers {
     pub(super) named: NamingScore,
-    /// Empty unless they were asked for.
+    /// The marks of each step of the attack. It is empty unless they were asked for.
     each: Vec<(Attack, NamingScore)>,
 }
 

@@ -10,17 +10,19 @@ use crate::leak::client::Defence;
 use crate::leak::score::NullControl;
 use crate::leak::world::{BitcoinWorld, ChainModel, ChainOverrides, Habits, User};
 
-/// Enough for an interval of about four points to either side.
+/// The wallets of each kind of user. We chose it for an interval of about four points to either
+/// side.
 const WALLETS_A_CELL: u64 = 200;
-/// Each stands for that many to under twice as many a week. Busier wallets are rare, and dear to attack.
+/// The levels of activity in the grid. Each stands for that many to under twice as many
+/// transactions a week. We stop at 10 because busier wallets are rare, and dear to attack.
 const TRANSACTIONS: [u64; 3] = [2, 5, 10];
 
 /// What the user has chosen of the grid.
 #[derive(Clone, Copy, Default)]
 pub struct GridSettings {
-    /// Only users who are so busy.
+    /// If it is given, the grid has only users who are so busy.
     pub transactions_a_week: Option<u64>,
-    /// Wallets a cell.
+    /// How many wallets to simulate for each kind of user.
     pub trials: Option<u64>,
 }
 
@@ -41,7 +43,7 @@ pub struct UserGrid {
 pub struct UserRow {
     #[serde(flatten)]
     pub user: User,
-    /// It is 0 if the chain has no such wallet.
+    /// How many wallets were attacked. It is 0 if the chain has no such wallet.
     pub wallets: u64,
     pub exposure: Option<Rate>,
     pub precision: Option<Rate>,

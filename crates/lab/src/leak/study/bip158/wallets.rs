@@ -36,14 +36,13 @@ pub enum Reuse {
 
 /// Where the scripts of one kind of wallet come from.
 pub(super) enum Source<'a> {
+    /// The user's wallet.
     Supplied(Vec<ScriptId>),
     /// Whole wallets, which only a generated chain can name.
     Generated(Population<'a>),
-    Sampled {
-        pool: ScriptPool<'a>,
-        scripts: usize,
-        has_change: bool,
-    },
+    /// So many `scripts` that are drawn from a `pool`. With `has_change`, they are related as
+    /// spends and their change are.
+    Sampled { pool: ScriptPool<'a>, scripts: usize, has_change: bool },
 }
 
 impl<'a> Source<'a> {
@@ -95,7 +94,7 @@ pub(super) fn wallet_seed(seed: Seed, reuse: Reuse, number: u64) -> Seed {
     seed.derive("fetching wallet", (reuse as u64) << 32 | number)
 }
 
-/// One kind of wallet under one defence.
+/// The study of one kind of wallet under one defence.
 pub(super) struct WalletStudy<'a> {
     pub(super) world: BitcoinWorld<'a>,
     pub(super) settings: &'a Settings,
@@ -107,9 +106,11 @@ pub(super) struct WalletStudy<'a> {
 
 /// One wallet that has synced. All three lists are ascending.
 pub(super) struct SyncedWallet {
+    /// Its scripts that are on the chain.
     pub(super) own: Vec<ScriptId>,
-    /// From all of its peers, and from the one that attacks.
+    /// The blocks that it fetched from all of its peers.
     pub(super) fetched: Vec<usize>,
+    /// The blocks that it fetched from the peer that attacks.
     seen: Vec<usize>,
     seed: Seed,
 }
@@ -161,9 +162,8 @@ impl Study for WalletStudy<'_> {
         let matches = self.matches(&wallets);
         let client = |((own, seed), matched): ((_, Seed), Vec<usize>)| {
             let generator = &mut seed.derive("defence", 0).generator();
-            let (fetched, seen) =
-                self.defence.apply(&matched, self.world.blocks() as usize, generator);
-            SyncedWallet { own, fetched, seen, seed }
+            let blocks = self.defence.apply(&matched, self.world.blocks() as usize, generator);
+            SyncedWallet { own, fetched: blocks.all, seen: blocks.seen, seed }
         };
         Ok(wallets.into_iter().zip(matches).map(client).collect())
     }

@@ -24,7 +24,7 @@ use crate::leak::score::{Calibration, Recovered};
 use crate::leak::world::{BitcoinWorld, ChainModel, ChainOverrides};
 use scenario::Scenario;
 
-/// What every BIP37 experiment states about its run.
+/// The blocks, the seed and the number of wallets that a BIP37 result rests on.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Basis {
     /// These three are of the recorded blocks.
@@ -35,7 +35,7 @@ pub struct Basis {
     /// The chain that was generated to take their place, if one was.
     pub model: Option<ChainModel>,
     pub seed: Seed,
-    /// Wallets.
+    /// How many wallets were simulated.
     pub trials: u64,
 }
 
@@ -55,13 +55,15 @@ pub struct Leak {
     pub basis: Basis,
     #[serde(flatten)]
     pub outcome: ScenarioResult,
+    /// What the attacker assumed before it saw the matches, in words.
     pub prior: &'static str,
     pub calibration: Calibration,
     /// The first wallet's matches in all of its filters, the likeliest first.
     pub recovered: Vec<Recovered>,
 }
 
-/// With `simulate`, on a chain that is generated to the shape of the blocks.
+/// Attacks wallets on the input's blocks. With `simulate`, a chain that is generated to their shape
+/// takes their place.
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,

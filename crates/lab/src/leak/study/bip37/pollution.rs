@@ -18,16 +18,20 @@ use super::{Basis, ProfileSummary, Settings};
 use crate::Error;
 use crate::leak::world::{BLOCKS_A_YEAR, BitcoinWorld, RecordedChain, Wallet};
 
+/// The numbers of blocks after which the filters are reported. They are our choice.
 const CHECKPOINTS: [u64; 14] =
     [0, 1, 3, 10, 30, 100, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, BLOCKS_A_YEAR];
 
-/// High enough that a few blocks visibly pollute a filter.
+/// The target rate of the filters that the draw is checked with. We chose it high enough that a few
+/// blocks visibly pollute a filter.
 const CHECK_RATE: f64 = 5e-4;
 
-/// From this rate for each element, a client is sent most transactions.
+/// We call a filter saturated from this rate for each element, since its client is then sent most
+/// transactions.
 const SATURATED: f64 = 0.5;
 
 /// breadwallet starts afresh once it is sent this many times its target's share of transactions.
+/// Its peer manager compares the observed rate with `BLOOM_DEFAULT_FALSEPOSITIVE_RATE*10.0`.
 const RELOAD_AT: f64 = 10.0;
 
 /// The result of `leak bip37 --sweep pollution`.
@@ -36,7 +40,8 @@ pub struct Pollution {
     #[serde(flatten)]
     pub basis: Basis,
     pub profile: ProfileSummary,
-    /// Drawn, for a wallet without transactions. Medians, as filters tip over at different times.
+    /// The drawn filters of wallets without transactions, at each checkpoint. The figures are
+    /// medians, because filters tip over at different times.
     pub points: Vec<Point>,
     /// The median number of blocks until the rate passes one half; `None` if over a year's.
     pub blocks_to_saturate: Option<f64>,
@@ -48,7 +53,7 @@ pub struct Pollution {
     pub bip158_fp: f64,
 }
 
-/// The filters after so many blocks.
+/// The state of the filters after so many blocks.
 #[derive(Clone, Debug, Serialize)]
 pub struct Point {
     pub blocks: u64,
@@ -61,7 +66,8 @@ pub struct Point {
     pub wasted_bytes: f64,
 }
 
-/// The bits that filters of a high rate gain over the given blocks: counted by serving those, and drawn.
+/// A check of the draw against really serving the given blocks. It compares the bits that filters
+/// of a high rate gain in each way.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
     pub target_fp: f64,
@@ -69,6 +75,7 @@ pub struct Check {
     pub bits_gained_drawn: Option<Mean>,
 }
 
+/// Follows the filters for up to a year, and checks the draw on the blocks.
 pub fn run(blocks: &dyn Blocks, settings: &Settings, seed: Seed) -> Result<Pollution, Error> {
     settings.check_limits()?;
     let chain = &RecordedChain::read(blocks)?;
@@ -126,6 +133,7 @@ fn check(
     })
 }
 
+/// As [`run`], without the check, which would read the blocks again.
 pub(crate) fn unchecked(
     chain: &RecordedChain,
     settings: &Settings,
@@ -167,11 +175,13 @@ pub(crate) fn unchecked(
     })
 }
 
-/// The bits that are set at the start, and the time in blocks at which each further one is.
+/// How one filter fills up over time.
 struct FillHistory {
     bits: u32,
     hashes: u32,
+    /// The bits that are set at the start.
     at_start: u32,
+    /// The time, in blocks, at which each further bit is set.
     gained_at: Vec<f64>,
 }
 
@@ -184,6 +194,8 @@ impl FillHistory {
         filters.par_iter().enumerate().map(draw).collect()
     }
 
+    /// Draws false matches as a Poisson process, with `pushes_a_block * rate` of them in a block.
+    /// Each sets as many random bits as the filter has hashes, which raises the rate.
     fn draw(filter: &Filter, pushes_a_block: f64, generator: &mut Generator) -> Self {
         let (bits, hashes) = (filter.size().bits(), filter.size().hashes());
         let mut history = Self { bits, hashes, at_start: filter.bits_set(), gained_at: Vec::new() };

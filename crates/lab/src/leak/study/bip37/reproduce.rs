@@ -16,29 +16,39 @@ use crate::leak::attacker::bip37::{ReceivedFilters, Searcher};
 use crate::leak::random_key;
 use filterlab_experiment::{Mean, Seed, random_bytes};
 
-/// Filters built for each figure that is drawn. Scans are far dearer, and take `trials`.
+/// The filters that are built for each figure that is drawn. They are cheap, so we take enough for
+/// a narrow interval. Scans are far dearer, and take `trials`.
 const DRAWN_FILTERS: u64 = 20_000;
 
+/// A publication whose figures can be reproduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Paper {
+    /// Gervais, Karame, Gruber and Capkun, "On the Privacy Provisions of Bloom Filters in
+    /// Lightweight Bitcoin Clients" (2014). Its figures are taken as Karame's book retells them.
     #[serde(rename = "gervais-2014")]
     Gervais2014,
+    /// Jonas Nick, "Privacy in BitcoinJ" (2015).
     #[serde(rename = "nick-2015")]
     Nick2015,
 }
 
+/// The result of `leak bip37 --reproduce`.
 #[derive(Debug, Serialize)]
 pub struct Reproduction {
     pub paper: Paper,
     pub seed: Seed,
+    /// The number of candidates that the publication tested.
     pub universe_size: u64,
     pub figures: Vec<Figure>,
 }
 
+/// One quantity, as it was published, by its formula, and in our simulation.
 #[derive(Debug, Serialize)]
 pub struct Figure {
     pub quantity: &'static str,
+    /// The size of the wallet.
     pub addresses: u64,
+    /// `None` for a check of our own.
     pub published: Option<f64>,
     /// The paper's formula, with our sizing and unrounded.
     pub formula: f64,
@@ -89,6 +99,7 @@ pub fn run(
     Ok(Reproduction { paper, seed, universe_size: universe, figures })
 }
 
+/// The settings that all figures of one publication share.
 struct Reproducer<'a> {
     universe: u64,
     trials: u64,
@@ -223,12 +234,15 @@ impl Figure {
     }
 }
 
+/// The false-positive rate of a bitcoinj 0.11 filter that holds a key and a hash for each of so
+/// many addresses.
 fn formula_rate(addresses: u64) -> Result<f64, Error> {
     let size = Profile::BITCOINJ_0_11.size_for(2 * addresses as u32)?;
     Ok(predicted_fp(2 * addresses, size.bits().into(), size.hashes()))
 }
 
-/// The chance of picking exactly the wallet's addresses from among them and the false positives.
+/// The chance of picking exactly the wallet's `N` addresses from among them and `S` false
+/// positives: the product of `i / (i + S)` for `i` from 1 to `N`.
 fn guess_all(addresses: u64, false_positives: f64) -> f64 {
     (1..=addresses).map(|left| left as f64 / (left as f64 + false_positives)).product()
 }

@@ -15,23 +15,26 @@ use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, AttackScore, Forecast, Recovered};
 use crate::leak::world::{BLOCKS_A_YEAR, BitcoinWorld};
 
-/// One setting, over all of its wallets.
+/// All that is found for one choice of settings, over all of its wallets.
 #[derive(Clone, Debug, Serialize)]
 pub struct ScenarioResult {
     #[serde(flatten)]
     pub summary: Summary,
+    /// Each step of the attack, scored by itself.
     pub attacks: Vec<AttackScore>,
     /// `None` with one filter.
     pub linking: Option<Linking>,
     pub download: Download,
-    /// The same wallets on the same blocks.
+    /// What the same wallets would download with BIP158, on the same blocks.
     pub bip158: CompactCost,
 }
 
 /// How often the attacker takes two filters for one wallet's.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Linking {
+    /// Where the two are really one wallet's.
     pub same_wallet: Option<Rate>,
+    /// Where they are not, so that the link is a mistake.
     pub different_wallets: Option<Rate>,
 }
 
@@ -41,8 +44,9 @@ pub struct Download {
     #[serde(flatten)]
     pub price: BlockPrice,
     pub projected_bytes_a_year: Option<f64>,
-    /// Over all the wallets, counted by serving them the recorded blocks. `None` on a generated chain.
+    /// The transactions of all the wallets in the recorded blocks. `None` on a generated chain.
     pub wallet_transactions: Option<u64>,
+    /// Those of them that the wallets did not get when they were really served the blocks.
     pub missed_transactions: Option<u64>,
 }
 
@@ -77,12 +81,21 @@ pub(super) struct Scenario {
     connections: Vec<Connection>,
 }
 
-/// Each attack on one wallet.
+/// The marks of each attack on one wallet.
 struct Trial {
     marks: Vec<Marks>,
     forecasts: Vec<Forecast>,
+    /// Whether the server linked the wallet's first two filters.
     linked_to_own: Option<bool>,
+    /// Whether it linked the first to an unrelated wallet's.
     linked_to_rival: Option<bool>,
+}
+
+/// An attack, and how many of a wallet's filters it uses.
+#[derive(Clone, Copy)]
+struct Step {
+    attack: Attack,
+    filters: u64,
 }
 
 impl Scenario {
@@ -96,17 +109,19 @@ impl Scenario {
         let wallets = WalletStudy::new(world, settings, seed, observer)?;
         let (summary, clients) = Summary::with_clients(&wallets, observer)?;
         let filters = summary.filters_seen;
-        let mut attacks = vec![(Attack::Scan, 1), (Attack::PairTest, 1)];
-        attacks.extend((filters > 1).then_some((Attack::Intersection, filters)));
+        let on_first = |attack| Step { attack, filters: 1 };
+        let on_all = |attack| Step { attack, filters };
+        let mut attacks = vec![on_first(Attack::Scan), on_first(Attack::PairTest)];
+        attacks.extend((filters > 1).then_some(on_all(Attack::Intersection)));
         attacks.extend([
-            (Attack::Likely, filters),
-            (Attack::Confirmed, 1),
-            (Attack::Named, filters),
+            on_all(Attack::Likely),
+            on_first(Attack::Confirmed),
+            on_all(Attack::Named),
         ]);
         let trials: Vec<_> =
             clients.par_iter().map(|client| Trial::of(&wallets, client, &attacks)).collect();
 
-        let score = |(at, &(attack, filters)): (usize, _)| {
+        let score = |(at, &Step { attack, filters }): (usize, _)| {
             AttackScore::of(
                 attack,
                 filters,
@@ -171,13 +186,12 @@ impl Scenario {
 }
 
 impl Trial {
-    /// Each attack comes with the number of filters that it uses.
-    fn of(wallets: &WalletStudy, client: &ConnectedWallet, attacks: &[(Attack, u64)]) -> Self {
+    fn of(wallets: &WalletStudy, client: &ConnectedWallet, attacks: &[Step]) -> Self {
         let (server, sent) = (&client.server, wallets.syncs.len());
         let (public, in_all) = wallets.suspects(server, wallets.world.blocks());
         let in_first = (sent > 1).then(|| server.suspects(public, FilterSet::FIRST));
         let truth = Truth::new(&client.owner.wallet, public);
-        let mark = |&(attack, filters): &(Attack, u64)| {
+        let mark = |&Step { attack, filters }: &Step| {
             truth.mark(
                 attack,
                 in_first.as_ref().filter(|_| filters == 1).unwrap_or(&in_all),

@@ -22,9 +22,11 @@ pub(super) struct Connection {
 
 /// What became of one wallet's transactions, and of its BIP37 filter.
 pub(super) struct ServiceRecord {
+    /// The wallet's transactions in the blocks.
     pub(super) own: u64,
     pub(super) missed_by_bip37: u64,
     pub(super) missed_by_bip158: u64,
+    /// The node's copy of the filter, with every outpoint that it has added.
     pub(super) filter: Filter,
 }
 
@@ -69,6 +71,7 @@ pub(super) fn serve(
     }
 }
 
+/// The experiment that plays the node for all of these wallets.
 struct Serve<'a>(Vec<&'a Connection>);
 
 /// Each block changes the BIP37 filters, so it is kept until its turn.

@@ -14,11 +14,14 @@ use crate::leak::world::{BLOCKS_A_YEAR, User};
 
 use super::wallets::MOST_FILTERS;
 
+/// Our limit on the keys in all simulated wallets together, which are held in memory.
 const MOST_KEYS: u64 = 2_000_000;
 
-/// One scenario. Where a choice is `None`, the lab makes one that suits the world.
+/// What the user can choose in `leak bip37`, which makes one *scenario*. Where a choice is `None`,
+/// the lab makes one that suits the world.
 #[derive(Clone)]
 pub struct Settings {
+    /// The wallet program, which decides what goes into a filter and how it is sized.
     pub profile: Profile,
     /// The user's wallet, in place of sampled ones. On a generated chain, wallets watch as many scripts as it has.
     pub wallet: Option<Arc<Wallet>>,
@@ -30,11 +33,12 @@ pub struct Settings {
     pub user: User,
     /// Whether random elements fill the filter up to its capacity.
     pub padded: bool,
-    /// Filters of each wallet that the server sees, and what happens between two of them.
+    /// How many filters of each wallet the server sees.
     pub filters: Option<u64>,
+    /// What happens between two of those.
     pub between: ResendReason,
     pub universe: Universe,
-    /// Wallets.
+    /// How many wallets to simulate.
     pub trials: Option<u64>,
     /// For the projections: the blocks in which the wallet has a transaction.
     pub active_blocks_a_year: Option<u64>,
@@ -59,10 +63,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// A sampled wallet's addresses, if the blocks have as many and the user does not choose.
+    /// The addresses of a sampled wallet, if the blocks have as many and the user does not choose.
+    /// It is our choice of a modest wallet.
     pub const ADDRESSES: u64 = 20;
-    /// Wallets for each point of a sweep, if the user does not choose. A sweep has too many points to give each
-    /// as many as a narrow interval takes.
+    /// The wallets for each point of a sweep, if the user does not choose. We keep it small because
+    /// a sweep has too many points to give each as many as a narrow interval takes.
     pub(super) const FIXED_TRIALS: u64 = 10;
 
     /// As many wallets as the limit on their keys allows.
@@ -96,7 +101,7 @@ impl Settings {
     }
 }
 
-/// A profile's knobs as they were used.
+/// The wallet program's settings as they were used. Each choice is spelled as its flag takes it.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ProfileSummary {
     pub name: &'static str,
@@ -107,6 +112,8 @@ pub struct ProfileSummary {
     pub outpoints: &'static str,
     pub unused_keys: u32,
     pub target_fp: f64,
+    /// How many more elements than it holds the filter is sized for. `None` if it has a fixed
+    /// capacity.
     pub headroom: Option<u32>,
     pub fixed_capacity: Option<u32>,
     pub padded: bool,

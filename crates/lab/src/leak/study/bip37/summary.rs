@@ -17,12 +17,15 @@ use crate::leak::score::bip37::Truth;
 use crate::leak::score::{Exposure, SampleSize, Schedule};
 use crate::leak::world::{BLOCKS_A_DAY, BLOCKS_A_YEAR, BitcoinWorld, Role};
 
-/// Each wallet costs a scan of the whole universe, and has many addresses to go by.
+/// The wallets that a scenario starts with. We start with few, because each costs a scan of the
+/// whole universe and has many addresses to go by.
 const FIRST_WALLETS: u64 = 10;
-/// About once a week: assumed of a wallet on recorded blocks, which are too few to show its habits.
+/// We assume that a wallet on recorded blocks has a transaction about once a week. The blocks are
+/// too few to show its habits.
 const ACTIVE_BLOCKS_A_YEAR: u64 = 50;
 
-/// One setting, over all of its wallets.
+/// The wallets of one scenario, their filters, what they download and what the server names. This
+/// is the part of a scenario that `compare` needs.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     pub profile: ProfileSummary,
@@ -33,8 +36,9 @@ pub struct Summary {
     pub filter: FilterSummary,
     #[serde(skip)]
     pub price: BlockPrice,
-    /// The blocks in which a wallet has a transaction, and a projection from that and the price.
+    /// The blocks of a year in which a wallet has a transaction.
     pub active_blocks_a_year: u64,
+    /// A projection from that and the price.
     pub bytes_a_day: Option<f64>,
     #[serde(flatten)]
     pub learnt: Exposure,
@@ -51,17 +55,19 @@ pub struct WalletSummary {
     pub unused: u64,
 }
 
-/// The wallets' first filters. Means are across the wallets.
+/// The size and the rate of the wallets' first filters. Means are across the wallets.
 #[derive(Clone, Debug, Serialize)]
 pub struct FilterSummary {
     pub elements: Option<Mean>,
+    /// The elements as a server would estimate them from the fill.
     pub estimated_elements: Option<Mean>,
     pub bytes: Option<Mean>,
     pub hashes: Option<Mean>,
     pub bits_per_element: Option<Mean>,
     pub fill: Option<Mean>,
-    /// For each element of a block: by the formula, and counted on the decoys.
+    /// The false-positive rate for each element of a block, by the formula.
     pub predicted_fp: Option<Mean>,
+    /// The same rate, counted on the decoys.
     pub fp_measured: Option<Rate>,
     /// How often the attacker's list of fitting profiles holds the wallet's.
     pub recognised: Option<Rate>,

@@ -12,9 +12,14 @@ use crate::leak::attacker::Universe;
 use crate::leak::score::Calibration;
 use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, ChainOverrides};
 
+/// The sizes of wallet on that axis. The points of all four axes are our choice, and lie on both
+/// sides of the default.
 const ADDRESSES: [u64; 6] = [2, 20, 100, 500, 2_000, 10_000];
+/// The target false-positive rates.
 const RATES: [f64; 7] = [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1];
+/// The numbers of filters that the server sees.
 const FILTERS: [u64; 4] = [1, 2, 3, 5];
+/// The numbers of candidates.
 const UNIVERSES: [u64; 5] = [1_000_000, 10_000_000, 33_000_000, 100_000_000, 300_000_000];
 
 /// The setting that a sweep varies.
@@ -43,10 +48,11 @@ pub struct LeakSweep {
 /// One scenario of a sweep.
 #[derive(Debug, Serialize)]
 pub struct Point {
-    /// Where the point lies: a number or a name, as the axis has it.
+    /// Where the point lies, on an axis of numbers.
     pub value: Option<f64>,
+    /// Where it lies, on an axis of countermeasures or profiles.
     pub name: Option<&'static str>,
-    /// A projection from the idle blocks.
+    /// The download of a day in which the wallet has no transaction.
     pub idle_bytes_a_day: Option<f64>,
     /// On the rate axis: how much the one-filter anonymity set has grown since the first point,
     /// for each megabyte that a day's download has grown.
@@ -55,7 +61,8 @@ pub struct Point {
     pub outcome: ScenarioResult,
 }
 
-/// With `simulate`, on a chain that is generated to the shape of the blocks.
+/// Runs one scenario for each point of the axis. With `simulate`, a chain that is generated to the
+/// shape of the blocks takes their place.
 pub fn run(
     blocks: &dyn Blocks,
     base: &Settings,
@@ -90,7 +97,7 @@ impl LeakSweep {
         to_serve.map(|blocks| Scenario::serve(&mut scenarios, blocks)).transpose()?;
 
         let (mut points, mut forecasts) = (Vec::<Point>::new(), Vec::new());
-        for ((value, name), scenario) in labels.into_iter().zip(scenarios) {
+        for (Label { value, name }, scenario) in labels.into_iter().zip(scenarios) {
             let mut point = Point {
                 value,
                 name,
@@ -114,6 +121,7 @@ impl LeakSweep {
 }
 
 impl Point {
+    /// The anonymity that this point has gained over the `first`, for each further megabyte a day.
     fn bought_since(&self, first: &Self) -> Option<f64> {
         let anonymity = |point: &Self| Some(point.outcome.anonymity_with_one_filter()?.mean);
         let megabytes = (self.idle_bytes_a_day? - first.idle_bytes_a_day?) / 1e6;
@@ -122,15 +130,19 @@ impl Point {
     }
 }
 
-type Label = (Option<f64>, Option<&'static str>);
+/// Where a point lies on its axis. One of the two is given, as in [`Point`].
+struct Label {
+    value: Option<f64>,
+    name: Option<&'static str>,
+}
 
 fn scenarios(
     world: BitcoinWorld,
     base: &Settings,
     axis: Axis,
 ) -> Result<Vec<(Label, Settings)>, Error> {
-    let at = |value: f64, settings| ((Some(value), None), settings);
-    let named = |(name, settings)| ((None, Some(name)), settings);
+    let at = |value: f64, settings| (Label { value: Some(value), name: None }, settings);
+    let named = |(name, settings)| (Label { value: None, name: Some(name) }, settings);
     let with_profile = |profile| Settings { profile, ..base.clone() };
     Ok(match axis {
         Axis::Addresses => {

@@ -17,14 +17,17 @@ use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, NamingScore, Study};
 use crate::leak::world::{AddressPools, Addresses, BLOCKS_A_DAY, BitcoinWorld, Population, Wallet};
 
-/// On recorded blocks, the server sees a wallet start twice.
+/// On recorded blocks, the server sees a wallet start twice, which is the fewest that shows what an
+/// intersection adds.
 const FILTERS: u64 = 2;
+/// Our limit on the filters of one wallet. A `FilterSet` has room for 32, and a rival's takes one
+/// more.
 pub(super) const MOST_FILTERS: u64 = 20;
 
-/// The wallets that some settings call for, in one world.
+/// The study of one scenario: the wallets that its settings call for, in one world.
 pub(super) struct WalletStudy<'a> {
     pub(super) world: BitcoinWorld<'a>,
-    /// Fitted to the blocks.
+    /// The settings, adjusted to the addresses that the blocks can supply.
     pub(super) settings: Settings,
     /// The blocks that each filter is sent for.
     pub(super) syncs: Vec<Range<usize>>,
@@ -49,6 +52,7 @@ pub(super) struct Owner {
 /// One wallet, and the server that it has sent its filters to.
 pub(super) struct ConnectedWallet {
     pub(super) owner: Owner,
+    /// The first filter that it sent.
     pub(super) first: SentFilter,
     pub(super) server: Server,
     pub(super) universe: UniverseSize,

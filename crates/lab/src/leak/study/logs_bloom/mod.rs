@@ -27,37 +27,47 @@ use crate::leak::world::{
     Bits, BlockSet, BloomPlanes, ETHEREUM_BLOCKS_A_DAY, ReadBlooms, ReadLogs, RecordedBlooms, count,
 };
 
-/// Assumed, unless the user chooses: the contracts that the server considers.
+/// The contracts that the server considers, unless the user chooses. It is our assumption of a
+/// server that tries far more than the active ones.
 pub const CANDIDATES: u64 = 10_000_000;
-/// Assumed likewise: the addresses that it considers, which is about as many as mainnet has seen.
+/// The addresses that the server considers, unless the user chooses. We assume about as many as
+/// mainnet has seen.
 pub const ADDRESSES: u64 = 300_000_000;
+/// Our limit on the contracts in a watch list, padding included.
 pub const LONGEST_LIST: u64 = 1_000;
-/// With fewer blocks, not even one contract is often named.
+/// An input with fewer blocks is not attacked by itself, because on mainnet's blooms it takes about
+/// this many to name even one contract reliably.
 pub const FEWEST_BLOCKS: u64 = 100;
 
-/// The times at which the server tries, to find when it has named half.
+/// The times at which the server tries, to find when it has named half. They are our choice of
+/// round numbers, up to five days.
 const STEPS_IN_MINUTES: [u64; 22] = [
     1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1_440, 2_880, 4_320,
     7_200,
 ];
 const BLOCKS_A_MINUTE: u64 = ETHEREUM_BLOCKS_A_DAY / (24 * 60);
+/// The clients that a row starts with. We start with few, because each costs a test of every
+/// candidate.
 const FIRST_CLIENTS: u64 = 10;
 
-/// The rows to run.
+/// What the user can choose in `leak logs-bloom`. Each list and each query gets a row.
 #[derive(Clone)]
 pub struct Settings {
     pub lists: Vec<WatchList>,
+    /// The contracts that the server considers for a list.
     pub candidates: u64,
     pub queries: Vec<QuerySettings>,
     /// Whether clients also send a bloom of their query, and among how many addresses.
     pub query_blooms_among: Option<u64>,
-    /// Clients a row.
+    /// How many clients to simulate for each row. Without it, the row decides.
     pub trials: Option<u64>,
-    /// The server attacks after so many blocks, and at the end. With none, it does not look for half either.
+    /// The server attacks after each of these numbers of blocks, and at the end. If there is none,
+    /// the time until half is named is not sought either.
     pub spans: &'static [u64],
 }
 
 impl Settings {
+    /// The usual `spans`, which reach from two minutes to a day.
     pub const SPANS: &[u64] = &[10, 25, 50, 100, 300, 1_000, ETHEREUM_BLOCKS_A_DAY];
 
     pub(crate) fn list_lengths(&self) -> Vec<u64> {
@@ -88,19 +98,22 @@ pub struct Leak {
     pub query_blooms: Vec<QueryBloomRow>,
 }
 
-/// Clients with one kind of list. Their contracts are quiet, so every fetch is a false one.
+/// What clients with one kind of list download, and what the server learns. Their contracts log
+/// nothing, so every fetch is a false one.
 #[derive(Debug, Serialize)]
 pub struct Row {
     #[serde(flatten)]
     pub list: WatchList,
     pub clients: u64,
+    /// The share of all blocks that a client fetches.
     pub fetched_share: Option<Mean>,
     /// With an interval across the recorded blocks. `None` without logs.
     pub bytes_a_day: Option<Mean>,
     pub exposure: Vec<Point>,
     pub days_to_name_half: Option<f64>,
-    /// For clients whose contracts are not among the candidates, and the contracts named for them all.
+    /// The same attack on clients whose contracts are not among the candidates.
     pub null_control: Option<NullControl>,
+    /// The contracts that were named for all of those together.
     pub named_by_null_control: Option<u64>,
     #[serde(skip)]
     pub learnt: Exposure,
@@ -115,7 +128,8 @@ pub struct Point {
     pub fitting: f64,
 }
 
-/// On the input's blooms, unless they are too few or `simulate` asks for a generated week.
+/// Attacks clients on the input's blooms. A generated week takes their place if they are too few,
+/// or if `simulate` asks for it.
 pub fn run(
     blocks: &dyn Blocks,
     settings: &Settings,
@@ -243,7 +257,7 @@ impl Row {
     }
 }
 
-/// The clients of one row, and the server that attacks them.
+/// The study of one row: clients with one kind of list, and the server that attacks them.
 struct WatcherStudy<'a> {
     planes: &'a BloomPlanes,
     list: WatchList,
@@ -251,14 +265,17 @@ struct WatcherStudy<'a> {
     seed: Seed,
 }
 
+/// One client, with its list of contracts and the blocks that it fetched for them.
 struct Watcher {
     /// The wanted contracts first.
     list: Vec<Bits>,
     fetched: BlockSet,
 }
 
+/// The server's answer for one client, marked against the truth.
 struct MarkedAnswer {
     naming: NamingScore,
+    /// How many candidates fit the fetches.
     fitting: u64,
 }
 

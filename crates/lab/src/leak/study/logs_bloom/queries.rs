@@ -13,7 +13,8 @@ use crate::leak::client::{Query, WatchList};
 use crate::leak::score::{ExposureAfter, NamingScore, TimeToName};
 use crate::leak::world::{BlockSet, BloomPlanes, ETHEREUM_BLOCKS_A_DAY, count};
 
-/// Enough for an interval of five points to either side, and to leave 20 beyond the 95th percentile.
+/// The clients of a row, unless the user chooses. We chose it for an interval of five points to
+/// either side, and to leave 20 clients beyond the 95th percentile.
 pub(crate) const CLIENTS: u64 = 400;
 
 /// One kind of query, among so many candidates of its kind.
@@ -41,7 +42,9 @@ pub struct QueryRow {
 /// One client, followed to the end.
 struct FollowedClient {
     fetches: u64,
+    /// The blocks after which no other candidate fits. `None` if one fits to the end.
     named_after: Option<u64>,
+    /// Whether another candidate has the same bits and the same event.
     has_twin: bool,
 }
 

@@ -13,16 +13,17 @@ use crate::leak::client::query_bloom::bits_sent;
 use crate::leak::score::{NamingScore, NullControl};
 use crate::leak::world::{RecordedLogs, Transfer};
 
-/// Clients that clear so many of each item's three bits.
+/// What clients pay, and what the server learns, if they clear so many of each item's three bits.
 #[derive(Debug, Serialize)]
 pub struct QueryBloomRow {
     pub bits_cleared: u64,
-    /// Each asks for a transfer that is in the blocks.
+    /// How many clients were simulated. Each asks for a transfer that is in the blocks.
     pub clients: u64,
-    /// The blocks that were used, and their distinct pairs of a token and a recipient, which are the server's candidates.
+    /// The blocks that were used.
     pub blocks: u64,
+    /// Their distinct pairs of a token and a recipient, which are the server's candidates.
     pub queries: u64,
-    /// Of logs that a client is sent and did not ask for. Projected from those blocks.
+    /// The size of the logs that a client is sent and did not ask for, projected from those blocks.
     pub wasted_bytes_a_day: Option<Mean>,
     /// The share of recipients that are named.
     pub exposure: Option<Rate>,
@@ -34,7 +35,7 @@ pub struct QueryBloomRow {
     pub null_control: Option<NullControl>,
 }
 
-/// One client, marked.
+/// What one client paid, and how the server's answer for it was marked.
 struct MarkedClient {
     naming: NamingScore,
     is_named_among_all: bool,
@@ -43,7 +44,7 @@ struct MarkedClient {
 }
 
 impl QueryBloomRow {
-    /// None if the blocks have no transfer.
+    /// The rows for 0, 1 and 2 cleared bits. There is none if the blocks have no transfer.
     pub(super) fn all(logs: &RecordedLogs, addresses: u64, clients: u64, seed: Seed) -> Vec<Self> {
         let (generator, all) =
             (&mut seed.derive("query blooms", 0).generator(), logs.transfers.len());
