@@ -5,6 +5,7 @@ mod console;
 mod context;
 #[cfg(test)]
 mod examples;
+mod help;
 mod inputs;
 mod login;
 mod node;
@@ -26,8 +27,8 @@ use crate::commands::Command;
 use crate::console::Console;
 use crate::context::{Context, GlobalArgs, Status};
 
-/// Measure blockchain light-client filters on real blocks: Ethereum's logsBloom, and Bitcoin's
-/// BIP37 and BIP158.
+/// A light client uses a filter to find its own data without downloading every block. filterlab
+/// measures those filters on real blocks: Ethereum's logsBloom, and Bitcoin's BIP37 and BIP158.
 #[derive(Parser)]
 #[command(name = "filterlab", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  filterlab compare\n\n\
@@ -61,7 +62,7 @@ fn keeps_account(matches: &ArgMatches) -> bool {
 }
 
 fn main() -> ExitCode {
-    let parsed = Cli::command()
+    let parsed = help::by_job(Cli::command())
         .try_get_matches()
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, keeps_account(&matches))));
     let (Cli { command, global }, keeps_account) =

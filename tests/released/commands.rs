@@ -44,7 +44,7 @@ fn read_help(help: &str) -> (Facts, Vec<String>) {
     for (heading, head, text) in entries(help) {
         let words: Vec<_> = head.split([' ', ',']).filter(|word| !word.is_empty()).collect();
         let subject = match heading {
-            "Commands:" => {
+            _ if heading.starts_with("Commands") => {
                 commands.extend((head != "help").then(|| head.to_owned()));
                 facts.add("commands", head);
                 head.to_owned()

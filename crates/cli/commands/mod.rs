@@ -44,10 +44,10 @@ pub enum Command {
     /// Measure what has been proposed in place of logsBloom and BIP158, on the same blocks
     #[command(subcommand, after_help = "Example:\n  filterlab successors ethereum")]
     Successors(successors::Command),
-    /// Size a filter or sketch, with the working
+    /// Calculate the size that a filter or a counting sketch needs, and show each step
     #[command(subcommand, after_help = "Example:\n  filterlab size bloom -n 1M -p 1%")]
     Size(sizing::size::Command),
-    /// Build a filter or sketch for real and count its errors
+    /// Build a filter or a counting sketch, and count its errors
     #[command(subcommand, after_help = "Example:\n  filterlab measure bloom -n 10k -p 1%")]
     Measure(sizing::measure::Command),
     /// Record blocks from your own node
