@@ -37,9 +37,10 @@ pub struct Audit {
     pub fetches_without_cover: u64,
     /// The attacker's answer.
     pub recovered: Vec<Recovered>,
-    /// Those that score 0.5 or more and are not named.
+    /// The scripts that score 0.5 or more and are not named.
     pub suspects: Vec<Recovered>,
-    /// Those that the fetches single out, but that could as well be of someone who pays the wallet or is paid by it.
+    /// The scripts that the fetches single out, but that could as well belong to someone who pays
+    /// the wallet or is paid by it.
     pub wallet_or_counterparty: Vec<SingledOutScript>,
     /// The share of the wallet's scripts in these blocks that are named. `None` without any.
     pub exposure: Option<Rate>,

@@ -50,7 +50,7 @@ pub struct Outlook {
     pub inserts_keys: Option<bool>,
     /// The hashes, keys and outpoints in the sparsest filter, as its fill suggests.
     pub estimated_elements: Option<f64>,
-    /// Those of them that the blocks show to be outpoints. This one is counted.
+    /// The elements that the blocks show to be outpoints. They are counted, and not estimated.
     pub outpoints_found: u64,
     /// The addresses that the other elements make. That is too many if the blocks lack some of the
     /// wallet's coins. Unused addresses count, since each is exposed as soon as it is paid.
@@ -62,7 +62,8 @@ pub struct Outlook {
     pub expected_false_scan: f64,
     /// The false positives to expect of the pair test.
     pub expected_false_pair_test: f64,
-    /// Of a scan, once one more filter like the sparsest has been sent with another tweak.
+    /// The false positives to expect of a scan, once one more filter like the sparsest has been
+    /// sent with another tweak.
     pub expected_false_after_another_filter: f64,
 }
 

@@ -50,7 +50,7 @@ impl EthereumPrices {
         Some(self.logs_bloom(list_length).idle_block_bytes?.times(ETHEREUM_BLOCKS_A_DAY as f64))
     }
 
-    /// For a client that fetches the logs of every block, and so needs no bloom.
+    /// The daily download of a client that fetches the logs of every block, and so needs no bloom.
     pub(crate) fn every_block_a_day(&self) -> Option<f64> {
         Some(self.log_bytes.mean()?.mean * ETHEREUM_BLOCKS_A_DAY as f64)
     }

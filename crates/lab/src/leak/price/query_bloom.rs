@@ -3,7 +3,8 @@
 use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY, RecordedLogs, Transfer};
 
 impl RecordedLogs {
-    /// Counted on these logs, and projected to a day.
+    /// The size of the logs that have every bit that was `sent`, and that the query did not ask
+    /// for. It is counted on these logs, and projected to a day.
     pub(in crate::leak) fn wasted_bytes_a_day(&self, sent: &[u16], query: &Transfer) -> f64 {
         let is_wanted = |bits: &[u16]| {
             matches!(bits.as_chunks().0, [token, event, _, recipient, ..]

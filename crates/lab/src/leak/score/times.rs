@@ -22,7 +22,8 @@ pub struct Percentile {
 }
 
 impl TimeToName {
-    /// Each is one client's time, or `None` if it was never named.
+    /// Sums up the clients' `times`. Each is the blocks until one client was named, or `None` if it
+    /// never was.
     pub(crate) fn of(times: impl Iterator<Item = Option<u64>>) -> Self {
         let mut times = Vec::from_iter(times);
         times.sort_by_key(|time| time.unwrap_or(u64::MAX));

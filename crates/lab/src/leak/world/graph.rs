@@ -74,8 +74,9 @@ pub(in crate::leak) struct Graph {
     pub(super) outputs: Vec<Output>,
     /// `None` on a generated chain, where numbers stand for scripts, keys and coins.
     pub(in crate::leak) names: Option<Names>,
-    /// These two are worked out when first asked for, and shared by every attacker.
+    /// Each address's coins. It is worked out when first asked for, and shared by every attacker.
     pub(super) coin_index: OnceLock<CoinIndex>,
+    /// The counts of recent windows, by their length in blocks. They are shared likewise.
     script_counts: Mutex<BTreeMap<usize, Arc<ScriptCounts>>>,
 }
 

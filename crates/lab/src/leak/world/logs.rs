@@ -19,7 +19,8 @@ pub(in crate::leak) const TRANSFER: &str = "Transfer(address,address,uint256)";
 pub(in crate::leak) struct RecordedLogs {
     pub(in crate::leak) blocks: u64,
     pub(in crate::leak) logs: Vec<LogBits>,
-    /// Ascending. In the whole, each pair of a token and a recipient is there once.
+    /// The token transfers among the logs. Once all blocks are read, they are sorted, and each pair
+    /// of a token and a recipient is there once.
     pub(in crate::leak) transfers: Vec<Transfer>,
 }
 

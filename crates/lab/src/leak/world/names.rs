@@ -13,13 +13,16 @@ use crate::bip37::pushes;
 #[derive(Default)]
 pub(in crate::leak) struct Names {
     pub(in crate::leak) scripts: Vec<Box<[u8]>>,
-    /// In the order in which they first appear. Scripts that share a hash share an address.
+    /// The addresses, in the order in which they first appear. Scripts that share a hash share an
+    /// address.
     pub(super) addresses: Vec<SeenAddress>,
     by_hash: HashMap<Box<[u8]>, AddressId>,
     pub(super) address_of_script: Vec<Option<AddressId>>,
-    /// One for each of the graph's transactions, inputs and outputs.
+    /// The id of each of the graph's transactions.
     pub(super) txids: Vec<Txid>,
+    /// The outpoint that each input spends.
     pub(super) spent: Vec<OutPoint>,
+    /// Each output's number within its transaction.
     pub(super) vouts: Vec<u32>,
 }
 

@@ -34,7 +34,7 @@ pub(in crate::leak) struct BlockId {
 }
 
 impl RecordedChain {
-    /// For an experiment that has nothing to show without blocks.
+    /// Reads the Bitcoin blocks, and fails if there are none.
     pub fn read(blocks: &dyn Blocks) -> Result<Self, Error> {
         let chain = filterlab_experiment::run(blocks, ReadChain(blocks.origin()))?;
         let chain = chain.ok_or_else(|| Error::no_blocks(blocks))?;

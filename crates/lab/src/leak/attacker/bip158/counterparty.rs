@@ -86,7 +86,8 @@ impl Runs<'_> {
             .then_some(later.len())
     }
 
-    /// If `spend` is a payer's, it pays the wallet, and something else explains each fetch behind it.
+    /// The links of the run around `spend`, if that could be a regular payer's. It must then pay
+    /// the wallet, and something else must explain each fetch behind it.
     fn links_of_payer(&self, spend: TransactionId) -> Option<usize> {
         self.open_outputs(spend).next()?;
         let mut run = BTreeSet::from([spend]);

@@ -39,7 +39,7 @@ pub(super) struct AlikeDecoys {
 type Found = BTreeMap<Pattern, AlikeDecoys>;
 
 impl Decoys {
-    /// As many as bring `real` candidates up to the universe's size.
+    /// The decoys that bring the number of candidates from `real` up to the universe's size.
     pub(super) fn filling(universe: &Universe, real: u64, seed: Seed) -> Self {
         let count = universe.size.saturating_sub(real);
         Self { count, with_key: (count as f64 * universe.revealed_share).round() as u64, seed }

@@ -80,7 +80,8 @@ pub struct AttackScore {
 }
 
 impl Row {
-    /// One for each defence and each kind of wallet that the world has enough addresses for.
+    /// Makes one row for each defence and each kind of wallet that the world has enough addresses
+    /// for.
     pub(crate) fn all(
         world: BitcoinWorld,
         settings: &Settings,

@@ -29,12 +29,13 @@ pub struct GridSettings {
 /// The result of `leak bip158 --sweep users`.
 #[derive(Debug, Serialize)]
 pub struct UserGrid {
-    /// These two are of the recorded blocks, which the generated ones take after.
+    /// Where the recorded blocks come from, which the generated ones take after.
     pub origin: Origin,
+    /// The number of recorded blocks.
     pub block_count: u64,
     pub model: ChainModel,
     pub seed: Seed,
-    /// By transactions, then by coin selection, then by prior coins.
+    /// The rows, ordered by transactions, then by coin selection, then by prior coins.
     pub users: Vec<UserRow>,
 }
 

@@ -24,9 +24,9 @@ use crate::leak::world::{BitcoinWorld, Population, ScriptId, ScriptPool};
 pub enum Reuse {
     /// It takes a new one for every coin, so each is in one or two blocks.
     None,
-    /// Each is in three to five blocks.
+    /// Each of its addresses is in three to five blocks.
     Some,
-    /// Each is in six to twenty.
+    /// Each of its addresses is in six to twenty blocks.
     Heavy,
     /// It has one address for all of its transactions.
     Always,

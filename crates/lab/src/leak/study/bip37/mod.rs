@@ -27,8 +27,9 @@ use scenario::Scenario;
 /// The blocks, the seed and the number of wallets that a BIP37 result rests on.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Basis {
-    /// These three are of the recorded blocks.
+    /// Where the recorded blocks come from.
     pub origin: Origin,
+    /// The number of recorded blocks.
     pub block_count: u64,
     /// Some spent scripts are unknown, so addresses and BIP158 elements may be missing.
     pub approximate: bool,

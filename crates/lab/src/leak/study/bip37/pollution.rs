@@ -62,7 +62,8 @@ pub struct Point {
     /// The 5th and 95th percentiles of that rate.
     pub fp_p5: f64,
     pub fp_p95: f64,
-    /// Derived: the falsely matched transactions of an average block.
+    /// The size of the falsely matched transactions of an average block, derived from the median
+    /// rate.
     pub wasted_bytes: f64,
 }
 

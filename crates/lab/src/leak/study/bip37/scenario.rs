@@ -75,7 +75,7 @@ impl ScenarioResult {
 pub(super) struct Scenario {
     pub(super) outcome: ScenarioResult,
     pub(super) forecasts: Vec<Forecast>,
-    /// Of the first wallet.
+    /// The matches of the first wallet.
     pub(super) recovered: Vec<Recovered>,
     /// Its wallets, if they are of the recorded blocks.
     connections: Vec<Connection>,

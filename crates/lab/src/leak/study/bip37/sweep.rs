@@ -41,7 +41,7 @@ pub struct LeakSweep {
     pub basis: Basis,
     pub axis: Axis,
     pub points: Vec<Point>,
-    /// Over the matches of all points.
+    /// The attacker's probabilities against the truth, over the matches of all points.
     pub calibration: Calibration,
 }
 

@@ -89,7 +89,8 @@ pub struct Leak {
     pub candidates: u64,
     /// The most clients in any row.
     pub trials: u64,
-    /// For a client that fetches the logs of every block. `None` without logs.
+    /// The daily download of a client that fetches the logs of every block. `None` if the input has
+    /// no logs.
     pub every_block_bytes_a_day: Option<f64>,
     /// One for each list.
     pub rows: Vec<Row>,
@@ -107,7 +108,8 @@ pub struct Row {
     pub clients: u64,
     /// The share of all blocks that a client fetches.
     pub fetched_share: Option<Mean>,
-    /// With an interval across the recorded blocks. `None` without logs.
+    /// A client's daily download, with an interval across the recorded blocks. `None` if the input
+    /// has no logs.
     pub bytes_a_day: Option<Mean>,
     pub exposure: Vec<Point>,
     pub days_to_name_half: Option<f64>,

@@ -31,7 +31,7 @@ pub struct QueryBloomRow {
     /// The same if the server must consider so many `addresses`, all alike. Whether one of those fits is drawn at its chance.
     pub exposure_among_addresses: Option<Rate>,
     pub addresses: u64,
-    /// For clients whose address is not in the blocks.
+    /// The same attack on clients whose address is not in the blocks.
     pub null_control: Option<NullControl>,
 }
 
