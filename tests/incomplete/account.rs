@@ -179,7 +179,10 @@ fn a_block_that_is_not_the_child_of_the_one_before_is_in_doubt() {
     let (files, contract) = with_block_4(|line| line["block"]["parentHash"] = other.clone());
     for command in ["logs-bloom", "log-index"] {
         let words = format!("{command} query recording.jsonl --address {contract}");
-        assert_eq!(gaps_of(&files, &words), json!([["in_doubt", null, [[4, 4]]]]));
+        for range in ["", " --blocks 4:4"] {
+            let gaps = gaps_of(&files, &format!("{words}{range}"));
+            assert_eq!(gaps, json!([["in_doubt", null, [[4, 4]]]]), "{command}{range}");
+        }
     }
     // A header's parent follows its version.
     let files = inputs::bitcoin();
@@ -189,10 +192,11 @@ fn a_block_that_is_not_the_child_of_the_one_before_is_in_doubt() {
     line["block"] = block.into();
     line.as_object_mut().unwrap().remove("hash");
     let forked = files.with("blocks/106.json", line.to_string());
-    assert_eq!(
-        gaps_of(&forked, &format!("{SCAN} blocks")),
-        json!([["in_doubt", null, [[106, 106]]]])
-    );
+    // In a shard that starts at the break, only the block before the range shows it.
+    for (command, range) in [(SCAN, ""), (SCAN, "--blocks 106:106"), ("bip158 build", "")] {
+        let gaps = gaps_of(&forked, format!("{command} blocks {range}").trim_end());
+        assert_eq!(gaps, json!([["in_doubt", null, [[106, 106]]]]), "{command} {range}");
+    }
 }
 
 #[test]

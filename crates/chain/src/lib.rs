@@ -14,7 +14,7 @@ mod observer;
 mod range;
 mod stream;
 
-pub use account::{Account, BlockSet, Gap, GapKind};
+pub use account::{Account, BlockSet, Gap, GapKind, Links};
 pub use error::{Cause, Place, ReadError};
 pub use export::{ColumnContent, DecodedCell, DecodedRow, ExportColumn, Exports};
 pub use fetched::FetchedBlock;

@@ -38,6 +38,11 @@ impl BlockRange {
         Self { first: self.first.saturating_sub(1), last: self.last.saturating_add(1) }
     }
 
+    /// With one more height at the start.
+    pub fn with_parent(self) -> Self {
+        Self { first: self.first.saturating_sub(1), ..self }
+    }
+
     /// The least range that holds both.
     pub fn spanning(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }

@@ -47,6 +47,9 @@ pub enum Needs {
     Nothing,
     /// Bitcoin blocks by height or, if a height is unknown, each after its parent.
     ChainOrder,
+    /// The same order, and a gap in the account wherever a block is not the child of the one before
+    /// it. That includes the first block of the range, if the input has the block before.
+    OneChain,
     /// The Ethereum blocks just before and after the chosen range.
     Neighbours,
 }

@@ -8,7 +8,6 @@ pub mod bip158;
 pub mod bip37;
 pub mod ethereum;
 
-mod links;
 mod patchy;
 
 /// How one check ended.

@@ -19,12 +19,14 @@
 
 mod block_set;
 mod gap;
+mod links;
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 pub use block_set::BlockSet;
 pub use gap::{Gap, GapKind};
+pub use links::Links;
 
 use crate::Observer;
 

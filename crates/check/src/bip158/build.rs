@@ -99,7 +99,7 @@ impl Experiment for Build {
     type Summary = Built;
     type Error = Error;
 
-    const NEEDS: Needs = Needs::ChainOrder;
+    const NEEDS: Needs = Needs::OneChain;
 
     fn measure(&self, block: &Block) -> Result<BuiltFilter, Error> {
         let (&Block { hash, height, .. }, filter) = (block, known_filter(block)?);

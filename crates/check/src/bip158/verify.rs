@@ -180,7 +180,7 @@ impl Experiment for Verify<'_> {
     type Summary = VerifyTotals;
     type Error = Error;
 
-    const NEEDS: Needs = Needs::ChainOrder;
+    const NEEDS: Needs = Needs::OneChain;
 
     fn measure(&self, block: &Block) -> Result<BlockVerdicts, Error> {
         let SavedCopies { distinct, numbers } = SavedCopies::of(self.chain.saved.of(block.hash)?);

@@ -8,8 +8,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use filterlab_chain::ethereum::{Block, BlockId, BloomSource, Hash, Log};
-use filterlab_chain::{BlockRange, BlockSet, Blocks, Gap, GapKind, Origin, ReadError};
+use filterlab_chain::ethereum::{Block, BlockId, BloomSource, Log};
+use filterlab_chain::{BlockRange, BlockSet, Blocks, Gap, GapKind, Needs, Origin, ReadError};
 use filterlab_experiment::{Experiment, Rate, Rows, Tally, run_listing};
 use filterlab_logs_bloom::{Address, Bloom, Query, QueryError, Topic};
 use serde::Serialize;
@@ -18,7 +18,6 @@ use super::commitments::Rules;
 use super::prefilter::{HeaderCounts, ListEffect, Prefilter};
 use super::trust::{Distrust, lacks_bits, logs_are_suspect};
 use crate::Verdict;
-use crate::links::Links;
 use crate::patchy::Patchy;
 
 /// An `eth_getLogs` filter, which may also ask for a topic wherever it stands.
@@ -112,7 +111,6 @@ impl Question {
             list_effect,
             has_system_logs: false,
             may_lack_a_match: false,
-            parent: None,
         }
     }
 }
@@ -156,8 +154,6 @@ pub struct Answered {
     /// Whether `matching_logs` counts among logs that are seen to be incomplete.
     #[serde(skip)]
     may_lack_a_match: bool,
-    #[serde(skip)]
-    parent: Option<Hash>,
 }
 
 /// The result of `logs-bloom query`.
@@ -206,14 +202,12 @@ struct Coverage {
     headers: Patchy,
     unanswered: BlockSet,
     in_doubt: BlockSet,
-    links: Links,
 }
 
 impl Coverage {
     fn add(&mut self, row: &Answered) {
         let number = row.id.number;
         self.blocks.add(number);
-        self.links.add(number, row.id.hash.map(|hash| hash.0), row.parent);
         self.unanswered.add_if(row.answer.is_none(), number);
         self.in_doubt.add_if(row.may_lack_a_match, number);
         match row.bloom_source {
@@ -245,7 +239,6 @@ impl Coverage {
                 "Add what is missing, or choose other heights with --blocks.",
             ),
             logs_in_doubt(&self.in_doubt),
-            self.links.gap(),
         ];
         gaps.into_iter().flatten()
     }
@@ -304,6 +297,8 @@ impl Experiment for &Question {
     type Summary = Answers;
     type Error = ReadError;
 
+    const NEEDS: Needs = Needs::OneChain;
+
     fn measure(&self, block: &Block) -> Result<Answered, ReadError> {
         let (bloom, bloom_source) = block.bloom().unzip();
         let matching = block.logs().filter(|log| self.matches(log)).count() as u64;
@@ -317,7 +312,6 @@ impl Experiment for &Question {
         let of_header = bloom_source == Some(BloomSource::Header);
         Ok(Answered {
             bloom_source,
-            parent: block.header.parent_hash(),
             header_hash: of_header.then(|| checks.header_hash.verdict()),
             has_system_logs: self.rules.chain_of(block).has_system_logs(),
             list_effect: answered.list_effect.filter(|_| of_header),

@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, Network};
 use filterlab_chain::bitcoin::{Block, supply_from_spends};
-use filterlab_chain::{BlockRange, Cause, Delivery, Halt, Needs, ReadError, Visitor};
+use filterlab_chain::{BlockRange, Cause, Delivery, Halt, Links, Needs, ReadError, Visitor};
 
 use super::Format;
 use super::index::Index;
@@ -27,14 +28,20 @@ pub(crate) fn stream(
     visitor: &dyn Visitor<Block>,
 ) -> Result<(), Halt> {
     let reader = Reader::new(sources)?;
+    let checks_links = needs == Needs::OneChain;
+    let read = sources.range.map(|range| if checks_links { range.with_parent() } else { range });
     loop {
         let known = index.get();
         let order = known
-            .filter(|_| needs == Needs::ChainOrder)
+            .filter(|_| checks_links || needs == Needs::ChainOrder)
             .map_or(&[][..], |index| &index.chain_order);
-        let pieces = in_order(reader.pass(LABEL, sources.range, false), order);
-        let mut seen = BlocksSoFar { is_indexed: known.is_some(), ..BlocksSoFar::default() };
-        let visit = |piece| prepare(piece, sources.range, known, visitor);
+        let pieces = in_order(reader.pass(LABEL, read, false), order);
+        let mut seen = BlocksSoFar {
+            is_indexed: known.is_some(),
+            links: checks_links.then(|| Links::within(sources.range)),
+            ..BlocksSoFar::default()
+        };
+        let visit = |piece| prepare(piece, sources.range, read, known, visitor);
         match map_in_order(pieces, size, visit, |prepared| seen.take(prepared, sources)) {
             Ok(()) => return Ok(seen.finish(sources)?),
             Err(Stop::Halt(halt)) => return Err(halt),
@@ -83,7 +90,8 @@ enum Prepared<'a> {
     },
     Incomplete,
     Repeat,
-    OutOfRange,
+    /// With its position, if it was read.
+    OutOfRange(Option<Position>),
     Unrelated,
 }
 
@@ -94,6 +102,13 @@ struct Position {
     parent: BlockHash,
     height: Option<u64>,
     time: u32,
+}
+
+impl Position {
+    fn of(block: &Block) -> Self {
+        let Block { hash, height, block: bitcoin::Block { header, .. }, .. } = *block;
+        Self { hash, parent: header.prev_blockhash, height, time: header.time }
+    }
 }
 
 enum Stop {
@@ -107,23 +122,30 @@ impl From<ReadError> for Stop {
     }
 }
 
+/// `read` is `range` with any neighbour that is wanted for its hash.
 fn prepare<'a>(
     (ordinal, piece): Numbered,
     range: Option<BlockRange>,
+    read: Option<BlockRange>,
     index: Option<&Index>,
     visitor: &'a dyn Visitor<Block>,
 ) -> Result<Prepared<'a>, ReadError> {
-    let mut block = match piece.parse(range)? {
+    // A damaged neighbour may be the very block that the range is meant to leave out.
+    let parsed = piece.parse(read).or_else(|_| piece.parse(range))?;
+    let mut block = match parsed {
         Parsed::Block(block) => *block,
-        Parsed::OutOfRange => return Ok(Prepared::OutOfRange),
+        Parsed::OutOfRange => return Ok(Prepared::OutOfRange(None)),
         Parsed::Unrelated => return Ok(Prepared::Unrelated),
     };
+    let outside = |block: &Block| Prepared::OutOfRange(Some(Position::of(block)));
     match index {
+        _ if BlockRange::excludes(range, block.height) => return Ok(outside(&block)),
         Some(index) if !index.complete(ordinal, &mut block) => return Ok(Prepared::Repeat),
         None if block.height.is_none() || block.prevouts.unknown() > 0 => {
             return Ok(Prepared::Incomplete);
         }
-        _ if BlockRange::excludes(range, block.height) => return Ok(Prepared::OutOfRange),
+        // The index may have told its height.
+        _ if BlockRange::excludes(range, block.height) => return Ok(outside(&block)),
         _ if range.is_some() && block.height.is_none() => {
             let fault = format!("--blocks cannot place {}: its height is unknown", block.name());
             return Err(piece.error(Cause::Unsupported(fault)));
@@ -135,8 +157,7 @@ fn prepare<'a>(
         let fault = format!("{} fails its proof of work: it is damaged or made up", block.name());
         piece.error(Cause::Malformed(fault))
     });
-    let Block { hash, height, network, block: bitcoin::Block { header, .. }, .. } = block;
-    let position = Position { hash, parent: header.prev_blockhash, height, time: header.time };
+    let (position, network) = (Position::of(&block), block.network);
     Ok(Prepared::Visited { position, network, failed_work, deliver: visitor.visit(&block) })
 }
 
@@ -144,6 +165,7 @@ fn prepare<'a>(
 struct BlocksSoFar {
     is_indexed: bool,
     last: Option<Position>,
+    links: Option<Links>,
     latest_time: u32,
     network: Option<Network>,
     repeats: usize,
@@ -160,6 +182,7 @@ impl BlocksSoFar {
                 }
                 (self.last, self.latest_time) =
                     (Some(position), self.latest_time.max(position.time));
+                self.link(position);
                 self.check_network(network, sources)?;
                 self.failed_work += usize::from(failed_work.is_some());
                 if let Some(first) = failed_work.filter(|_| self.failed_work == 1) {
@@ -169,10 +192,19 @@ impl BlocksSoFar {
             }
             Prepared::Incomplete => return Err(Stop::NeedsIndex),
             Prepared::Repeat => self.repeats += 1,
-            Prepared::OutOfRange => self.any_out_of_range = true,
+            Prepared::OutOfRange(position) => {
+                self.any_out_of_range = true;
+                position.into_iter().for_each(|position| self.link(position));
+            }
             Prepared::Unrelated => {}
         }
         Ok(())
+    }
+
+    fn link(&mut self, Position { hash, parent, height, .. }: Position) {
+        if let Some(links) = &mut self.links {
+            links.add(height, Some(hash.to_byte_array()), Some(parent.to_byte_array()));
+        }
     }
 
     /// Whether a block is surely later than all before it, whatever height its file gives it.
@@ -201,6 +233,7 @@ impl BlocksSoFar {
 
     fn finish(self, sources: &Sources<Format>) -> Result<(), ReadError> {
         note_repeats(self.repeats, &*sources.observer);
+        self.links.iter().flat_map(Links::gap).for_each(|gap| sources.observer.gap(gap));
         if let failed @ 2.. = self.failed_work {
             sources.observer.note(&format!("blocks that fail their proof of work: {failed}"));
         }

@@ -5,6 +5,7 @@
 
 mod fields;
 mod formats;
+mod linked;
 mod merge;
 mod pairing;
 mod value;

@@ -104,7 +104,7 @@ impl Experiment for BlockPass<'_> {
     type Summary = Self::Totals;
     type Error = Error;
 
-    const NEEDS: Needs = Needs::ChainOrder;
+    const NEEDS: Needs = Needs::OneChain;
 
     fn measure(&self, block: &Block) -> Result<Measured, Error> {
         let SavedCopies { distinct, numbers } = SavedCopies::of(self.saved.of(block.hash)?);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use bitcoin::Script;
+use bitcoin::hashes::Hash;
 use filterlab_chain::bitcoin::{
     Block, Fetched, FullNode, NodeError, PrevoutCounts, Spendable, Stretch, supply_from_spends,
 };
@@ -56,6 +57,10 @@ impl<'a> NodePasses<'a> {
                 }
             }
             totals.add(&mut tested);
+            if let Some(parent) = tested.parent {
+                let (hash, parent) = (tested.row.hash.to_byte_array(), parent.to_byte_array());
+                totals.scanned.links.add(Some(height), Some(hash), Some(parent));
+            }
             if tested.row.relevant == Some(false) && totals.scanned.wrong_filters.is_empty() {
                 self.false_matches.insert(height, tested.clone());
             }

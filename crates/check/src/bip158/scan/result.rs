@@ -10,7 +10,7 @@ use super::coverage::{Heights, WrongFilter};
 use super::holdings::Holdings;
 use super::ranges::{Slot, WatchedRange};
 use crate::bip158::NamedScript;
-use crate::links::Links;
+use filterlab_chain::Links;
 
 /// A wallet's coins, and the scan that found them.
 #[derive(Debug, Serialize)]
@@ -54,7 +54,8 @@ pub struct Scanned {
     /// The heights that were scanned, without those of blocks that are off the chain of the headers.
     #[serde(skip)]
     pub(super) heights_filled: BlockSet,
-    /// Whether each block at hand names the one before it as its parent.
+    /// Whether each block from a node names the one before it as its parent. The reader of files
+    /// checks that itself.
     #[serde(skip)]
     pub(super) links: Links,
     /// Blocks that are not at hand, and whose saved filter is empty.

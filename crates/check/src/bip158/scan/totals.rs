@@ -1,7 +1,6 @@
 //! What one pass adds up, wherever its filters and blocks come from.
 
 use bitcoin::Network;
-use bitcoin::hashes::Hash;
 use filterlab_chain::BlockSet;
 use filterlab_experiment::{Rate, Tally};
 
@@ -71,13 +70,8 @@ impl Totals {
         }
         scanned.wrong_filters.extend(tested.wrong.take());
         scanned.reversed_hashes += u64::from(row.block_bytes.is_none() && looks_reversed(row.hash));
-        match tested.parent {
-            Some(parent) => {
-                let (hash, parent) = (row.hash.to_byte_array(), parent.to_byte_array());
-                scanned.links.add(row.height, Some(hash), Some(parent));
-            }
-            None => scanned.empty.add_if(tested.filter_bytes == EMPTY_FILTER_BYTES, row.height),
-        }
+        let is_empty = tested.parent.is_none() && tested.filter_bytes == EMPTY_FILTER_BYTES;
+        scanned.empty.add_if(is_empty, row.height);
         scanned.filters += 1;
         scanned.filters_without_height += u64::from(row.height.is_none());
         scanned.blocks_at_hand += u64::from(row.block_bytes.is_some());

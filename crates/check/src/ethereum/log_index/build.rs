@@ -1,7 +1,7 @@
 //! The maps of some blocks, each as figures to compare with another implementation's.
 
-use filterlab_chain::Blocks;
 use filterlab_chain::ethereum::Block;
+use filterlab_chain::{Blocks, Needs};
 use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_log_index::maps::Map;
 use serde::Serialize;
@@ -60,6 +60,8 @@ impl Experiment for Build {
     type Totals = Indexing;
     type Summary = Indexing;
     type Error = Error;
+
+    const NEEDS: Needs = Needs::OneChain;
 
     fn measure(&self, block: &Block) -> Result<Row, Error> {
         Ok(Row { block: HashedBlock::of(block, self.0.rules), finished: Vec::new() })

@@ -11,7 +11,6 @@ use serde::Serialize;
 use super::commitments::Rules;
 use super::query::logs_in_doubt;
 use super::trust::{Distrust, lacks_bits, logs_are_suspect};
-use crate::links::Links;
 use crate::patchy::Patchy;
 
 /// The dimensions of the maps are geth's, so that a map can be compared with a node's.
@@ -101,7 +100,6 @@ pub struct Indexing {
     without_logs: BlockSet,
     in_doubt: BlockSet,
     headers: Patchy,
-    links: Links,
 }
 
 /// What adding one block to the maps led to.
@@ -117,7 +115,6 @@ impl Indexing {
     fn add(&mut self, block: &HashedBlock, first_index: u64) -> Result<Added, Error> {
         self.seen.add(block.id.number);
         self.headers.add(block.id.number, block.has_header);
-        self.links.add(block.link.number, block.link.hash, block.link.parent);
         let Some(logs) = &block.logs else {
             self.without_logs.add_if(block.is_suspect, block.id.number);
             self.indexed.blocks_without_logs += 1;
@@ -165,7 +162,6 @@ impl Indexing {
             Gap::of_range(blocks.range(), &self.seen),
             without_logs,
             without_header,
-            self.links.gap(),
             logs_in_doubt(&self.in_doubt),
         ];
         gaps.into_iter().flatten().for_each(|gap| blocks.observer().gap(gap));

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use filterlab_chain::Blocks;
 use filterlab_chain::ethereum::{Block, BlockId};
+use filterlab_chain::{Blocks, Needs};
 use filterlab_experiment::{Experiment, FlatMapRows, Rows, run_listing};
 use filterlab_log_index::maps::{Map, Pattern, Value};
 use filterlab_log_index::{Address, Topic};
@@ -176,6 +176,8 @@ impl Experiment for &Search {
     type Totals = Totals;
     type Summary = Totals;
     type Error = Error;
+
+    const NEEDS: Needs = Needs::OneChain;
 
     fn measure(&self, block: &Block) -> Result<Row, Error> {
         let logs = (0..).zip(block.logs());

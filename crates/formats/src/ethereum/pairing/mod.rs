@@ -18,6 +18,7 @@ use self::ordered::Stop;
 use self::pieces::heights_to_seek;
 use self::spooled::{Packed, Spooled, selects_none};
 use super::formats::Format;
+use super::linked::LinkChecker;
 use crate::parallel::map_in_order;
 use crate::sources::Sources;
 
@@ -26,6 +27,12 @@ pub(crate) fn stream(
     needs: Needs,
     visitor: &dyn Visitor<Block>,
 ) -> Result<(), Halt> {
+    if needs == Needs::OneChain {
+        let checker = LinkChecker::new(visitor, sources.range);
+        stream(sources, Needs::Neighbours, &checker)?;
+        checker.gap().into_iter().for_each(|gap| sources.observer.gap(gap));
+        return Ok(());
+    }
     let widen =
         |range: BlockRange| if needs == Needs::Neighbours { range.widened() } else { range };
     let (wanted, mut coverage) = (sources.range.map(widen), None);

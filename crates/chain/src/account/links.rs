@@ -1,6 +1,7 @@
 //! Finds where blocks of neighbouring heights are not of one chain, as after a reorg in mid-download.
 
-use filterlab_chain::{BlockSet, Gap, GapKind};
+use super::{BlockSet, Gap, GapKind};
+use crate::BlockRange;
 
 type Hash = [u8; 32];
 
@@ -9,8 +10,16 @@ type Hash = [u8; 32];
 ///
 /// A reorg may leave several blocks at one height, and one unbroken line through them is enough. A
 /// hash that is unknown, or a parent of zeros, breaks nothing.
+///
+/// Where a range was chosen, its first block is also held against the block before it, which may be
+/// added at any time. So the shards of a chain together check every link.
 #[derive(Debug, Default)]
-pub(crate) struct Links {
+pub struct Links {
+    range: Option<BlockRange>,
+    /// The blocks of the height just below the range.
+    below_range: Vec<Option<Hash>>,
+    /// The parents that the blocks of the range's first height name.
+    first_parents: Vec<Option<Hash>>,
     /// The height of the block that was added last.
     height: Option<u64>,
     /// The blocks of the height before that the line reaches. Empty if that height is absent.
@@ -23,8 +32,24 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub(crate) fn add(&mut self, height: Option<u64>, hash: Option<Hash>, parent: Option<Hash>) {
+    /// For the blocks of a range, or all of them.
+    pub fn within(range: Option<BlockRange>) -> Self {
+        Self { range, ..Self::default() }
+    }
+
+    /// Takes the next block. One that lies further outside the range is ignored.
+    pub fn add(&mut self, height: Option<u64>, hash: Option<Hash>, parent: Option<Hash>) {
         let Some(height) = height else { return };
+        if let Some(range) = self.range {
+            match range.first().checked_sub(height) {
+                Some(0) => self.first_parents.push(parent),
+                Some(1) => self.below_range.push(hash),
+                _ => {}
+            }
+            if !range.contains(height) {
+                return;
+            }
+        }
         if self.height != Some(height) {
             self.note_break();
             let reached =
@@ -35,9 +60,7 @@ impl Links {
                 self.before.clear();
             }
         }
-        let is_linked = parent.is_none_or(|parent| parent == Hash::default())
-            || self.before.is_empty()
-            || self.before.iter().any(|before| before.is_none() || *before == parent);
+        let is_linked = follows(parent, &self.before);
         if is_linked { &mut self.linked } else { &mut self.unlinked }.push(hash);
     }
 
@@ -50,9 +73,13 @@ impl Links {
     }
 
     /// The gap that names every break, if there is one.
-    pub(crate) fn gap(&self) -> Option<Gap> {
+    pub fn gap(&self) -> Option<Gap> {
         let mut broken = self.broken.clone();
         broken.add_if(self.is_broken_here(), self.height);
+        let mut at_edge =
+            self.first_parents.iter().map(|&parent| follows(parent, &self.below_range));
+        let is_broken_at_edge = at_edge.len() > 0 && !at_edge.any(|is_linked| is_linked);
+        broken.add_if(is_broken_at_edge, self.range.map(BlockRange::first));
         Gap::of_blocks(
             GapKind::InDoubt,
             &broken,
@@ -67,13 +94,24 @@ impl Links {
     }
 }
 
+/// Whether a block with this parent may follow one of the blocks that were given for the height before.
+fn follows(parent: Option<Hash>, before: &[Option<Hash>]) -> bool {
+    parent.is_none_or(|parent| parent == Hash::default())
+        || before.is_empty()
+        || before.iter().any(|before| before.is_none() || *before == parent)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     /// Of blocks as (height, hash, parent).
     fn breaks(blocks: &[(u64, u8, u8)]) -> Vec<u64> {
-        let mut links = Links::default();
+        breaks_within(None, blocks)
+    }
+
+    fn breaks_within(range: Option<BlockRange>, blocks: &[(u64, u8, u8)]) -> Vec<u64> {
+        let mut links = Links::within(range);
         for &(height, hash, parent) in blocks {
             links.add(Some(height), Some([hash; 32]), Some([parent; 32]));
         }
@@ -87,5 +125,15 @@ mod tests {
         let both_sides = [(1, 1, 9), (2, 2, 1), (2, 7, 1), (3, 3, 2), (3, 8, 7), (4, 4, 8)];
         assert!(breaks(&both_sides).is_empty());
         assert!(breaks(&[(1, 1, 9), (3, 3, 2), (4, 4, 0)]).is_empty());
+    }
+
+    #[test]
+    fn a_break_between_shards_is_found_by_the_later_one() {
+        let broken_at_3 = [(1, 1, 9), (2, 2, 1), (3, 3, 8), (4, 4, 3)];
+        assert!(breaks_within(BlockRange::new(1, 2), &broken_at_3).is_empty());
+        assert_eq!(breaks_within(BlockRange::new(3, 4), &broken_at_3), [3]);
+        assert!(breaks_within(BlockRange::new(4, 4), &broken_at_3).is_empty());
+        let neighbour_last = [(3, 3, 8), (4, 4, 3), (2, 2, 1)];
+        assert_eq!(breaks_within(BlockRange::new(3, 4), &neighbour_last), [3]);
     }
 }
