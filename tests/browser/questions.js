@@ -121,7 +121,7 @@ pageTest("what is built is what is sized", "/calculator?n=500&build=yes", async 
   const [sized, built] = [page.locator(".answer").first(), page.locator(".answer").last()];
   await fill(page, { structure: "binary-fuse" });
   const { slots, fingerprint_bits } = await result(sized);
-  assert.match(await built.innerText(), new RegExp(`500 items. Built: ${slots} slots of ${fingerprint_bits} bits`));
+  assert.match(await built.innerText(), new RegExp(`${slots} slots of ${fingerprint_bits} bits .*, holding 500 generated items`));
 
   await fill(page, { n: "1e9" });
   assert.equal(await built.locator(".content").innerText(), "");

@@ -123,3 +123,17 @@ fn blooms_without_a_number_or_hash_get_an_interval_that_covers() {
     };
     assert!((0..10).filter(covers).count() >= 8);
 }
+
+#[test]
+fn a_long_input_is_shown_by_year_and_its_csv_still_has_every_block() {
+    let scratch = support::Scratch::new();
+    let bloom = "77".repeat(256);
+    let header = |number: u64| json!({"number": number, "logsBloom": bloom}).to_string() + "\n";
+    let path = scratch.write("headers.jsonl", String::from_iter((0..100).map(header)));
+    let prose = run("saturation --probes 10", &[&path]).exits(0).prose();
+    // Three bits in four are set, and 0.75 cubed is 42.2%.
+    assert!(prose.contains("unknown 100 - - - - 75.0% 75.0% 42.2% 42.2%"), "{prose}");
+    assert!(!prose.contains("more rows"), "{prose}");
+    let csv = run("saturation --probes 10 --format csv", &[&path]).exits(0).stdout;
+    assert_eq!(csv.lines().count(), 1 + 100);
+}

@@ -123,7 +123,7 @@ fn the_calculator_builds_the_shape_that_it_sized() {
         ("structure=counting&n=1", &["measure bloom -n 1 "]),
         (
             "structure=cuckoo&n=10&p=&buckets=64&f=5",
-            &["cuckoo -n 10 --buckets 64 -f 5", "With 10 items"],
+            &["cuckoo -n 10 --buckets 64 -f 5", "holding 10 items"],
         ),
         ("structure=cuckoo&n=10&p=&buckets=4&f=2", &["4 buckets of four 2-bit fingerprints"]),
         ("structure=count-min&n=9&epsilon=&width=77", &["--width 77 --depth 5", "5 rows of 77"]),

@@ -23,7 +23,7 @@ fn the_page_stands_alone_and_a_file_name_stays_text() {
     for loads in ["<img", "<script", "<link", "href=", "url("] {
         assert!(!page.contains(loads), "{loads}");
     }
-    assert!(page.contains("Filter maps") && page.contains("errs half the time"));
+    assert!(page.contains("Filter maps") && page.contains("half the time at about"));
     assert!(!page.contains("bitcoinj"), "built-in blocks were mixed in");
 
     let data = read_text(&scratch.path("figures/logs-bloom-bits.csv"));

@@ -34,7 +34,12 @@ fn every_format_has_every_row_or_says_how_to_get_the_rest() {
         }
         let page = run(command, &[&input]).exits(0);
         assert!(page.stdout.lines().count() < 120);
-        assert!(page.prose().contains("2,440 more rows: `--table blocks` shows them all"));
+        // `saturation` shows a long input by year, and so has no rows to cut short.
+        let way_to_the_rest = match command.starts_with("saturation") {
+            true => "`--table blocks` has a row for each of the 2,500 Ethereum blocks",
+            false => "2,440 more rows: `--table blocks` shows them all",
+        };
+        assert!(page.prose().contains(way_to_the_rest), "{command}");
     }
 }
 

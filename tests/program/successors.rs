@@ -106,7 +106,7 @@ fn a_typical_contract_is_described_by_what_the_blocks_hold() {
     let scratch = Scratch::new();
     let path = scratch.write("block", block(1, &[(1, 2, "0x0", 1)]));
     let shown = run("successors ethereum", &[&path]).exits(0).stdout.replace('\n', " ");
-    assert!(shown.contains("a typical one logs in 100% of them"), "{shown}");
+    assert!(shown.contains("A typical contract logs in 100% of the blocks"), "{shown}");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn headers_alone_missing_logs_and_another_chain_are_told_of() {
         let keys = ["block_count", "blocks_without_logs", "suspect_blocks", "other_chain_blocks"];
         assert_eq!(keys.map(|key| &result[key]), [4, 1, 2, 1]);
         let shown = run(command, &[&path]).exits(0).stdout.replace('\n', " ");
-        for told in ["Left out 1 block", "missing from 2 blocks", "Another chain"] {
+        for told in ["leaves out 1 block", "missing from 2 blocks", "Another chain"] {
             assert!(shown.contains(told), "{shown}");
         }
     }
@@ -157,7 +157,7 @@ fn no_figure_comes_from_blocks_before_its_script_type() {
 
     let shown = run("successors bitcoin --trials 0 --blocks 277647:363731", &[]).exits(0);
     assert!(
-        shown.prose().contains(r#"type: "Segwit only" and "P2WPKH only" and "Taproot only"."#),
+        shown.prose().contains(r#""Segwit only", "P2WPKH only" and "Taproot only" are left out"#),
         "{}",
         shown.stdout
     );

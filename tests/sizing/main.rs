@@ -3,12 +3,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod bloom;
 mod flags;
-mod items;
+mod measure_bloom;
+mod measure_count_min;
+mod measure_cuckoo;
+mod measure_deletion;
+mod measure_hll;
+mod measure_items_file;
+mod measure_lsm;
+mod measure_shapes;
 mod output;
 mod size;
-mod structures;
 
 use filterlab_experiment::{Confidence, Tally};
 use serde_json::Value;

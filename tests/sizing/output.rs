@@ -41,12 +41,21 @@ const EXTREMES: [&str; 9] = [
 #[test]
 fn text_fits_the_page_and_csv_is_a_table() {
     for command in SIZES.iter().chain(&MEASUREMENTS).chain(&EXTREMES) {
-        let text = run(command, &[]).exits(0).stdout;
+        let text = run(&format!("{command} --details"), &[]).exits(0).stdout;
         assert!(text.lines().all(|line| line.chars().count() <= 100), "{text}");
         assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
         let csv = run(&format!("{command} --format csv"), &[]).exits(0).stdout;
         let widths: Vec<usize> = csv.lines().map(|line| line.split(',').count()).collect();
         assert!(widths.len() > 1 && widths.iter().all(|&width| width == widths[0]), "{csv}");
+    }
+}
+
+#[test]
+fn each_result_opens_with_a_sentence_and_has_one_table() {
+    for command in SIZES.iter().chain(&MEASUREMENTS) {
+        let text = run(command, &[]).exits(0).stdout;
+        assert!(text.split("\n\n").next().unwrap().ends_with('.'), "{text}");
+        assert_eq!(text.lines().filter(|line| line.starts_with("--")).count(), 1, "{text}");
     }
 }
 

@@ -14,7 +14,7 @@ fn assert_holds(result: &Value, expected: Value) {
 
 #[track_caller]
 fn assert_says(command: &str, phrases: &[&str]) {
-    let prose = run(command, &[]).exits(0).prose();
+    let prose = run(&format!("{command} --details"), &[]).exits(0).prose();
     for phrase in phrases {
         assert!(prose.contains(phrase), "no {phrase:?} in: {prose}");
     }
@@ -28,7 +28,10 @@ fn bloom_for_a_million_items_at_one_percent() {
     assert!((number(&size["predicted_fp"]) - 0.01004).abs() < 5e-6);
     assert_says(command, &["1.14 MiB 1,198,133 9.59 13.4x", "15.26 MiB"]);
     assert_says(command, &["ceil(-1000000 * ln 0.01 / (ln 2)^2) 9,585,059"]);
-    assert_says(command, &["1.004%, which misses the target of 1%", "meets it is 9,592,955 bits"]);
+    assert_says(
+        command,
+        &["rate is 1.004%", "misses the target of 1%", "target has 9,592,955 bits"],
+    );
 }
 
 #[test]
@@ -36,6 +39,15 @@ fn each_tenfold_cut_in_the_rate_costs_the_same() {
     for (rate, bits) in [("0.1%", "14.4"), ("0.01%", "19.2")] {
         let size = json(&format!("size bloom -n 1M -p {rate}"), &[]);
         assert_eq!(format!("{:.1}", number(&size["memory"]["packed_bits_per_item"])), bits);
+    }
+}
+
+#[test]
+fn a_tiny_rate_is_stated_exactly_and_beside_no_percentage() {
+    for structure in ["bloom", "counting", "cuckoo", "binary-fuse"] {
+        let prose =
+            run(&format!("size {structure} -n 1M -p 1e-12 --details"), &[]).exits(0).prose();
+        assert!(prose.contains("Target rate (p) 1e-12") && !prose.contains('%'), "{prose}");
     }
 }
 
@@ -90,7 +102,7 @@ fn cuckoo_for_a_million_items_at_one_percent() {
     let size = json(command, &[]);
     assert_holds(&size, json!({"fingerprint_bits": 10, "buckets": 524_288, "capacity": 1_992_294}));
     assert_says(command, &["packed 2.50 MiB", "fingerprint 4.00 MiB", "plain 10.53 Bloom 0.23"]);
-    assert_says(command, &["cuckoo 1.75%", "the Bloom filter is the smaller"]);
+    assert_says(command, &["cuckoo 1.75%", "rate of 1% would be smaller, at 1.14 MiB"]);
 }
 
 #[test]
@@ -133,7 +145,7 @@ fn binary_fuse_takes_an_eighth_more_than_its_fingerprints() {
     assert_holds(&size, json!({"fingerprint_bits": 8, "predicted_fp": 1.0 / 256.0}));
     assert_eq!(format!("{:.1}", number(&size["memory"]["packed_bits_per_item"])), "9.0");
     assert_eq!(json("size binary-fuse -n 1M -m 2MiB", &[])["fingerprint_bits"], 14);
-    assert_says("size binary-fuse -n 1k -f 4 -p 1%", &["6.25% misses the target of 1%"]);
+    assert_says("size binary-fuse -n 1k -f 4 -p 1%", &["rate is 6.25%", "misses the target of 1%"]);
     run("size binary-fuse -n 1M", &[]).refuses(&["one of -p, -f and -m"]);
     run("size binary-fuse -n 1M -m 1KiB", &[]).refuses(&["-m is too small"]);
     run("size binary-fuse -n 1T -f 8", &[]).refuses(&["3.8 billion"]);
@@ -165,7 +177,7 @@ fn count_min_at_one_percent() {
 fn hyperloglog_at_two_percent() {
     let command = "size hll --error 2% -n 1M";
     assert_holds(&json(command, &[]), json!({"precision": 12, "registers": 4_096}));
-    assert_says(command, &["2,704", "4.00 KiB", "3,906x", "1.625% is the typical error"]);
+    assert_says(command, &["2,704", "4.00 KiB", "3,906x", "standard error of 1.625%"]);
     let wider = json(&format!("{command} --key-bytes 32"), &[]);
     assert_eq!(wider["memory"]["whole_times_smaller"], 7_812.5);
 }

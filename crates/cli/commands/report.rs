@@ -15,7 +15,7 @@ use crate::output::{self, Destination};
 use crate::trials::TrialsArgs;
 use filterlab_view::report::{Figure, Invocation, page, sections};
 
-/// Write every experiment as one self-contained HTML page
+/// Run the main experiments, and write their charts and tables as one HTML page
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab report -o report.html --figures figures")]
 pub struct Args {
@@ -26,7 +26,7 @@ pub struct Args {
     figures: Option<PathBuf>,
     #[command(flatten)]
     trials: TrialsArgs,
-    /// Addresses, and contracts, that the server knows [default: 33M and 10M]
+    /// How many addresses, and contracts, the simulated server knows [default: 33M and 10M]
     #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
     universe: Option<u64>,
 }

@@ -17,11 +17,11 @@ pub enum Command {
 
 #[derive(clap::Args)]
 struct BloomArgs {
-    /// Bits in the bloom to set beside today's 2,048: a power of two
+    /// Bits in another bloom, to compare with today's 2,048: a power of two
     #[arg(short = 'm', long, value_name = "N", value_parser = numbers::count)]
     #[arg(default_value_t = WideBloom::default().bits)]
     bits: u64,
-    /// Its hashes, where today's has 3
+    /// That bloom's hashes, where today's has 3
     #[arg(short = 'k', long, value_name = "N", value_parser = numbers::count)]
     #[arg(default_value_t = WideBloom::default().hashes)]
     hashes: u64,
@@ -33,7 +33,7 @@ impl From<BloomArgs> for WideBloom {
     }
 }
 
-/// What a search for logs costs with blooms, a Golomb-coded set, a fuse filter, filter maps and index tables
+/// Compare what a search for logs downloads with logsBloom, and with five indexes that could replace it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab successors ethereum --bits 16384 --one-in 1024")]
 pub struct EthereumArgs {
@@ -47,7 +47,7 @@ pub struct EthereumArgs {
     one_in: u64,
 }
 
-/// Rebuild logsBlooms at more traffic, in another shape, and with EIP-7708's ETH transfer logs
+/// Show how often logsBloom would err with more traffic, more bits, or a log for each ETH transfer
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab successors what-if --traffic 3 -m 16384 -k 4")]
 pub struct WhatIfArgs {
@@ -67,7 +67,7 @@ pub struct WhatIfArgs {
     fp_rate: f64,
 }
 
-/// What a wallet pays and gives away with filters of one script type, fuse filters and range filters
+/// Compare what a wallet downloads with BIP158's filter, and with filters that could replace it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab successors bitcoin --wallet-scripts 500 --time")]
 pub struct BitcoinArgs {
@@ -87,7 +87,7 @@ pub struct BitcoinArgs {
     /// Also time each filter's queries on this machine, which differs from run to run
     #[arg(long)]
     time: bool,
-    /// Simulated users for each row; 0 leaves exposure out [default: 50]
+    /// Simulated wallets whose fetches a server attacks; 0 leaves the attack out [default: 50]
     #[arg(long, value_name = "N", value_parser = trials_or_none)]
     trials: Option<u64>,
 }

@@ -23,6 +23,7 @@ pub struct Lab {
 /// Every field of a panel by name, each with a value that it accepts.
 pub type Settings = BTreeMap<&'static str, String>;
 
+/// One request for an answer.
 pub struct Ask<'a> {
     pub lab: &'a Lab,
     pub settings: &'a Settings,

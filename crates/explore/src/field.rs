@@ -9,6 +9,7 @@ use maud::{Markup, html};
 
 use crate::sample::Sample;
 
+/// This and the two lengths below are our own limits, which keep an answer small.
 const MOST_WORDS: usize = 40;
 /// Room for any address, which has at most 90 by BIP173.
 const WORD_CHARACTERS: usize = 100;
@@ -16,6 +17,7 @@ const LINE_CHARACTERS: usize = 500;
 const WIPED: &str =
     "this looked like a private key or a seed phrase, which filterlab never takes, so it was wiped";
 
+/// One control of a panel.
 pub struct Field {
     /// Its name in the URL, which no other field of the view has.
     pub name: &'static str,
@@ -29,6 +31,7 @@ pub struct Field {
     is_public: fn(&Sample, &str) -> bool,
 }
 
+/// What sort of control a field is, and which values it accepts.
 pub enum Kind {
     /// Any whole number between the two. If its default is blank, that stands for the slider's end.
     Slider(u64, u64),

@@ -17,6 +17,7 @@ use crate::lane::Lane;
 
 /// How long a request waits before it settles for the progress so far.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// Work is called off when its page has not asked after it for this long. Our choice.
 const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 /// Answers that took longer than [`PATIENCE`] are kept for a return visit.
 const ANSWERS_KEPT: usize = 32;
@@ -37,13 +38,20 @@ pub struct Question {
     pub settings: Settings,
 }
 
+/// How far the work on an answer has come.
 #[derive(Clone, Debug)]
 pub enum Status {
-    Working { stage: String, done: u64, total: u64 },
+    Working {
+        stage: String,
+        done: u64,
+        total: u64,
+    },
+    /// With the answer's HTML.
     Answered(String),
     Refused(Fault),
 }
 
+/// All the answers that are being worked on, and a few finished ones that were slow.
 pub struct Jobs {
     quick: Lane,
     slow: Lane,

@@ -8,6 +8,7 @@ const MOST_THREADS: usize = 4;
 
 type Work = Box<dyn FnOnce() + Send>;
 
+/// The sending end of the queue.
 pub struct Lane(mpsc::Sender<Work>);
 
 impl Lane {

@@ -2,32 +2,40 @@
 
 use filterlab_experiment::Rate;
 use filterlab_view::report::Chart;
-use filterlab_view::{Document, html as document, words};
+use filterlab_view::{Document, html as rendered, words};
 use maud::{Markup, PreEscaped, html};
 
 use crate::field::Fault;
 
-/// Any result's sentences and tables, as the command prints them, and that command.
-pub fn result(result: &Document, typed: &str) -> Markup {
-    html! { div.document { (document::document(result)) } (command(typed)) }
+/// A result's sentences and tables with its details, and without its advice on flags.
+pub fn document(result: Document) -> Markup {
+    html! { div.document { (rendered::document(&result.without_hints())) } }
 }
 
-/// The same, with the sentences and tables folded away.
-pub fn folded(result: &Document, typed: &str) -> Markup {
-    html! {
-        details { summary { "All that the command prints" } div.document { (document::document(result)) } }
-        (command(typed))
-    }
+/// The command that prints all that the page shows of a result.
+pub fn command_for(result: &Document, typed: &str) -> Markup {
+    command(&format!("{typed}{}", if result.has_details() { " --details" } else { "" }))
 }
 
-/// A result's opening sentences, which say what it was made from and what its blocks lack.
-pub fn origin(mut result: Document) -> Markup {
-    result.parts.truncate(1);
-    html! { div.note.origin { (document::document(&result)) } }
+/// A result, and the command that prints it.
+pub fn result(result: Document, typed: &str) -> Markup {
+    let command = command_for(&result, typed);
+    html! { (document(result)) (command) }
+}
+
+/// The same, with the result folded away.
+pub fn folded(result: Document, typed: &str) -> Markup {
+    let command = command_for(&result, typed);
+    html! { details { summary { "The full result" } (document(result)) } (command) }
+}
+
+/// The sentences that say which blocks an answer is of, and what those lack.
+pub fn origin(sentences: &str) -> Markup {
+    html! { p.note.origin { (rendered::sentence(sentences)) } }
 }
 
 pub fn command(typed: &str) -> Markup {
-    html! { div.command { span.caption { "From the command line" } (document::command(typed)) } }
+    html! { div.command { span.caption { "From the command line" } (rendered::command(typed)) } }
 }
 
 /// Headline figures, each with a name for tests to find it by, its label and its value.
@@ -101,6 +109,7 @@ pub fn downloads(title: &str, rows: &[(impl AsRef<str>, f64)]) -> Markup {
     html! { figure.chart { figcaption { (title) } (bars(&rows)) } }
 }
 
+/// The colour of a verdict.
 #[derive(Clone, Copy)]
 pub enum Tone {
     /// The filter is certain, or right.

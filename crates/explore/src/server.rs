@@ -23,6 +23,7 @@ const TEXT: &str = "text/plain; charset=utf-8";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// The server, once it has its port.
 pub struct Listening {
     pub url: String,
     server: oxhttp::ListeningServer,

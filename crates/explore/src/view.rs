@@ -6,10 +6,13 @@ use crate::ask::{Ask, Settings};
 use crate::field::{Fault, Field};
 use crate::sample::Sample;
 
+/// One page of the lab, which has a tab of its own.
 pub struct View {
     pub path: &'static str,
     pub tab: &'static str,
+    /// The page's heading.
     pub question: &'static str,
+    /// The paragraph under it.
     pub lead: &'static str,
     /// Whether the page has to say which blocks it has.
     pub uses_blocks: bool,
@@ -18,6 +21,7 @@ pub struct View {
     pub panels: &'static [Panel],
 }
 
+/// One experiment on a page: some controls, and the answers that they change.
 pub struct Panel {
     /// No other panel of any view has it.
     pub id: &'static str,
@@ -31,6 +35,7 @@ pub struct Panel {
     pub answers: &'static [Answer],
 }
 
+/// Makes a piece of HTML from a panel's settings, or says why it cannot.
 pub type Answer = fn(&Ask) -> Result<Markup, Fault>;
 
 impl Panel {

@@ -5,6 +5,7 @@
 
 pub mod bip158;
 pub mod report;
+pub mod successors;
 pub mod words;
 
 mod bip37;
@@ -21,13 +22,12 @@ mod measure;
 mod render;
 mod request;
 mod size;
-mod successors;
 mod vectors;
 
 /// Every result says which version made it.
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub use calculator::{fine_percent, memory};
+pub use calculator::{exact_rate, memory};
 pub use compare::answer::client_name;
 pub use compare::tables::named_in_the_week;
 pub use compare::{COMPARISON_TABLES, saturation_of};

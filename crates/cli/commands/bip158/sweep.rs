@@ -7,16 +7,16 @@ use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
 
-/// Cost of filters plus falsely fetched blocks, over P, M and the size of the wallet
+/// Find the filter parameters, P and M, with which each size of wallet downloads least
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab bip158 sweep --wallet-scripts 50k --table costs")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Low bits of each gap that are written in binary; repeat for more [default: 8 to 30]
+    /// A value of P to try, which tunes the compression; repeat for more [default: 8 to 30]
     #[arg(short = 'P', long = "remainder-bits", value_parser = numbers::narrow::<u8>)]
     p: Vec<u8>,
-    /// Inverse of the false-positive rate; repeat for more [default: 2^P and 1.497137 x 2^P]
+    /// A value of M to try: a filter errs 1 time in M; repeat for more [default: 2^P and 1.497137 x 2^P]
     #[arg(short = 'M', long = "inverse-rate", value_parser = numbers::count)]
     m: Vec<u64>,
     /// Scripts in a wallet; repeat for more [default: 10, 100, 1k, 10k and 100k]

@@ -8,14 +8,14 @@ use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
 
-/// Measure how full each Ethereum logsBloom is and how often it says "maybe" falsely
+/// Measure how full each Ethereum logsBloom is, and how often it wrongly answers "maybe"
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab saturation fixtures/ethereum-mainnet.jsonl.zst\n  \
     filterlab saturation --sweep")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Fill blooms from 0 to 5,000 distinct items, beside the formula and other schemes
+    /// Show the rate as blooms fill with 0 to 5,000 generated items
     #[arg(long)]
     sweep: bool,
     /// Random addresses to test against each bloom

@@ -7,7 +7,6 @@ use filterlab_lab::inside::golomb::{self, Entry};
 use filterlab_lab::leak::client::FetchPolicy;
 use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Row, UserGrid};
 use filterlab_lab::leak::world::ChainOverrides;
-use filterlab_view::html::document;
 use filterlab_view::report::{Axis, Chart, Mark, Series, Style};
 use filterlab_view::words::{self, bytes, count, counted, number, percent};
 use filterlab_view::{Present, defence_name};
@@ -199,7 +198,7 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
     let total = |cost: &Cost| Some(Mark::at(cost.m as f64, cost.total_bytes));
     let by_m = Chart::Plot {
         x: Axis::log("M", |m| format!("{m:e}")),
-        y: Axis::log("Bytes for an idle block", bytes),
+        y: Axis::log("Download for this block", bytes),
         series: vec![
             Series::of("With a P that suits each M", Style::Line, &over_m.costs, total),
             Series::of("Your P and M", Style::Highlight, [own], total),
@@ -213,7 +212,7 @@ fn cost(ask: &Ask) -> Result<Markup, Fault> {
         (parts::figures([
             ("predicted_fp", "False match: formula", percent(own.predicted_fp)),
             ("fp_measured", "False match: counted", parts::measured(own.fp_measured)),
-            ("total_bytes", "Filter and false fetches, derived", bytes(own.total_bytes)),
+            ("total_bytes", "Download: filter and false fetches, derived", bytes(own.total_bytes)),
         ]))
         div.pair { (parts::chart("Size against P", &by_p)?) (parts::chart("Download against M", &by_m)?) }
         (parts::command(&ask.on_block(&command, block.height)))
@@ -239,7 +238,7 @@ fn fetches(ask: &Ask) -> Result<Markup, Fault> {
             "Simulated. Exposure grows with the time watched. The server knows the defence, and \
                 peers do not collude. Naming none is this attacker's limit, not safety."
         }
-        (parts::folded(&leak.document(), &ask.invocation().on_blocks(&command)))
+        (parts::folded(leak.document(), &ask.invocation().on_blocks(&command)))
     })
 }
 
@@ -252,10 +251,7 @@ fn users(ask: &Ask) -> Result<Markup, Fault> {
     let grid = UserGrid::run(&ask.blocks(), settings, ChainOverrides::default(), ask.lab.seed)?;
     let command =
         format!("leak bip158 --sweep users --transactions {transactions} --trials {wallets}");
-    Ok(html! {
-        div.document { (document(&grid.document())) }
-        (parts::command(&ask.invocation().on_blocks(&command)))
-    })
+    Ok(parts::result(grid.document(), &ask.invocation().on_blocks(&command)))
 }
 
 fn defences(rows: &[Row]) -> Markup {

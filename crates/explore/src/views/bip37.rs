@@ -151,7 +151,7 @@ fn attack(ask: &Ask) -> Result<Markup, Fault> {
         } }
         div.truth { (parts::legend(&[("own", "the wallet's"), ("dot", "a false positive")])) }
         (suspects(&leak))
-        (parts::folded(&leak.document(), &ask.invocation().on_blocks(&command)))
+        (parts::folded(leak.document(), &ask.invocation().on_blocks(&command)))
     })
 }
 
@@ -232,7 +232,7 @@ fn own_filter(ask: &Ask) -> Result<Markup, Fault> {
             ("match_count", "Matches in the blocks", count(audit.match_count)),
             ("expected_false_scan", "False among 33 million, derived", number(audit.outlook.expected_false_scan)),
         ]))
-        (parts::result(&audit.document(), &command))
+        (parts::result(audit.document(), &command))
     })
 }
 

@@ -11,6 +11,7 @@ use crate::field::{Fault, Field, Kind};
 use crate::parts::{self, Tone};
 use crate::view::{Panel, View};
 
+/// The absent words to test. We chose few, so that the answer keeps up with a slider.
 const PROBES: u64 = 20_000;
 
 pub const VIEW: View = View {
@@ -84,7 +85,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
             @match result.first.search.as_ref().and_then(|search| search.false_positive.as_ref()) {
                 Some(found) => (parts::setter("find", "query", found, "Find a false positive")),
                 None => {
-                    "None of " (count(PROBES)) " strangers passes. Add words or take away bits to \
+                    "None of " (count(PROBES)) " other words gets a \"maybe\". Add words or take away bits to \
                         find a false positive."
                 },
             }

@@ -95,7 +95,7 @@ fn simulated(ask: &Ask) -> Result<Markup, Fault> {
         }
         p.finding { (figure.sentence) }
         p.note { (figure.origin) }
-        (parts::folded(&whole, &invocation.on_wallets("compare")))
+        (parts::folded(whole, &invocation.on_wallets("compare")))
     })
 }
 

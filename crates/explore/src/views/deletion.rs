@@ -15,6 +15,8 @@ use crate::view::{Panel, View};
 /// High, so that the filter is small and words share cells.
 const RATE: f64 = 0.1;
 const WORDS: &str = "apple\nbanana\ncherry\ndamson\nelder\nfig\ngrape\nlemon";
+/// This and the lookups are a tenth of the command's defaults, so that the answer keeps up with a
+/// slider.
 const KEYS: u64 = 20_000;
 const LOOKUPS: u64 = 10_000;
 
@@ -22,8 +24,8 @@ pub const VIEW: View = View {
     path: "/deletion",
     tab: "Deletion",
     question: "Why can't you take an item out again?",
-    lead: "Items share bits, so clearing one item's bits can make the filter deny another. A counting \
-        filter keeps a small counter in place of each bit. A database avoids the problem by never changing a table.",
+    lead: "Items share bits, so clearing one item's bits can make the filter answer \"no\" for \
+        another. A counting filter keeps a small counter in place of each bit. A database avoids the problem by never changing a table.",
     uses_blocks: false,
     terms: &[
         (
@@ -97,7 +99,7 @@ fn removing(ask: &Ask) -> Result<Markup, Fault> {
     let lingering = names(&removed, gone, |word| word.in_counting);
     Ok(html! {
         (parts::echo("words", &format!(
-            "Of the words that were kept, the plain filter denies {} and the counting filter {}.",
+            "Of the words that were kept, the plain filter has lost {} and the counting filter {}.",
             lost.len(),
             lost_by_counting.len(),
         )))
@@ -108,7 +110,7 @@ fn removing(ask: &Ask) -> Result<Markup, Fault> {
             }
         }
         (parts::legend(&[("set", "set"), ("probed", "cleared by a removal")]))
-        (denials("plain", &lost))
+        (losses("plain", &lost))
         h3 { "A counting filter lowers the word's counters" }
         div.cells role="img" aria-label="The counting filter's counters" {
             @for cell in &picture.cells {
@@ -118,7 +120,7 @@ fn removing(ask: &Ask) -> Result<Markup, Fault> {
             }
         }
         (parts::legend(&[("probed", "lowered by a removal"), ("set stuck", "stuck at 15")]))
-        (denials("counting", &lost_by_counting))
+        (losses("counting", &lost_by_counting))
         @if copies > 0 { (trace(&picture, ordered[0])) }
         @if !lingering.is_empty() {
             (parts::verdict(Tone::Maybe, "Removed, yet still \"maybe\":", html! {
@@ -139,21 +141,21 @@ fn measured(ask: &Ask, words: &[&str], removals: u64) -> Result<Markup, Fault> {
     let result = deletion::run(&settings, ask.lab.seed, ask.observer)?;
     let command =
         ask.seeded(&format!("measure deletion --items-file - -p {RATE} --remove {removals}"));
-    Ok(parts::folded(&result.document(), &(pipe + &command)))
+    Ok(parts::folded(result.document(), &(pipe + &command)))
 }
 
-fn denials(filter: &str, lost: &[&str]) -> Markup {
+fn losses(filter: &str, lost: &[&str]) -> Markup {
     let figure = html! { span data-figure={ (filter) "_lost" } { (lost.len()) } };
     match lost {
         [] => parts::verdict(
             Tone::Sure,
             "No false negative.",
-            html! { "It denies " (figure) " of the words that were kept." },
+            html! { "It has lost " (figure) " of the words that were kept." },
         ),
         _ => parts::verdict(
             Tone::Wrong,
             "False negative.",
-            html! { "It now denies " (figure) " of the words that were kept: " (lost.join(", ")) "." },
+            html! { "It now wrongly answers \"no\" for " (figure) " of the words that were kept: " (lost.join(", ")) "." },
         ),
     }
 }
@@ -202,6 +204,6 @@ fn reading(ask: &Ask) -> Result<Markup, Fault> {
             ("fp_measured", "False positives: counted", parts::measured(result.fp_measured)),
             ("wrong_answers", "Wrong answers", count(all.wrong_answers)),
         ]))
-        (parts::folded(&result.document(), &ask.seeded(&command)))
+        (parts::folded(result.document(), &ask.seeded(&command)))
     })
 }

@@ -13,6 +13,7 @@ use crate::field::{Fault, Field, Kind};
 use crate::parts::{self, Tone};
 use crate::view::{Panel, View};
 
+/// We chose this and the number of filters so that the answer keeps up with a slider.
 const PROBES: u64 = 50_000;
 const FILTERS: u64 = 10;
 /// Past this, no probe would ever pass, and the best k is in the hundreds.
@@ -78,7 +79,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         y: scale("False positives", percent),
         series: vec![
             Series::of("Formula", Style::Line, &sweep.points, predicted),
-            Series::of("Counted, where any passed", Style::Dots, &sweep.points, |point| {
+            Series::of("Counted, where any was seen", Style::Dots, &sweep.points, |point| {
                 Some(Mark::rate(point.hashes.into(), point.fp_measured))
             }),
             Series::of("Best k", Style::Highlight, [best], predicted),
@@ -101,7 +102,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
             }
             (parts::chart("The rate at each k, for these bits and items", &chart)?)
         }
-        (parts::folded(&sweep.document(), &ask.seeded(&command)))
+        (parts::folded(sweep.document(), &ask.seeded(&command)))
     })
 }
 
@@ -123,6 +124,6 @@ fn agreement(point: &Point) -> Markup {
     parts::verdict(
         tone,
         word,
-        html! { (count(measured.hits)) " of " (count(measured.trials)) " absent items passed, " (reason) },
+        html! { (count(measured.hits)) " of " (count(measured.trials)) " absent items got a \"maybe\", " (reason) },
     )
 }

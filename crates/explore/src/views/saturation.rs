@@ -11,13 +11,15 @@ use crate::field::{Fault, Field, Kind};
 use crate::parts;
 use crate::view::Panel;
 
+/// The random addresses for each block. We chose fewer than the command's default, so that the page
+/// opens quickly.
 const PROBES: u32 = 2_000;
 
 pub const PANEL: Panel = Panel {
     id: "saturation",
     title: "The saturation curve",
-    introduction: "logsBloom keeps its size and gives up its rate. Bitcoin's two filters grow to keep \
-        theirs, although BIP37 may not pass 36,000 bytes.",
+    introduction: "logsBloom has a fixed size, so it errs more often as it fills. Bitcoin's two filters \
+        grow to keep their rates, although BIP37's may not pass 36,000 bytes.",
     wide: false,
     fields: |_| vec![Field::new("items", "Distinct items", Kind::WideSlider(10, 100_000), 1_500)],
     answers: &[answer],

@@ -1,60 +1,68 @@
 //! The sentences and tables of `measure cuckoo`.
 
-use super::{agreement, origin};
-use crate::calculator::{fine_percent, memory};
+use super::{against_formula, origin, wrongly_answered};
+use crate::calculator::{exact_rate, memory};
 use crate::document::{Cell, Document, Present, Table};
-use crate::words::{self, count, counted, percent};
-use filterlab_lab::measure::cuckoo::Cuckoo;
+use crate::words::{brackets, count, counted, percent};
+use filterlab_lab::measure::cuckoo::{Cuckoo, FilledTo};
 
 impl Present for Cuckoo {
     fn document(&self) -> Document {
-        let [.., full] = &self.stages;
+        let [requested, _, full] = &self.stages;
         let mut document = Document::default();
         document.paragraph(format!(
-            "{} Built{}: {} of four {}-bit fingerprints ({}).",
-            origin(&self.item_source, full.items, full.items),
-            self.target_fp.map(|rate| format!(" for {}", fine_percent(rate))).unwrap_or_default(),
+            "A cuckoo filter of {} of four {}-bit fingerprints ({}), holding {}, {}. {}",
             counted(self.buckets, "bucket"),
             self.fingerprint_bits,
             memory(self.bytes as f64),
+            counted(requested.items, "item"),
+            wrongly_answered(&requested.fp_measured),
+            against_formula(&requested.fp_measured, requested.predicted_fp),
         ));
-        let table = Table::of("stages", "", &self.stages)
-            .column("stage", "Stage", |stage| Cell::name(stage.stage))
-            .column("items", "Items", |stage| stage.items)
-            .column("load", "Load", |stage| Cell::Percent(stage.load))
-            .column("stashed", "", |stage| stage.stashed)
-            .column("bits_per_item", "Bits per item", |stage| Cell::Number(stage.bits_per_item))
-            .column("predicted_fp", "Formula", |stage| Cell::Percent(stage.predicted_fp))
-            .rate("fp_measured", "Measured (95% interval)", |stage| Some(stage.fp_measured))
-            .column("false_negatives", "Items lost", |stage| stage.false_negatives);
+        let target = self.target_fp.map(|rate| {
+            format!(" The filter was sized for a false-positive rate of {}.", exact_rate(rate))
+        });
+        document.paragraph(origin(&self.item_source, full.items) + &target.unwrap_or_default());
+        let table =
+            Table::of("stages", "The false-positive rate as the filter fills.", &self.stages)
+                .column("stage", "Filled", |stage| {
+                    Cell::name(stage.stage).worded(match stage.stage {
+                        FilledTo::Requested => "as asked",
+                        FilledTo::Capacity => "to capacity",
+                        FilledTo::Full => "until full",
+                    })
+                })
+                .column("items", "Items", |stage| stage.items)
+                .column("load", "Slots used", |stage| Cell::Percent(stage.load))
+                .column("stashed", "", |stage| stage.stashed)
+                .column("bits_per_item", "Bits per item", |stage| Cell::Number(stage.bits_per_item))
+                .column("predicted_fp", "Rate by formula", |stage| {
+                    Cell::Percent(stage.predicted_fp)
+                })
+                .rate("fp_measured", "Rate measured", |stage| Some(stage.fp_measured))
+                .column("false_negatives", "Items lost", |stage| stage.false_negatives);
         document.table(table).list(findings(self));
         document
     }
 }
 
 fn findings(cuckoo: &Cuckoo) -> impl Iterator<Item = String> {
-    let [requested, _, full] = &cuckoo.stages;
-    let rate = format!(
-        "With {} it passes {} of absent ones, {} the formula's {}.",
-        counted(requested.items, "item"),
-        words::rate(&requested.fp_measured),
-        agreement(&requested.fp_measured, requested.predicted_fp),
-        percent(requested.predicted_fp),
-    );
+    let [.., full] = &cuckoo.stages;
     let load = format!(
         "Its stated capacity is {}. It took {} before it refused one, with {} of the slots in \
-         use, and the refusal lost {}.",
-        count(cuckoo.capacity),
+         use. The refusal lost {} of the items that it already held.",
+        counted(cuckoo.capacity, "item"),
         count(full.items),
         percent(full.load),
-        counted(full.false_negatives, "item"),
+        count(full.false_negatives),
     );
     let stash = (full.stashed > 0).then(|| {
         format!(
-            "Below that capacity {} found no slot and went to a side table, whose memory is not \
+            "Below that capacity, {} found no slot and went to a side table, whose memory is not \
              counted above. Small filters and short fingerprints need one.",
             counted(full.stashed, "item")
         )
     });
-    [rate, load].into_iter().chain(stash)
+    let key = brackets(cuckoo.stages.iter().map(|stage| stage.fp_measured));
+    [load].into_iter().chain(stash).chain([key])
 }

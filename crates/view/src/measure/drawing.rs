@@ -14,12 +14,13 @@ pub fn marks() -> impl Iterator<Item = char> {
 pub fn legend(queries: &[Query]) -> String {
     let marks = match queries.len() {
         0 => String::new(),
-        1 => " The query's mark stands under each bit that it probes.".into(),
-        _ => {
-            format!(" A query's mark stands under each bit that it probes ({SEVERAL} for several).")
-        }
+        1 => " The letter stands under each bit that the query tests.".into(),
+        _ => format!(
+            " Each query's letter stands under the bits that it tests, and {SEVERAL} under a bit \
+             that several test."
+        ),
     };
-    format!("The first filter, with # for a bit that is set.{marks}")
+    format!("These are the filter's bits, with # for one that is set.{marks}")
 }
 
 /// `bits` is a `0` or `1` for each bit.

@@ -1,6 +1,6 @@
 //! The sentences and tables of `measure lsm`.
 
-use super::{agreement, origin};
+use super::{against_formula, origin};
 use crate::calculator::{hashes, memory};
 use crate::document::{Cell, Document, Present, Table};
 use crate::words::{self, count, counted, percent};
@@ -8,46 +8,51 @@ use filterlab_lab::measure::lsm::Lsm;
 
 impl Present for Lsm {
     fn document(&self) -> Document {
+        let [all, ..] = &self.lookups;
         let mut document = Document::default();
         document.paragraph(format!(
-            "{} Built: {} of {}, rewrites of older keys included. Each has a filter of {} with {}, \
-             at {} bits a key.",
-            origin(&self.item_source, self.keys, self.keys),
+            "In a store of {}, a Bloom filter on each table saved {} of the table reads: {} took \
+             {} in place of {}. They gave {}, since a false \"maybe\" only wastes a read.",
             counted(self.tables, "table"),
-            counted(self.items, "key"),
-            memory(self.bytes as f64),
-            hashes(self.hashes),
-            words::number(self.bits_per_item),
+            percent(all.reads_avoided as f64 / all.reads_without_filters as f64),
+            counted(all.lookups, "lookup"),
+            counted(all.reads, "read"),
+            count(all.reads_without_filters),
+            counted(all.wrong_answers, "wrong answer"),
         ));
+        document.paragraph(origin(&self.item_source, self.keys));
         let table = Table::of("lookups", "", &self.lookups)
             .column("kind", "Keys", |row| Cell::name(row.kind))
             .column("lookups", "Lookups", |row| row.lookups)
-            .column("reads_without_filters", "Reads unfiltered", |row| row.reads_without_filters)
-            .column("reads", "Reads filtered", |row| row.reads)
-            .column("reads_avoided", "Avoided", |row| row.reads_avoided)
-            .column("reads_wasted", "Wasted", |row| row.reads_wasted)
+            .column("reads_without_filters", "Reads without filters", |r| r.reads_without_filters)
+            .column("reads", "Reads with filters", |row| row.reads)
+            .column("reads_avoided", "Reads saved", |row| row.reads_avoided)
+            .column("reads_wasted", "Reads wasted", |row| row.reads_wasted)
             .column("wrong_answers", "Wrong answers", |row| row.wrong_answers);
-        document.table(table).list(findings(self));
+        document.table(table).list(notes(self));
         document
     }
 }
 
-fn findings(lsm: &Lsm) -> impl Iterator<Item = String> {
-    let [all, ..] = &lsm.lookups;
-    let reads = format!(
-        "Searching from the newest table back, the filters avoided {} of {}. Against an exact map \
-         of the same writes there were {}: a false positive only wastes a read.",
-        count(all.reads_avoided),
-        counted(all.reads_without_filters, "table read"),
-        counted(all.wrong_answers, "wrong answer"),
+fn notes(lsm: &Lsm) -> impl Iterator<Item = String> {
+    let method = "A lookup tries the newest table first, and reads a table only if its filter \
+        answers \"maybe\". The read is wasted if the table lacks the key.";
+    let store = format!(
+        "The store has {}. Each table has {}, with rewrites of older keys, and a filter of {} with \
+         {}, which is {} bits a key.",
+        counted(lsm.keys, "distinct key"),
+        count(lsm.items),
+        memory(lsm.bytes as f64),
+        hashes(lsm.hashes),
+        words::number(lsm.bits_per_item),
     );
     let rate = lsm.fp_measured.map(|measured| {
         format!(
-            "A table without the key was read {} of the time, {} the formula's {}.",
+            "A table without the key was read {} of the time. {} {}",
             words::rate_with_interval(&measured),
-            agreement(&measured, lsm.predicted_fp),
-            percent(lsm.predicted_fp),
+            against_formula(&measured, lsm.predicted_fp),
+            words::brackets([measured]),
         )
     });
-    [reads].into_iter().chain(rate)
+    [method.into(), store].into_iter().chain(rate)
 }

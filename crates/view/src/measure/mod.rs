@@ -14,16 +14,15 @@ use filterlab_experiment::Rate;
 use filterlab_lab::measure::ItemSource;
 
 use crate::words;
+
+/// How much of a file's first item is quoted. Our choice: enough for an Ethereum address.
 const FIRST_ITEM_CHARS: usize = 44;
 
-/// The sentence that says where `count` items came from, and what followed them up to `used`.
-fn origin(origin: &ItemSource, count: u64, used: u64) -> String {
+/// The sentence that says where the items came from. `used` is the most that any structure held.
+fn origin(origin: &ItemSource, used: u64) -> String {
     match origin {
         ItemSource::Generated { prefix } => {
-            format!(
-                "Generated from the seed: {}, named from {prefix}0.",
-                words::counted(count, "item")
-            )
+            format!("The items were generated from the seed, with names from {prefix}0 upwards.")
         }
         ItemSource::Supplied { file, lines, distinct, first } => {
             // A heading is an item like any other line, and this lets the user see it.
@@ -37,6 +36,29 @@ fn origin(origin: &ItemSource, count: u64, used: u64) -> String {
                 if used > *distinct { more } else { "" },
             )
         }
+    }
+}
+
+/// The sentence that sets a measured rate beside its prediction.
+fn against_formula(measured: &Rate, predicted: f64) -> String {
+    let formula = words::percent(predicted);
+    match measured.hits {
+        0 => format!("The formula predicts {formula}."),
+        _ => format!("That is {} the formula's {formula}.", agreement(measured, predicted)),
+    }
+}
+
+/// Completes "It ...", for a filter that was tested with absent items.
+fn wrongly_answered(measured: &Rate) -> String {
+    match measured.hits {
+        0 => format!(
+            "answered \"no\" for all of the {} that it was tested with",
+            words::counted(measured.trials, "absent item")
+        ),
+        _ => format!(
+            "wrongly answered \"maybe\" for {} of the items that it does not hold",
+            words::rate(measured)
+        ),
     }
 }
 

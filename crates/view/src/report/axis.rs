@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+/// One axis of a chart: its label, its scale, and how its numbers are written.
 #[derive(Clone, Copy)]
 pub struct Axis {
     pub label: &'static str,

@@ -19,11 +19,18 @@ const CHARACTER_WIDTH: u32 = 8;
 const INK: RGBColor = RGBColor(40, 40, 40);
 const FAINT: RGBColor = RGBColor(228, 228, 228);
 
+/// A picture that can be drawn as SVG.
 pub enum Chart {
-    Plot { x: Axis, y: Axis, series: Vec<Series> },
+    Plot {
+        x: Axis,
+        y: Axis,
+        series: Vec<Series>,
+    },
+    /// A logsBloom's 2,048 bits, as a grid.
     Bits(Box<Bloom>),
 }
 
+/// How a series is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     Line,
@@ -33,16 +40,19 @@ pub enum Style {
     Highlight,
 }
 
+/// The points that share one entry in a chart's legend.
 pub struct Series {
     name: String,
     style: Style,
     marks: Vec<Mark>,
 }
 
+/// One point of a chart.
 #[derive(Clone, Copy)]
 pub struct Mark {
     pub x: f64,
     pub y: f64,
+    /// The lower and upper end of its error bar.
     pub interval: Option<(f64, f64)>,
 }
 

@@ -25,8 +25,10 @@ const SHAPES: [&[(i32, i32)]; 6] = [
     &[(0, -7), (2, -2), (7, 0), (2, 2), (0, 7), (-2, 2), (-7, 0), (-2, -2)],
 ];
 
+/// The part of an SVG that is being drawn on.
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
+/// The colour and the shape of one series' marks.
 #[derive(Clone, Copy)]
 pub struct Ink {
     pub colour: RGBColor,

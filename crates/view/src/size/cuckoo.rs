@@ -1,75 +1,93 @@
 //! The sentences and tables of `size cuckoo`.
 
-use super::{exact_set_advice, missed_target, parameters};
-use crate::calculator::{fine_cell, fine_percent, memory};
+use super::{Sizing, false_positives, missed_target, packed, parameters};
+use crate::calculator::{Notation, memory};
 use crate::document::{Cell, Document, Present, Table};
-use crate::words::{counted, number, percent};
+use crate::words::{counted, number};
 use filterlab_lab::size::cuckoo::{CuckooSize, Smaller};
+
+const FINGERPRINTS: &str = "Each slot holds a fingerprint, which is a short hash of one item. The \
+    number of buckets must be a power of two, which can leave many slots empty.";
+const LAYOUTS: &str = "A semi-sorted bucket keeps its fingerprints in order, which saves one bit of \
+    each. A fingerprint is a whole number of bits, so between the two rates on the right, the two \
+    filters take turns at being the smaller.";
 
 impl Present for CuckooSize {
     fn document(&self) -> Document {
+        let notation = Notation::of(self.target_fp.into_iter().chain([self.predicted_fp]));
+        let rate = |rate| notation.cell(rate);
         let table = parameters(self, "cuckoo", "Cuckoo filter")
             .column("fingerprint_bits", "Fingerprint bits (f)", |s| u64::from(s.fingerprint_bits))
             .column("buckets", "Buckets (B) of 4 slots (b)", |size| size.buckets)
-            .column("capacity", "Capacity", |size| size.capacity)
+            .column("capacity", "Capacity, in items", |size| size.capacity)
             .column("items", "Items (n)", |size| size.items)
-            .column("load", "Slots in use", |size| Cell::Percent(size.load))
-            .column("target_fp", "Target rate (p)", |size| size.target_fp.map(fine_cell))
-            .column("predicted_fp", "Predicted rate", |size| fine_cell(size.predicted_fp))
+            .column("load", "Share of slots in use", |size| notation.share(size.load))
+            .column("target_fp", "Target rate (p)", |size| size.target_fp.map(rate))
+            .column("predicted_fp", "Predicted rate", |size| rate(size.predicted_fp))
             .column("predicted_fp_at_capacity", "Predicted rate at capacity", |size| {
-                fine_cell(size.predicted_fp_at_capacity)
+                rate(size.predicted_fp_at_capacity)
             });
-        let mut document = super::document(table, &self.memory, "fingerprint", &self.working);
-        let staircase = self.layouts.first().map(|_| STAIRCASE.into());
-        document.table(layouts(self));
-        let sentences =
-            [missed_target(self.predicted_fp, self.target_fp), Some(verdict(self)), staircase];
-        document.list(sentences.into_iter().flatten().chain(exact_set_advice(&self.memory)));
+        let answer = format!(
+            "A cuckoo filter of {} with {}-bit fingerprints ({}) holds {}. {}{}",
+            counted(self.buckets, "bucket"),
+            self.fingerprint_bits,
+            packed(&self.memory),
+            counted(self.items, "item"),
+            false_positives(self.predicted_fp, notation),
+            missed_target(self.predicted_fp, self.target_fp, notation),
+        );
+        let mut document = Sizing {
+            answer,
+            parameters: table.into(),
+            notes: vec![against_bloom(self, notation), FINGERPRINTS.into()],
+            memory: &self.memory,
+            cell: "fingerprint",
+            steps: &self.working,
+            notation,
+        }
+        .document();
+        document.details("the rates at which a cuckoo filter beats a Bloom filter", |details| {
+            details.table(layouts(self, notation));
+            if !self.layouts.is_empty() {
+                details.paragraph(LAYOUTS);
+            }
+        });
         document
     }
 }
 
-const STAIRCASE: &str = "A fingerprint is a whole number of bits, so between the two crossings the \
-                         lead changes hands several times.";
-
-fn name(smaller: Smaller) -> &'static str {
-    match smaller {
-        Smaller::Bloom => "Bloom",
-        Smaller::Cuckoo => "cuckoo",
-    }
+fn against_bloom(size: &CuckooSize, notation: Notation) -> String {
+    format!(
+        "A Bloom filter sized for a rate of {} would be {}, at {}.",
+        notation.rate(size.compared_at),
+        match size.smaller {
+            Smaller::Bloom if size.bloom_bytes == size.memory.packed_bytes => "the same size",
+            Smaller::Bloom => "smaller",
+            Smaller::Cuckoo => "larger",
+        },
+        memory(size.bloom_bytes as f64),
+    )
 }
 
-fn layouts(size: &CuckooSize) -> Table {
+fn layouts(size: &CuckooSize, notation: Notation) -> Table {
     let title = format!(
-        "At 95% load, against a Bloom filter's {} bits per item at {}",
+        "A cuckoo filter that is filled to its capacity, against a Bloom filter, which needs {} \
+         bits per item for a rate of {}.",
         number(size.bloom_bits_per_item),
-        fine_percent(size.compared_at),
+        notation.rate(size.compared_at),
     );
     Table::of("layouts", title, &size.layouts)
         .column("layout", "Buckets", |layout| Cell::name(layout.layout))
         .column("bits_per_item", "Bits per item", |layout| Cell::Fixed(layout.bits_per_item, 2))
-        .column("smaller", "Smaller here", |layout| {
-            let name = name(layout.smaller);
-            Cell::from(name.to_lowercase()).worded(name)
+        .column("smaller", "Smaller filter", |layout| match layout.smaller {
+            Smaller::Bloom => Cell::name(layout.smaller).worded("Bloom"),
+            Smaller::Cuckoo => Cell::name(layout.smaller),
         })
-        .column("first_wins_below", "Cuckoo first wins below", |layout| {
-            Cell::Percent(layout.first_wins_below)
+        .column("first_wins_below", "Cuckoo can win below", |layout| {
+            notation.share(layout.first_wins_below)
         })
-        .column("always_wins_below", "and always below", |layout| {
-            Cell::Percent(layout.always_wins_below)
+        .column("always_wins_below", "Cuckoo always wins below", |layout| {
+            notation.share(layout.always_wins_below)
         })
         .into()
-}
-
-fn verdict(size: &CuckooSize) -> String {
-    format!(
-        "For {} at {}, the {} filter is the smaller: cuckoo takes {} packed, and Bloom {}. The \
-         buckets are a power of two, so {} of their slots are in use.",
-        counted(size.items, "item"),
-        fine_percent(size.compared_at),
-        name(size.smaller),
-        memory(size.memory.packed_bytes as f64),
-        memory(size.bloom_bytes as f64),
-        percent(size.load),
-    )
 }

@@ -9,7 +9,7 @@ use crate::commands::sizing::flags::{self, Size};
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Test the Bloom formula on real filters, probed with items that they never saw
+/// Build a Bloom filter, and count how often it wrongly answers "maybe"
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure bloom -n 10k -p 1%\n  \
     filterlab measure bloom --sweep k\n  \
@@ -20,25 +20,25 @@ pub struct Args {
     /// The false-positive rate to size for [default: 1%]
     #[arg(short = 'p', value_parser = numbers::rate, allow_hyphen_values = true)]
     rate: Option<f64>,
-    /// Bits, or memory with a unit: 2048, 64KiB, 1MB, 512kbit
+    /// The filter's size in bits, or with a unit: 2048, 64KiB, 1MB, 512kbit
     #[arg(short = 'm', value_parser = flags::size, allow_hyphen_values = true)]
     size: Option<Size>,
-    /// Hashes [default: the best number]
+    /// The bits that each item sets [default: the best number]
     #[arg(short = 'k', value_parser = flags::small_count, allow_hyphen_values = true)]
     hashes: Option<u32>,
-    /// Absent items to probe with, shared among the filters [default: 1M to 10M, by the rate]
+    /// Absent items to test, over all the builds [default: 1M to 10M; more for a low rate]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     probes: Option<u64>,
-    /// Filters to build, each hashed afresh [default: more, the smaller they are]
+    /// Times to build the filter, each with other hashes [default: 1 to 10,000; more if it is small]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     filters: Option<u64>,
-    /// Vary the hashes or the items, and keep the bits
+    /// Show the rate as the hashes (k) or the items (n) vary, with the same bits
     #[arg(long, value_enum, conflicts_with_all = ["query", "find_false_positive"])]
     sweep: Option<SweepAxis>,
-    /// Show the bits that this item probes, and the verdict (repeat for more)
+    /// Look this item up, and show the bits that it tests (repeat for more)
     #[arg(long, value_name = "ITEM")]
     query: Vec<String>,
-    /// Search for an item that was never inserted and passes
+    /// Search for an item that was never inserted, but gets a "maybe"
     #[arg(long)]
     find_false_positive: bool,
 }

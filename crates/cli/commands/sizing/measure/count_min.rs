@@ -11,7 +11,7 @@ use crate::commands::sizing::size::count_min::note_confidence;
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Count a skewed stream with Count-Min, and compare its overestimates with the bound
+/// Build a Count-Min sketch of how often items occur, and see how far its estimates are too high
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure count-min --epsilon 0.1% --delta 1%\n\n\
     With --items-file, the file is the stream: each line is an event, and repeats count.")]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     #[arg(requires = "depth", conflicts_with_all = ["epsilon", "delta"])]
     width: Option<u64>,
-    /// Rows
+    /// Rows of counters
     #[arg(long, value_name = "N", value_parser = flags::small_count, allow_hyphen_values = true)]
     #[arg(requires = "width", conflicts_with_all = ["epsilon", "delta"])]
     depth: Option<u32>,
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Settings::default().events)]
     #[arg(value_parser = numbers::count, allow_hyphen_values = true, conflicts_with = "items_file")]
     events: u64,
-    /// Its Zipf exponent: the item of rank r occurs in proportion to 1 / r^S
+    /// How uneven the stream is: the item of rank r occurs in proportion to 1 / r^S
     #[arg(long, value_name = "S", default_value_t = Settings::default().skew)]
     #[arg(value_parser = flags::positive::<10>, allow_hyphen_values = true)]
     #[arg(conflicts_with = "items_file")]

@@ -10,7 +10,7 @@ use crate::commands::sizing::flags;
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Fill a cuckoo filter until it refuses an item, and measure its rate on the way
+/// Fill a cuckoo filter until it refuses an item, and count its false positives on the way
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure cuckoo -n 100k -p 1%")]
 pub struct Args {
@@ -24,11 +24,11 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     #[arg(requires = "fingerprint_bits", conflicts_with = "rate")]
     buckets: Option<u64>,
-    /// Bits in a fingerprint
+    /// Bits in a fingerprint, the short hash that is kept of each item
     #[arg(short = 'f', long, value_name = "BITS", requires = "buckets", conflicts_with = "rate")]
     #[arg(value_parser = flags::small_count, allow_hyphen_values = true)]
     fingerprint_bits: Option<u32>,
-    /// Absent items to probe each stage with [default: 1M to 10M, by the rate]
+    /// Absent items to test at each stage [default: 1M to 10M; more for a low rate]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     probes: Option<u64>,
 }

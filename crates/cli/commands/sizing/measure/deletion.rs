@@ -6,7 +6,7 @@ use super::ItemArgs;
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Remove items from a plain, a counting and a cuckoo filter, and count who else goes missing
+/// Remove items from a plain, a counting and a cuckoo filter, and count the other items that each loses
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure deletion -n 10k --remove 1000")]
 pub struct Args {

@@ -16,7 +16,7 @@ use crate::numbers;
 pub struct Args {
     #[command(flatten)]
     items: ItemArgs,
-    /// The standard error to size for
+    /// The standard error, or typical error, to size for
     #[arg(long, value_name = "S", default_value_t = hll::DEFAULT_ERROR)]
     #[arg(value_parser = numbers::rate, allow_hyphen_values = true)]
     error: f64,
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "BITS", value_parser = flags::small_count, allow_hyphen_values = true)]
     #[arg(conflicts_with = "error")]
     precision: Option<u32>,
-    /// Sketches for each row, each hashed afresh [default: 16 to 400, by the items]
+    /// Sketches for each row, each with other hashes [default: 16 to 400; more for few items]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     sketches: Option<u64>,
 }

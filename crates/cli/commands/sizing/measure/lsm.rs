@@ -7,7 +7,7 @@ use crate::commands::sizing::flags;
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Look up keys in many immutable tables, and count the reads that their Bloom filters save
+/// Count the reads that Bloom filters save a database of many tables (an LSM tree)
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab measure lsm -n 200k --tables 20 --bits-per-item 10")]
 pub struct Args {
@@ -16,11 +16,11 @@ pub struct Args {
     /// Tables to spread the keys over [default: 20]
     #[arg(long, value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     tables: Option<u64>,
-    /// The size of each table's filter
+    /// The size of each table's filter, in bits for each key
     #[arg(long, value_name = "BITS", default_value_t = Settings::default().bits_per_item)]
     #[arg(value_parser = flags::positive::<256>, allow_hyphen_values = true)]
     bits_per_item: f64,
-    /// Hashes [default: the best number]
+    /// The bits that each key sets [default: the best number]
     #[arg(short = 'k', value_parser = flags::small_count, allow_hyphen_values = true)]
     hashes: Option<u32>,
     /// Lookups, half for stored keys and half for absent ones

@@ -43,7 +43,7 @@ struct ItemArgs {
     /// Distinct items to generate: 10000, 1e4 or 10k
     #[arg(short = 'n', value_name = "N", value_parser = numbers::count, allow_hyphen_values = true)]
     count: Option<u64>,
-    /// Use your own items instead: a text file with one a line, or - for stdin
+    /// Use your own items instead: a text file with one on each line, or - for stdin
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     items_file: Option<PathBuf>,
 }

@@ -17,10 +17,10 @@ pub struct Args {
     /// The false-positive rate to meet: 0.01 or 1%
     #[arg(short = 'p', value_parser = numbers::rate, allow_hyphen_values = true)]
     rate: Option<f64>,
-    /// Bits (counters, in a counting filter), or memory with a unit: 64KiB, 1MB, 512kbit
+    /// The size in bits (in counters, for a counting filter), or with a unit: 64KiB, 1MB, 512kbit
     #[arg(short = 'm', value_parser = flags::size, allow_hyphen_values = true)]
     size: Option<Size>,
-    /// Hashes [default: the best number]
+    /// The bits that each item sets [default: the best number]
     #[arg(short = 'k', value_parser = flags::small_count, allow_hyphen_values = true)]
     hashes: Option<u32>,
     #[command(flatten)]

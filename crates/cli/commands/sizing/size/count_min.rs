@@ -6,7 +6,7 @@ use super::{ExactSet, flags};
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Size a Count-Min sketch, or find the error of a given one
+/// Size a Count-Min sketch, which estimates how often each item occurs
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab size count-min --epsilon 1% --delta 1% -n 1M")]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
     /// Rows, in place of --delta
     #[arg(long, value_name = "N", value_parser = flags::small_count, allow_hyphen_values = true)]
     depth: Option<u32>,
-    /// Distinct items, to compare the size with an exact set
+    /// Distinct items, to compare the size with storing the items themselves
     #[arg(short = 'n', value_parser = numbers::count, allow_hyphen_values = true)]
     items: Option<u64>,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use super::{ExactSet, Fingerprint, Size};
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Size a cuckoo filter or find its rate, and see whether a Bloom filter would be smaller
+/// Size a cuckoo filter, which can remove items, and see whether a Bloom filter would be smaller
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab size cuckoo -n 1M -p 1%\n  \
     filterlab size cuckoo --buckets 4096 -f 12")]

@@ -14,11 +14,11 @@ use crate::numbers;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Size a Bloom filter from any two of -n, -p and -m
+    /// Size a Bloom filter: give any two of its items (-n), false-positive rate (-p) and size (-m)
     #[command(after_help = "Example:\n  filterlab size bloom -n 1M -p 1%\n  \
         filterlab size bloom -m 64KiB -p 0.1%")]
     Bloom(bloom::Args),
-    /// Size a counting Bloom filter from any two of -n, -p and -m
+    /// Size a counting Bloom filter, which can remove items: give any two of -n, -p and -m
     #[command(after_help = "Example:\n  filterlab size counting -n 1M -p 1%")]
     Counting(bloom::Args),
     Cuckoo(cuckoo::Args),
@@ -43,7 +43,7 @@ impl Command {
 
 #[derive(clap::Args)]
 struct ExactSet {
-    /// The size of one key in the exact set to compare with
+    /// The size of one item, to compare with storing the items themselves
     #[arg(long, value_name = "BYTES", default_value_t = size::KEY_BYTES)]
     #[arg(value_parser = flags::key_bytes, allow_hyphen_values = true)]
     key_bytes: u32,
@@ -58,7 +58,7 @@ struct Fingerprint {
     /// The most memory to take, in bits or with a unit: 64KiB, 1MB, 512kbit
     #[arg(short = 'm', value_parser = flags::size, allow_hyphen_values = true)]
     size: Option<Size>,
-    /// Bits in a fingerprint
+    /// Bits in a fingerprint, the short hash that is kept of each item
     #[arg(short = 'f', long, value_name = "BITS")]
     #[arg(value_parser = flags::small_count, allow_hyphen_values = true)]
     fingerprint_bits: Option<u32>,

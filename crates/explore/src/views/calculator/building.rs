@@ -4,7 +4,7 @@ use filterlab_lab::measure::{
     Error, Items, Setup, Sizing, binary_fuse, bloom, count_min, cuckoo, deletion, hll,
 };
 use filterlab_lab::size::BloomShape;
-use filterlab_view::{Document, Present, html as document, memory};
+use filterlab_view::{Document, Present, memory};
 use maud::{Markup, html};
 
 use super::structures::{Shape, Solved};
@@ -18,7 +18,8 @@ const MOST_BYTES: u64 = 32 << 20;
 /// A fuse filter is built once, in many times its own size.
 const MOST_FUSE_ITEMS: u64 =
     4 * MOST_BYTES / binary_fuse::BUILDING_BYTES_AN_ITEM / 100_000 * 100_000;
-const AS_PLAIN: &str = "The rate, in a plain filter of the same shape, which answers alike until something is removed.";
+const AS_PLAIN: &str = "The rate is measured on a plain filter of the same shape, which gives the same \
+    answers until something is removed.";
 
 pub fn answer(ask: &Ask) -> Result<Markup, Fault> {
     let (_, solved) = super::solve(ask)?;
@@ -37,7 +38,7 @@ fn build(solved: &Solved, ask: &Ask) -> Result<Markup, Fault> {
             let limit = memory(MOST_BYTES as f64);
             return Err(Fault::from(format!("this page builds up to {limit}; try `{command}`")));
         }
-        Ok(parts::result(&run()?, &command))
+        Ok(parts::result(run()?, &command))
     };
     let plain = |shape: BloomShape, items: u64| {
         let (bits, hashes) = (shape.bits(), shape.hashes());
@@ -78,7 +79,7 @@ fn build(solved: &Solved, ask: &Ask) -> Result<Markup, Fault> {
         }
         Shape::BinaryFuse(shape) => {
             let built = binary_fuse::run(shape, seed, observer)?;
-            Ok(html! { div.document { (document::document(&built.document())) } })
+            Ok(parts::document(built.document()))
         }
         Shape::CountMin(shape, items) => {
             let ((items, n), sizing) = (generated(items), Sizing::Exactly(shape));

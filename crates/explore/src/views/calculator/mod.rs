@@ -1,11 +1,11 @@
-//! The structure to build, with the working, and then the structure built.
+//! Sizes a structure by its formulas, and then builds it.
 
 mod building;
 mod structures;
 
 use filterlab_typed::{numbers, sizes};
+use filterlab_view::memory;
 use filterlab_view::words::quoted;
-use filterlab_view::{html as document, memory};
 use maud::{Markup, html};
 
 use self::structures::{STRUCTURES, Solved, Structure};
@@ -36,7 +36,7 @@ const INPUTS: [(&str, &str, Kind, &str); 13] = [
     ("depth", "Depth", SMALL_COUNT, ""),
     ("error", "Standard error", RATE, "2%"),
     ("precision", "Precision", SMALL_COUNT, ""),
-    ("key-bytes", "Bytes in a key", KEY_BYTES, "16"),
+    ("key-bytes", "Bytes in an item", KEY_BYTES, "16"),
 ];
 
 pub const VIEW: View = View {
@@ -75,7 +75,7 @@ pub const VIEW: View = View {
     panels: &[Panel {
         id: "calculator",
         title: "Size a filter or a sketch",
-        introduction: "Each step of the working can be repeated on a calculator.",
+        introduction: "The answer shows each formula with your numbers in it, so that you can check it.",
         wide: false,
         fields: |_| fields(),
         answers: &[sizing, building::answer],
@@ -118,18 +118,20 @@ fn sizing(ask: &Ask) -> Result<Markup, Fault> {
     let given = structure.inputs.iter().filter(|input| !ask.text(input).is_empty());
     let flags: String =
         given.map(|input| format!(" {} {}", flag(input), quoted(ask.text(input)))).collect();
+    let command =
+        parts::command_for(&solved.document, &format!("filterlab size {}{flags}", structure.name));
     let size = solved.memory.packed_bytes as f64;
     let figures = solved.figures.into_iter().chain([("packed_bytes", "Memory", memory(size))]);
     Ok(html! {
         (parts::figures(figures))
         @if let Some(keys) = solved.memory.exact_set_bytes {
-            (parts::bars(&[("Storing the keys", keys, memory(keys)), (structure.label, size, memory(size))]))
+            (parts::bars(&[("The items themselves", keys, memory(keys)), (structure.label, size, memory(size))]))
         }
-        div.document { (document::document(&solved.document)) }
+        (parts::document(solved.document))
         p.actions {
             a href={ "?structure=" (structure.name) } { "An example from a target" }
             a href={ "?structure=" (structure.name) "&" (structure.backwards) } { "An example backwards" }
         }
-        (parts::command(&format!("filterlab size {}{flags}", structure.name)))
+        (command)
     })
 }

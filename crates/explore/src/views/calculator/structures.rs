@@ -6,22 +6,26 @@ use filterlab_lab::size::{Memory, binary_fuse, bloom, count_min, counting, cucko
 use filterlab_typed::numbers::{count as items, rate};
 use filterlab_typed::sizes::{self, Size, small_count};
 use filterlab_view::words::count;
-use filterlab_view::{Document, Present, fine_percent};
+use filterlab_view::{Document, Present, exact_rate};
 
 use crate::ask::Ask;
 use crate::field::Fault;
 
+/// One of the calculator's choices of filter or sketch.
 pub struct Structure {
     /// As `size` names it.
     pub name: &'static str,
     pub label: &'static str,
+    /// The names of the fields that it reads.
     pub inputs: &'static [&'static str],
     /// Settings that go from parameters to the error.
     pub backwards: &'static str,
     pub solve: fn(&Ask) -> Result<Solved, Fault>,
 }
 
+/// A structure that has been sized.
 pub struct Solved {
+    /// The headline figures, as [`crate::parts::figures`] takes them.
     pub figures: Vec<(&'static str, &'static str, String)>,
     pub memory: Memory,
     pub document: Document,
@@ -110,7 +114,7 @@ fn plain(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("bits", "Bits (m)", count(size.bits)),
             ("hashes", "Hashes (k)", count(hashes.into())),
-            ("predicted_fp", "Rate", fine_percent(predicted_fp)),
+            ("predicted_fp", "False-positive rate", exact_rate(predicted_fp)),
         ],
         document: size.document(),
         shape: Shape::Bloom(shape, items),
@@ -128,7 +132,7 @@ fn with_counters(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("counters", "Counters (m)", count(size.counters)),
             ("hashes", "Hashes (k)", count(hashes.into())),
-            ("predicted_fp", "Rate", fine_percent(predicted_fp)),
+            ("predicted_fp", "False-positive rate", exact_rate(predicted_fp)),
         ],
         document: size.document(),
         shape: Shape::Counting {
@@ -153,7 +157,7 @@ fn with_buckets(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("buckets", "Buckets", count(size.buckets)),
             ("fingerprint_bits", "Fingerprint bits", count(size.fingerprint_bits.into())),
-            ("predicted_fp", "Rate", fine_percent(size.predicted_fp)),
+            ("predicted_fp", "False-positive rate", exact_rate(size.predicted_fp)),
         ],
         document: size.document(),
         shape: Shape::Cuckoo(size.shape, size.items),
@@ -173,7 +177,7 @@ fn fused(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("slots", "Slots", count(size.slots)),
             ("fingerprint_bits", "Fingerprint bits", count(size.fingerprint_bits.into())),
-            ("predicted_fp", "Rate", fine_percent(size.predicted_fp)),
+            ("predicted_fp", "False-positive rate", exact_rate(size.predicted_fp)),
         ],
         document: size.document(),
         shape: Shape::BinaryFuse(size.shape),
@@ -194,7 +198,7 @@ fn frequencies(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("width", "Width", count(size.width)),
             ("depth", "Depth", count(size.depth.into())),
-            ("epsilon", "Epsilon", fine_percent(size.epsilon)),
+            ("epsilon", "Epsilon", exact_rate(size.epsilon)),
         ],
         document: size.document(),
         shape: Shape::CountMin(size.shape, size.items),
@@ -213,7 +217,7 @@ fn cardinality(ask: &Ask) -> Result<Solved, Fault> {
         figures: vec![
             ("registers", "Registers", count(size.registers)),
             ("precision", "Precision", count(size.precision.into())),
-            ("standard_error", "Standard error", fine_percent(size.standard_error)),
+            ("standard_error", "Standard error", exact_rate(size.standard_error)),
         ],
         document: size.document(),
         shape: Shape::Hll(size.shape, size.items),

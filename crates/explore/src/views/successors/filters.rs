@@ -1,7 +1,8 @@
 //! What a Bitcoin wallet downloads with each filter, and then what its fetches give away.
 
-use filterlab_lab::successors::bitcoin::{self, Cost, Filter, Successors};
+use filterlab_lab::successors::bitcoin::{self, Filter, Successors};
 use filterlab_view::Present;
+use filterlab_view::successors::bitcoin::{is_of_one_type, name, origin};
 use filterlab_view::words::{bytes, counted, rate_with_interval};
 use maud::{Markup, html};
 
@@ -47,9 +48,7 @@ fn run(ask: &Ask, trials: u64) -> Result<(Successors, String), Fault> {
 
 fn downloads(ask: &Ask) -> Result<Markup, Fault> {
     let (result, command) = run(ask, 0)?;
-    let for_any_wallet =
-        |cost: &&Cost| !matches!(cost.filter, Filter::Segwit | Filter::P2wpkh | Filter::Taproot);
-    let general = result.costs.iter().filter(for_any_wallet);
+    let general = result.costs.iter().filter(|cost| !is_of_one_type(cost.filter));
     let best = general.min_by(|a, b| a.bytes_a_day.total_cmp(&b.bytes_a_day));
     let basic = result.costs.iter().find(|cost| cost.filter == Filter::Basic);
     let (basic, best) = basic.zip(best).ok_or("no filter was built")?;
@@ -58,7 +57,7 @@ fn downloads(ask: &Ask) -> Result<Markup, Fault> {
     Ok(html! {
         p.finding {
             "A wallet of " (counted(basic.wallet_scripts, "script")) " downloads "
-            b { (bytes(basic.bytes_a_day)) } " a day with today's filter. "
+            b { (bytes(basic.bytes_a_day)) } " a day with BIP158's basic filter. "
             @if best.filter == Filter::Basic { "No other that holds every type of script does better." }
             @else {
                 "The best that holds every type of script (" (name(best.filter)) ") takes "
@@ -67,8 +66,8 @@ fn downloads(ask: &Ask) -> Result<Markup, Fault> {
         }
         (parts::downloads("Download a day, projected from these blocks", &rows))
         p.note { "A filter of one type of script serves only a wallet of that type." }
-        (parts::origin(result.document()))
-        (parts::folded(&result.document(), &command))
+        (parts::origin(&origin(&result)))
+        (parts::folded(result.document(), &command))
     })
 }
 
@@ -88,20 +87,6 @@ fn exposure(ask: &Ask) -> Result<Markup, Fault> {
                 (parts::exposure(name(cost.filter), named, Some(cost.bytes_a_day), most))
             } }
         }
-        (parts::folded(&result.document(), &command))
+        (parts::folded(result.document(), &command))
     })
-}
-
-fn name(filter: Filter) -> &'static str {
-    match filter {
-        Filter::Basic => "Today's filter",
-        Filter::Segwit => "Segwit only",
-        Filter::P2wpkh => "P2WPKH only",
-        Filter::Taproot => "Taproot only",
-        Filter::Fuse20 => "Binary fuse, 20 bits",
-        Filter::Fuse16 => "Binary fuse, 16 bits",
-        Filter::Golomb16 => "Golomb-coded, 16 bits",
-        Filter::Range => "Range filter",
-        Filter::CoarseRange => "Coarse range filter",
-    }
 }

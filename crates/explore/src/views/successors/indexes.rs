@@ -1,8 +1,9 @@
 //! What a day's search of Ethereum's logs costs with each index.
 
-use filterlab_lab::successors::ethereum::{self, Index, Learns, Search, Subject, Successors};
+use filterlab_lab::successors::ethereum::{self, Index, Learns, Search, Subject};
 use filterlab_view::Present;
-use filterlab_view::words::{bytes, count};
+use filterlab_view::successors::ethereum::{name, origin};
+use filterlab_view::words::bytes;
 use maud::{Markup, html};
 
 use crate::ask::Ask;
@@ -71,23 +72,12 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
         }
         (parts::downloads("Download a day, projected from these blocks", &rows))
         p.note { "The figures for filter maps and index tables include an estimate of their proofs." }
-        (parts::origin(result.document()))
-        (parts::folded(&result.document(), &ask.invocation().on_blocks(&command)))
+        (parts::origin(&origin(&result)))
+        (parts::folded(result.document(), &ask.invocation().on_blocks(&command)))
     })
 }
 
 /// With proofs, so that every row is of a result that the client can check.
 fn cost(search: &Search) -> f64 {
     search.bytes_a_day_with_proofs
-}
-
-fn name(index: Index, result: &Successors) -> String {
-    match index {
-        Index::LogsBloom => "Today's logsBloom".into(),
-        Index::OtherBloom => format!("Bloom of {} bits", count(result.other_bloom.bits)),
-        Index::GolombSet => "Golomb-coded set".into(),
-        Index::BinaryFuse => "Binary fuse filter".into(),
-        Index::FilterMaps => "Filter maps".into(),
-        Index::IndexTables => "Index tables".into(),
-    }
 }

@@ -11,8 +11,8 @@ pub const VIEW: View = View {
     path: "/successors",
     tab: "Successors",
     question: "What should replace these filters?",
-    lead: "logsBloom is saturated, and BIP158 is heavy. Here each proposed replacement is built from \
-        the same blocks as the filter that it would replace, and priced.",
+    lead: "logsBloom is often too full to rule much out, and BIP158's filters are large. Here each \
+        proposed replacement is built from the same blocks, to see what a client would download with it.",
     uses_blocks: true,
     terms: &[
         ("Golomb-coded set", "BIP158's kind of filter: sorted hashes, stored as their gaps."),

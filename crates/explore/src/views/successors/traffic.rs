@@ -67,7 +67,7 @@ fn answer(ask: &Ask) -> Result<Markup, Fault> {
                     of these blocks are consecutive."
             }
         }
-        (parts::folded(&result.document(), &ask.invocation().on_blocks(&command)))
+        (parts::folded(result.document(), &ask.invocation().on_blocks(&command)))
     })
 }
 

@@ -56,7 +56,8 @@ fn among_decoys(sweep: &LeakSweep, outcome: &ScenarioResult) -> String {
     simulated(
         &sweep.basis,
         &format!(
-            "{wallets} a point, and decoys up to {} candidates",
+            "{wallets} for each point, among {} candidate addresses, of which those beyond the \
+             blocks' own are generated",
             count(outcome.summary.universe.candidates)
         ),
     )
@@ -93,8 +94,10 @@ fn recovery(sweep: &LeakSweep, invocation: &Invocation) -> Option<Figure> {
             .rate("scan_precision", "", scan_precision)
             .into(),
         sentence: format!(
-            "At {} addresses, {} of the pair test's answers are right, and {} of a plain scan's. At {} it is {} and {}, \
-             and the pair test finds {} of the wallet: the addresses spent from.",
+            "A plain scan keeps every known address that matches the filter. The pair test keeps one \
+             only if its public key matches too. For a wallet of {} addresses, {} of the pair test's \
+             answers are right, and {} of a plain scan's. For one of {}, the shares are {} and {}. \
+             There the pair test finds {} of the wallet, which is the addresses that it has spent from.",
             count(small.value? as u64),
             share(pair_precision(small)),
             share(scan_precision(small)),
@@ -140,7 +143,8 @@ fn trade(sweep: &LeakSweep, invocation: &Invocation) -> Option<Figure> {
             .mean("scan_anonymity_set", "", number, |point| anonymity(point, Attack::Scan))
             .into(),
         sentence: format!(
-            "Against the pair test, {} candidates for each address spent from; {}.",
+            "The more candidates a server is left with for each real address, the better the wallet \
+             is hidden. Against the pair test, {} candidates, and {}.",
             at(first)?,
             at(last)?
         ),
@@ -180,7 +184,7 @@ fn polluted(pollution: &Pollution, invocation: &Invocation) -> Figure {
         }),
         data: pollution_table("bip37-pollution", pollution),
         sentence: format!(
-            "Each false match adds an outpoint, which causes more. {}",
+            "The node adds each matching coin to the filter, so every false match causes more. {}",
             pollution_ending(pollution)
         ),
         origin: simulated(&pollution.basis, &filters),
@@ -211,7 +215,7 @@ fn bip158_cost(sweep: &bip158::sweep::ParameterSweep, invocation: &Invocation) -
         title: "Cost by wallet size",
         chart: Some(Chart::Plot {
             x: Axis::log("Scripts that the wallet watches", number),
-            y: Axis::linear("Download for an idle block", bytes),
+            y: Axis::linear("Download for a block that is not the wallet's", bytes),
             series: vec![
                 series("BIP158: filter and false fetches", Style::Both, |wallet| {
                     wallet.basic.total_bytes
@@ -231,15 +235,19 @@ fn bip158_cost(sweep: &bip158::sweep::ParameterSweep, invocation: &Invocation) -
             .column("cheapest_m", "", |wallet| wallet.cheapest.m)
             .into(),
         sentence: format!(
-            "A block costs {} at {} scripts and {} at {}, where P = {} would bring it down to {}.",
+            "For a block that holds nothing of its own, a wallet downloads {} if it has {} scripts, and \
+             {} if it has {}. For the larger wallet, a filter that errs 1 time in {} would bring that \
+             down to {}.",
             bytes(first.basic.total_bytes),
             count(first.wallet_scripts),
             bytes(last.basic.total_bytes),
             count(last.wallet_scripts),
-            last.cheapest.p,
+            count(last.cheapest.m),
             bytes(last.cheapest.total_bytes),
         ),
-        origin: format!("{blocks} Filters are built; false fetches are derived from the rate."),
+        origin: format!(
+            "{blocks} The filters are built, and the false fetches are derived from their rate."
+        ),
         command: invocation.on_blocks("bip158 sweep"),
     })
 }

@@ -19,7 +19,7 @@ pub fn section(report: &Report, invocation: &Invocation) -> Section {
     Section {
         title: "The arithmetic",
         introduction: "A filter whose size suits its work behaves as the formula says. These are real filters, \
-            filled with generated items and probed with others.",
+            filled with generated items and tested with others.",
         figures: figures.into_iter().flatten().collect(),
     }
 }
@@ -71,7 +71,8 @@ fn by_items(sweep: &BloomSweep, invocation: &Invocation) -> Option<Figure> {
         chart: against_formula(sweep, x, y, |point| point.items as f64),
         data: data("bloom-by-items", sweep),
         sentence: format!(
-            "At the {} items that it was sized for, the formula gives {} and the count {}. At {} the rate is {}.",
+            "With the {} items that the filter was sized for, the formula predicts a false-positive rate \
+             of {}, and {} was measured. With {} items, the rate is {}.",
             count(sized.items),
             percent(sized.predicted_fp),
             words::rate_with_interval(&sized.fp_measured),
@@ -90,11 +91,12 @@ fn by_hashes(sweep: &BloomSweep, invocation: &Invocation) -> Option<Figure> {
         Axis::linear("False positives (% of absent items)", percent),
     );
     Some(Figure {
-        title: "Choosing k",
+        title: "Choosing the number of hashes",
         chart: against_formula(sweep, x, y, |point| point.hashes.into()),
         data: data("bloom-by-hashes", sweep),
         sentence: format!(
-            "At {} bits per item the formula is lowest at k = {}, where {} of the bits are set and the count gives {}.",
+            "At {} bits per item, the formula is lowest with {} hashes. Then {} of the bits are set, \
+             and the measured rate is {}.",
             number(best.bits_per_item),
             best.hashes,
             percent(best.fill),
@@ -113,25 +115,26 @@ fn sizes(sizes: &[Size]) -> Option<Figure> {
         data: Table::of("sizing", "", sizes)
             .column("structure", "Structure", |size| size.structure)
             .column("parameters", "Parameters", |size| &*size.parameters)
-            .column("error", "Error delivered", |size| Cell::Percent(size.error))
+            .column("error", "Error rate or margin", |size| Cell::Percent(size.error))
             .column("packed_bytes", "Memory, packed", |size| {
                 Cell::Bytes(size.memory.packed_bytes as f64)
             })
             .column("bits_per_item", "Bits per item", |size| {
                 size.memory.packed_bits_per_item.map(Cell::Number)
             })
-            .column("times_smaller", "Times smaller than the keys", |size| {
+            .column("times_smaller", "Times smaller than the items", |size| {
                 size.memory.packed_times_smaller.map(Cell::Number)
             })
             .into(),
         sentence: format!(
-            "The keys themselves take {}. Testing for one takes {}, and merely counting them takes {}.",
+            "The items themselves take {}. A Bloom filter, which tests whether an item is among them, \
+             takes {}. A HyperLogLog sketch, which only counts them, takes {}.",
             bytes(first.memory.exact_set_bytes?),
             bytes(first.memory.packed_bytes as f64),
             bytes(last.memory.packed_bytes as f64),
         ),
         origin: format!(
-            "Derived from the sizing rules, for keys of {} bytes.",
+            "Derived from the sizing rules, for items of {} bytes.",
             first.memory.key_bytes
         ),
         command: [

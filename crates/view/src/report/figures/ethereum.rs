@@ -80,7 +80,7 @@ fn curve(
             .rate("fp_measured", "", |row| row.3)
             .into(),
         sentence: format!(
-            "{items} The blooms say \"maybe\" to {} of absent contracts.",
+            "{items} The blooms wrongly answer \"maybe\" for {} of absent addresses.",
             words::rate_with_interval(&summary.fp_measured)
         ),
         origin: format!("{origin}{sampled}"),
@@ -129,7 +129,8 @@ fn fill_over_time(results: &Overview, origin: &str, invocation: &Invocation) -> 
             .column("fill_p95", "", |span| Cell::Percent(span.p95))
             .into(),
         sentence: format!(
-            "The mean fill is {}. It is {} at height {} and {} at height {}.",
+            "A bloom's fill is the share of its bits that are set. The mean fill is {}. It is {} at \
+             height {}, and {} at height {}.",
             percent(summary.fill.mean),
             percent(first.median),
             count(first.first_height),
@@ -174,12 +175,20 @@ fn schemes(points: &[SchemePoint], invocation: &Invocation) -> Option<Figure> {
     };
     let mut data = schemes_table(points);
     data.name = "schemes-in-256-bytes";
+    let chart = Chart::Plot {
+        x: Axis::log("Distinct items in the block", number),
+        y: Axis::linear("False positives (% of absent items)", percent),
+        series: first.iter().map(series).collect(),
+    };
+    let sentence = "Each kind of filter is given logsBloom's 256 bytes. One that does not fit has \
+        to answer \"maybe\" to everything, so it counts as 100%.";
+    let blocks = words::counted(first[0].summary.blocks, "block");
     Some(Figure {
-title: "What else 256 bytes could hold",
-chart: Some(Chart::Plot { x: Axis::log("Distinct items in the block", number), y: Axis::linear("False positives (% of absent items)", percent), series: first.iter().map(series).collect() }),
-data,
-sentence: "A filter that does not fit has to answer \"maybe\" to everything, so it counts as 100%.".into(),
-origin: format!("Simulated: {} of generated items for each point.", words::counted(first[0].summary.blocks, "block")),
-command: invocation.seeded("saturation --sweep"),
-})
+        title: "What else 256 bytes could hold",
+        chart: Some(chart),
+        data,
+        sentence: sentence.into(),
+        origin: format!("Simulated: {blocks} of generated items for each point."),
+        command: invocation.seeded("saturation --sweep --details"),
+    })
 }

@@ -14,19 +14,23 @@ use crate::document::{Document, Table};
 use crate::request::Output;
 use crate::{Error, PROGRAM_VERSION, render};
 
+/// The figures under one heading of the page.
 pub struct Section {
     pub title: &'static str,
     pub introduction: &'static str,
     pub figures: Vec<Figure>,
 }
 
+/// One chart or table, with its caption and the command that reproduces it.
 pub struct Figure {
     pub title: &'static str,
     /// `None` for a figure that is its table.
     pub chart: Option<Chart>,
     /// Its name is the name of the figure's files.
     pub data: Table,
+    /// What the figure shows.
     pub sentence: String,
+    /// Where its figures come from, and what they assume.
     pub origin: String,
     pub command: String,
 }
@@ -53,7 +57,7 @@ pub struct Invocation {
     /// The arguments that name the blocks, quoted for a shell, each after a space.
     pub blocks: String,
     pub seed: Seed,
-    /// Where the user chose them.
+    /// This and `universe` are `None` unless the user chose them.
     pub trials: Option<u64>,
     pub universe: Option<u64>,
 }

@@ -5,11 +5,19 @@ use filterlab_lab::report::{EthereumSuccessors, Report};
 use super::{Figure, Invocation, Section};
 use crate::successors::{bitcoin, ethereum, what_if};
 
+fn with_notes(origin: String, notes: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter([origin].into_iter().chain(notes)).join(" ")
+}
+
 /// `None` if the input has neither logs nor Bitcoin blocks.
 pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
     let mut figures = Vec::new();
     let mut add = |title, data, sentence, origin, command: &str| {
-        let spell = if command == "bitcoin" { Invocation::on_users } else { Invocation::on_blocks };
+        let spell = if command.starts_with("bitcoin") {
+            Invocation::on_users
+        } else {
+            Invocation::on_blocks
+        };
         let command = spell(invocation, &format!("successors {command}"));
         figures.push(Figure { title, chart: None, data, sentence, origin, command });
     };
@@ -17,22 +25,24 @@ pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
         add(
             "Searching a day of logs with each index",
             ethereum::searches("ethereum-successors", indexes),
-            ethereum::method(indexes),
-            ethereum::origin(indexes),
-            "ethereum",
+            ethereum::answer(indexes),
+            with_notes(ethereum::origin(indexes), ethereum::method(indexes))
+                + " "
+                + ethereum::SEARCHES_KEY,
+            "ethereum --details",
         );
         add(
-            "What each index weighs, proves and tells",
+            "Each index's size, and what it proves and gives away",
             ethereum::indexes("ethereum-indexes", indexes),
-            format!("{} {}", ethereum::LEARNING, ethereum::map_errors(indexes)),
-            ethereum::origin(indexes),
-            "ethereum",
+            ethereum::INDEXES_KEY.join(" "),
+            with_notes(ethereum::origin(indexes), [ethereum::map_errors(indexes)]),
+            "ethereum --details",
         );
         add(
             "logsBloom under more traffic",
             what_if::table("logs-bloom-what-if", blooms),
-            what_if::answers(blooms),
-            what_if::origin(blooms),
+            what_if::answer(blooms),
+            with_notes(what_if::origin(blooms), what_if::notes(blooms)),
             "what-if",
         );
     }
@@ -40,9 +50,12 @@ pub fn section(report: &Report, invocation: &Invocation) -> Option<Section> {
         add(
             "A day's download with each Bitcoin filter",
             bitcoin::costs("bitcoin-successors", filters),
-            format!("{} {}", bitcoin::method(filters), bitcoin::ranges(filters)),
-            bitcoin::origin(filters),
-            "bitcoin",
+            bitcoin::answer(filters),
+            with_notes(
+                bitcoin::origin(filters),
+                bitcoin::method(filters).into_iter().chain(bitcoin::costs_key(filters)),
+            ),
+            "bitcoin --details",
         );
     }
     (!figures.is_empty()).then_some(Section {

@@ -102,7 +102,9 @@ fn a_file_that_may_not_be_a_plain_list_is_read_as_one_with_a_note() {
 fn the_users_text_stays_text() {
     let scratch = Scratch::new();
     let file = scratch.write("items.txt", "=1+1\n<b>\x1b[0m\n");
-    let output = |format| run(&format!("measure count-min {format} --items-file"), &[&file]).stdout;
+    let output = |format| {
+        run(&format!("measure count-min --details {format} --items-file"), &[&file]).stdout
+    };
     assert!(output("--format csv --table heaviest").contains("\n'=1+1,1,1\n"));
     assert!(output("--format markdown").contains(r"\<b\>"));
     assert!(output("").contains(r"<b>\u{1b}[0m"));

@@ -84,6 +84,9 @@ fn queries_and_the_drawing_are_those_of_the_librarys_filter() {
 fn a_rate_too_low_to_count_is_a_bound() {
     let command = "measure bloom -n 100 -p 1e-12 --probes 1000 --find-false-positive";
     let prose = run(command, &[]).exits(0).prose();
-    assert!(prose.contains("0 of 1,000 absent items passed: < 0.383%"), "{prose}");
-    assert!(prose.contains("No false positive among 1,000 absent items"), "{prose}");
+    assert!(
+        prose.contains("for all of the 1,000 absent items") && prose.contains("< 0.383%"),
+        "{prose}"
+    );
+    assert!(prose.contains("tried 1,000 absent items, and found none"), "{prose}");
 }
