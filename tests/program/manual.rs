@@ -148,6 +148,13 @@ fn each_walkthrough_works_outside_the_checkout() {
 }
 
 #[test]
+fn the_pages_on_sizes_and_rates_quote_the_program() {
+    for page in ["docs/sizing.md", "docs/saturation.md", "docs/successors.md"] {
+        Shell::new().follow(page);
+    }
+}
+
+#[test]
 fn every_link_has_its_page_and_heading() {
     let pages = ["docs", "docs/walkthroughs"].map(|folder| repository(folder).read_dir().unwrap());
     let pages = pages.into_iter().flatten().map(|entry| entry.unwrap().path());
