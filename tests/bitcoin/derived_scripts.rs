@@ -36,7 +36,7 @@ fn a_derivation_never_convicts_a_server() {
         let message = [&[0][..], stop.as_byte_array(), &[9; 32], &[1], hash.as_byte_array()];
         let cfheaders = scratch.write("cfheaders", hex::encode(message.concat()));
         let headers = |input| run("bip158 headers --cfheaders", &[&cfheaders, input]);
-        assert!(headers(&raw).exits(2).prose().contains("convicts nobody"));
+        assert!(headers(&raw).exits(2).prose().contains("neither side is shown to be at fault"));
         headers(&recorded).exits(0);
     }
 }

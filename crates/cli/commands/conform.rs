@@ -23,6 +23,15 @@ use crate::numbers;
 #[command(after_help = "Example:\n  filterlab conform logs-bloom -- \
     python3 examples/conform/eth_bloom_adapter.py\n\n\
     Exit status: 0 nothing failed, 1 a case failed, 2 none failed, but one went unanswered or the command broke off.")]
+/// Test your own implementation of a filter, in any language
+///
+/// You write a small adapter around your library, and this starts it once, without a shell. Each
+/// line of the adapter's stdin is a case: a test vector of `filterlab vectors` without its expected
+/// fields.
+///
+/// The adapter answers each case with one line of JSON. That holds any of the expected fields,
+/// which are then compared with the right values. It may instead be {"refused": true} if the
+/// library rejects the input, or {"unsupported": true} if the library does not do this.
 pub struct Args {
     /// The filter that the command implements
     #[arg(value_parser = family())]
@@ -30,10 +39,10 @@ pub struct Args {
     /// The program and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
-    /// Also fail on a habit: a difference, such as from Bitcoin Core, that the specification allows
+    /// Also fail on a habit, which is a difference from Bitcoin Core that the specification allows
     #[arg(long)]
     strict: bool,
-    /// Seeded random cases to ask after the fixed ones
+    /// How many random cases to ask after the fixed ones
     #[arg(long, value_name = "N", default_value = "200", value_parser = numbers::narrow::<u32>)]
     random_cases: u32,
     /// The time allowed for one reply, which for the first includes starting up

@@ -6,9 +6,11 @@ use filterlab_conform::{FAMILIES, Family};
 use crate::context::{Context, Status};
 use filterlab_view::Format;
 
-/// Write seeded test vectors, with intermediate values, for another implementation
+/// Write test vectors for another implementation of a filter
 ///
-/// The default format is JSON here. The others list only what each vector is for.
+/// Each vector has its inputs, its result and the values in between, and --seed gives fresh data.
+/// The default format is JSON here. The other formats list only the mistake that each vector
+/// catches.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab vectors bip158 --seed 7")]
 pub struct Args {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::document::{Document, Present, Table};
 use crate::words;
 
+/// The most characters that a page shows of a case, and of one value.
 const CASE_SHOWN: usize = 900;
 const VALUE_SHOWN: usize = 80;
 /// Bytes shown before the first that differs.
@@ -16,14 +17,21 @@ const LEAD: usize = 8;
 impl Present for Conformance {
     fn document(&self) -> Document {
         let mut document = Document::default();
+        document.paragraph(verdict(self));
         document.table(
             Table::of("kinds", "", &self.kinds)
-                .column("kind", "Kind", |row| row.kind)
+                .column("kind", "Kind of case", |row| row.kind)
                 .column("passed", "Passed", |row| row.counts.passed)
                 .column("failed", "Failed", |row| row.counts.failed)
-                .column("habits", "Habits", |row| row.counts.habits)
+                .column("habits", if self.total.habits > 0 { "Habits" } else { "" }, |row| {
+                    row.counts.habits
+                })
                 .column("unsupported", "Unsupported", |row| row.counts.unsupported)
-                .column("unanswered", "Unanswered", |row| row.counts.unanswered)
+                .column(
+                    "unanswered",
+                    if self.total.unanswered > 0 { "Unanswered" } else { "" },
+                    |row| row.counts.unanswered,
+                )
                 .column("compared", "Fields compared", |row| row.compared.join(" ")),
         );
         for finding in &self.findings {
@@ -45,7 +53,7 @@ impl Present for Conformance {
         );
         if !self.ignored_fields.is_empty() {
             document.paragraph(format!(
-                "Ignored in the replies, as their cases do not expect them: {}.",
+                "The replies had fields that their cases do not expect, and these were ignored: {}.",
                 quoted(&self.ignored_fields)
             ));
         }
@@ -53,12 +61,11 @@ impl Present for Conformance {
             self.total.checked() > 0 && self.total.failed == 0 && self.gaps().next().is_none();
         if is_pass && !self.not_ruled_out.is_empty() {
             document.paragraph(format!(
-                "The fixed cases that passed do not rule out {}: {}.",
+                "These replies do not rule out {}: {}.",
                 words::counted(self.not_ruled_out.len() as u64, "known mistake"),
                 quoted(&self.not_ruled_out)
             ));
         }
-        document.paragraph(verdict(self));
         document
     }
 }
@@ -104,7 +111,8 @@ fn example(finding: &Finding) -> String {
 
 fn explanations(finding: &Finding) -> Vec<String> {
     let mut points = Vec::from_iter(finding.mistakes.iter().enumerate().map(|(at, mistake)| {
-        let opening = if at == 0 { "This reply comes out if" } else { "Or if" };
+        let opening =
+            if at == 0 { "An implementation gives this reply if" } else { "It also does if" };
         format!("{opening} {}.", mistake.description)
     }));
     if points.is_empty() && finding.difference.field != "refused" {
@@ -117,20 +125,33 @@ fn explanations(finding: &Finding) -> Vec<String> {
     points
 }
 
-fn verdict(Conformance { total, .. }: &Conformance) -> String {
-    let (checked, cases) = (total.checked(), words::counted(total.cases(), "case"));
-    if checked == 0 {
-        return format!("Nothing was checked, in {cases}.");
-    }
-    let mut verdict = format!(
-        "Checked {} of {cases}: {} passed, {} failed.",
-        words::count(checked),
-        words::count(total.passed),
-        words::count(total.failed)
-    );
-    if total.habits > 0 {
-        let habits = words::count(total.habits);
-        verdict += &format!(" {habits} differed only in a habit, which fails under --strict.");
-    }
-    verdict
+/// The sentences that open the result.
+fn verdict(result: &Conformance) -> String {
+    let Conformance { total, settings, .. } = result;
+    let checked = words::counted(total.checked(), "case");
+    let outcome = match (total.checked(), total.failed) {
+        (0, _) => "Nothing was checked, because no reply held an expected field.".into(),
+        (_, 0) => format!("The implementation failed none of the {checked} that it answered."),
+        (_, failed) => {
+            format!(
+                "The implementation failed {} of the {checked} that it answered.",
+                words::count(failed)
+            )
+        }
+    };
+    let cases = |count| (count > 0).then(|| words::counted(count, "case"));
+    let sentences = [
+        Some(outcome),
+        result.stopped.is_some().then(|| "It broke off before the end of the run.".into()),
+        cases(total.unanswered).map(|cases| format!("It left {cases} unanswered.")),
+        cases(total.habits).map(|cases| {
+            format!(
+                "In {cases} it differs only by a habit, which the specification allows and \
+                 --strict does not."
+            )
+        }),
+        cases(total.unsupported).map(|cases| format!("It replied \"unsupported\" to {cases}.")),
+        Some(format!("The cases were generated from seed {}.", settings.seed.value())),
+    ];
+    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
 }

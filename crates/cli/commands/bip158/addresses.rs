@@ -19,6 +19,9 @@ const NETWORKS: &[(&str, Network)] = &[
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab bip158 addresses \
     --wallet tests/node-output/knots/descriptor.txt --derive 20 --network regtest")]
+/// List the addresses that a scan watches for a wallet
+///
+/// Run this before you trust a scan, and compare the first address with your wallet's.
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
 pub struct Args {
     #[command(flatten)]

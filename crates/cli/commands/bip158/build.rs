@@ -12,10 +12,14 @@ use crate::inputs::BlockArgs;
 #[command(
     after_help = "Example:\n  filterlab bip158 build tests/node-output/knots/getblock-3.json"
 )]
+/// Build each block's BIP158 filter, and the chain of filter headers
+///
+/// A filter is a short summary of the scripts that a block pays and spends. A filter header is a
+/// hash of the filter and of the header before it. Without a PATH, the built-in blocks are used.
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// The filter header of the block before the lowest, as `getblockfilter` prints it
+    /// The filter header of the block before the first, as `getblockfilter` prints it
     #[arg(long, value_name = "HEX", value_parser = digest::<FilterHeader>)]
     prev_header: Option<FilterHeader>,
 }

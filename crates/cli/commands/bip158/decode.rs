@@ -14,6 +14,10 @@ use crate::inputs::BlockArgs;
     after_help = "Example:\n  filterlab bip158 decode tests/node-output/knots/getblock-3.json \\\n    \
     --filter-file tests/node-output/knots/getblockfilter.json"
 )]
+/// List the values in a filter, or the difference between two filters
+///
+/// Each value is a script's shortened hash. Give the block too, to see the script behind each. The
+/// exit status is 1 if two filters differ.
 #[command(mut_arg("headers", |headers| headers.hide(true)))]
 pub struct Args {
     #[command(flatten)]

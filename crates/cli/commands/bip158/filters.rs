@@ -25,12 +25,12 @@ pub struct FilterArgs {
     /// The block of a filter that does not name its own; repeat for each, in order
     #[arg(long, value_name = "HASH", value_parser = digest::<BlockHash>)]
     block_hash: Vec<BlockHash>,
-    /// Block headers, which give filters their heights and must all be covered: binary, hex or `getblockheader` JSON
+    /// Block headers in binary, hex or `getblockheader` JSON. They give the filters their heights, and show if any are missing
     #[arg(long, value_name = "FILE")]
     headers: Option<PathBuf>,
 }
 
-/// Saved filters, and the headers that were given with them.
+/// Saved filters, and the block headers that were given with them.
 pub struct Opened {
     saved: LocalFilters,
     pub heights: Option<Heights>,
@@ -38,6 +38,7 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// These filters together with the user's blocks and choice of heights.
     pub fn beside<'a>(
         &'a self,
         blocks: Option<&'a dyn Blocks>,

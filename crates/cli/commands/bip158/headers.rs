@@ -17,20 +17,25 @@ use crate::numbers;
     after_help = "Example:\n  filterlab bip158 headers tests/node-output/knots/getblock-3.json \\\n    \
     --cfheaders tests/node-output/knots/p2p-cfheaders.hex"
 )]
+/// Compare filter headers from several sources, and find the first height at which they differ
+///
+/// A source is a peer's `cfheaders` or `cfcheckpt` messages, a list of headers, saved filters, or
+/// the blocks themselves.
 #[command(group(clap::ArgGroup::new("served").args(["cfheaders", "cfcheckpt", "list"]).required(true).multiple(true)))]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// One peer's `cfheaders` payloads, in hex on a line each, or one in binary; repeat for more
+    /// A file of one peer's `cfheaders` payloads, in hex with one on each line, or a single one in
+    /// binary; repeat for more peers
     #[arg(long, value_name = "FILE")]
     cfheaders: Vec<PathBuf>,
-    /// The same for `cfcheckpt`
+    /// A file of one peer's `cfcheckpt` payloads, in the same forms
     #[arg(long, value_name = "FILE")]
     cfcheckpt: Vec<PathBuf>,
     /// Filter headers as nodes display them, in lines of HEIGHT HEADER or HEADER; repeat for more
     #[arg(long, value_name = "FILE")]
     list: Vec<PathBuf>,
-    /// The height at which the last `cfheaders` or list ends, if nothing else tells
+    /// The height at which the last `cfheaders` file or list ends, if no other input shows it
     #[arg(long, value_name = "HEIGHT", value_parser = numbers::whole)]
     stop_height: Option<u64>,
     #[command(flatten)]
@@ -49,7 +54,7 @@ impl Args {
                     !given
                         .iter()
                         .any(|other| same_file::is_same_file(other, path).unwrap_or(false)),
-                    "{}: it is named twice, and a file cannot bear itself out",
+                    "{}: it is named twice, and a file cannot confirm itself",
                     path.display()
                 );
                 given.push(path);

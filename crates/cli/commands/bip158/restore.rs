@@ -13,25 +13,29 @@ use crate::wallet::WalletArgs;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     filterlab bip158 restore --builtin --addresses 200 --birthday 700000 --tip 900000")]
+/// Work out how much a light client downloads to restore a wallet
+///
+/// Give your wallet with --wallet, or only its size with --addresses. The exit status is 1 if the
+/// client would miss one of the wallet's transactions.
 #[command(group(clap::ArgGroup::new("subject").args(["wallet", "addresses"]).required(true)))]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
     #[command(flatten)]
     wallet: WalletArgs,
-    /// In place of a wallet, its shape: how many addresses it has used
+    /// Simulate a wallet that has used this many addresses, in place of --wallet
     #[arg(long, value_name = "N", value_parser = numbers::narrow::<u32>)]
     addresses: Option<u32>,
-    /// And in how many blocks it has a transaction [default: one for each address]
+    /// The number of blocks in which that wallet has a transaction [default: one for each address]
     #[arg(long, value_name = "N", value_parser = numbers::whole, conflicts_with = "wallet")]
     active_blocks: Option<u64>,
-    /// The height at which the client starts [default: the input's first]
+    /// The height at which the client starts; not with --blocks [default: the input's first]
     #[arg(long, value_name = "HEIGHT", value_parser = numbers::whole, conflicts_with = "blocks")]
     birthday: Option<u64>,
-    /// Unused addresses that the client watches on each branch
+    /// How many unused addresses the client watches past the last used one, on each branch
     #[arg(long, value_name = "N", default_value = "20", value_parser = numbers::at_most::<1_000_000>)]
     gap_limit: u64,
-    /// Also project the cost from the birthday to this height
+    /// Also estimate the cost from the birthday to this height, from the input's average sizes
     #[arg(long, value_name = "HEIGHT", value_parser = numbers::at_most::<100_000_000>)]
     tip: Option<u64>,
     #[command(flatten)]

@@ -30,6 +30,11 @@ const BATCH_SIZE: NonZeroUsize = NonZeroUsize::new(1_000).expect("not zero");
     --cookie-file ~/.bitcoin/.cookie\n\n\
     Example:\n  filterlab bip158 scan tests/node-output/knots/getblock-3.json \\\n    \
     --wallet tests/node-output/knots/descriptor.txt")]
+/// Find a wallet's transactions, coins and balance, as a light client would
+///
+/// The scan tests each block's filter, and looks for the wallet in the blocks that match. It reads
+/// from a node, from blocks in files, or from saved filters. It gives a balance only if it saw the
+/// wallet's whole life.
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
 #[command(mut_args(login_only_at_a_node))]
 pub struct Args {
@@ -42,7 +47,7 @@ pub struct Args {
     /// Only these heights, both ends included: 100:200, 100: or 100, and at a node 100:latest-5
     #[arg(long, value_name = "A:B", value_parser = span)]
     blocks: Option<Span>,
-    /// Start at this height, before which the wallet was never paid; a balance rests on that
+    /// Start at this height, and trust that the wallet was never paid before it; not with --blocks
     #[arg(long, value_name = "HEIGHT", value_parser = numbers::whole, conflicts_with = "blocks")]
     birthday: Option<u64>,
     #[command(flatten)]
@@ -50,12 +55,13 @@ pub struct Args {
     /// Extend each branch past --derive until this many addresses in a row are unused [default: 1000 for a balance, else 20]
     #[arg(long, value_name = "N", value_parser = numbers::narrow::<u32>)]
     gap_limit: Option<u32>,
-    /// Watch only what the file spells out, up to --derive: no implied branch, and no gap limit
+    /// Watch only the branches that the file spells out, and only --derive addresses of each
     #[arg(long, conflicts_with = "gap_limit")]
     exact: bool,
     #[command(flatten)]
     filters: FilterArgs,
-    /// Take the matching blocks from this node, and the filters that --filter-file lacks
+    /// Scan at this node, which supplies the matching blocks and any filters that --filter-file
+    /// lacks
     #[arg(long, value_name = "URL", conflicts_with_all = ["paths", "builtin"])]
     rpc_url: Option<String>,
     #[command(flatten)]

@@ -15,15 +15,20 @@ use crate::inputs::BlockArgs;
     after_help = "Example:\n  filterlab bip158 verify tests/node-output/knots/getblock-3.json \\\n    \
     --filter-file tests/node-output/knots/getblockfilter.json"
 )]
+/// Check the filters that a node or a server gave you against their blocks
+///
+/// For a wrong filter, this lists the scripts that it lacks, and names any known mistake that gives
+/// the same bytes.
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
     #[command(flatten)]
     filters: FilterArgs,
-    /// The filter header of the block before the lowest, to check served headers too
+    /// The filter header of the block before the first, so that the served filter headers are
+    /// checked too
     #[arg(long, value_name = "HEX", value_parser = digest::<FilterHeader>)]
     prev_header: Option<FilterHeader>,
-    /// Fail if any filter or served header is unchecked
+    /// Exit 1 if any filter, or any served filter header, could not be checked
     #[arg(long)]
     strict: bool,
 }

@@ -20,13 +20,19 @@ use filterlab_view::words;
 #[command(after_help = "Example:\n  \
     filterlab bip37 build --elements 3 --fp-rate 0.01 --insert 99108ad8ed9bb6274d3980bab5a85c048f0950c8\n  \
     filterlab bip37 build --wallet tests/node-output/knots/descriptor.txt --profile breadwallet")]
+/// Build the Bloom filter that a wallet would send to a node
+///
+/// This prints only the filter, as a `filterload` payload in hex, so that it can be piped into
+/// `bip37 match` or `bip37 audit`. `--table filter` describes it instead. Without --profile, it is
+/// sized as Bitcoin Core would for the elements given, with --fp-rate 0.0001 and --update all.
 pub struct Args {
     /// An element in wire order: a hash, a public key, a txid or an outpoint (repeat for more)
     #[arg(long, value_name = "HEX")]
     insert: Vec<String>,
     #[command(flatten)]
     wallet: WatchArgs,
-    /// Added to the seed of each hash function. No profile changes it; a real wallet draws its own
+    /// A number that is added to the seed of each hash function. A real wallet picks it at random,
+    /// but no profile does
     #[arg(long, value_name = "T", default_value = "0", value_parser = numbers::narrow::<u32>)]
     tweak: u32,
     #[command(flatten)]
@@ -53,7 +59,8 @@ impl Args {
             context.note("this filter matches everything, so a node would send every transaction");
         } else if built.misses_target {
             context.note(&format!(
-                "the filter's rate is {}, not the target of {}: it has {} for {}, and BIP37 allows 36,000",
+                "the filter's false-positive rate is {}, not the target of {}. It has {} for {}, and BIP37 \
+                 allows at most 36,000 bytes",
                 words::percent(built.filter.fp_from_fill),
                 words::percent(built.target_fp),
                 words::counted(built.filter.bytes.into(), "byte"),

@@ -16,6 +16,7 @@ use crate::context::{Context, Status};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab bip37 test \
     --filter-file tests/node-output/knots/p2p-filterload.hex transaction.hex")]
+/// Say whether a filter matches one raw transaction, and through which element
 pub struct TestArgs {
     #[command(flatten)]
     filter: FilterArgs,
@@ -40,6 +41,7 @@ impl TestArgs {
 #[command(
     after_help = "Example:\n  filterlab bip37 merkleblock tests/node-output/knots/p2p-merkleblock.hex"
 )]
+/// Check the proof in a merkleblock, or in the result of `gettxoutproof`
 pub struct MerkleblockArgs {
     /// The message in hex, or a file that holds it in hex or binary; - is stdin
     #[arg(value_name = "MESSAGE")]

@@ -24,13 +24,13 @@ pub struct ProfileArgs {
     /// The false-positive rate to size the filter for
     #[arg(long, value_name = "P", value_parser = numbers::rate, allow_hyphen_values = true)]
     pub fp_rate: Option<f64>,
-    /// What the node adds to the filter when an output matches
+    /// When the node adds a matching output to the filter, so that its spend matches too
     #[arg(long, value_parser = one_of(UPDATES))]
     update: Option<Update>,
-    /// Whose rounding chooses the bytes and hashes
+    /// Whose way of rounding sets the filter's size and its number of hash functions
     #[arg(long, value_parser = one_of(SIZINGS))]
     sizing: Option<Sizing>,
-    /// Whether each public key goes in beside its hash
+    /// Whether each public key is inserted as well as its hash
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     insert_keys: Option<bool>,
 }

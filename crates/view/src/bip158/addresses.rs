@@ -5,6 +5,7 @@ use filterlab_check::bip158::addresses::{Address, Addresses};
 use super::phrases::script_name;
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
+use crate::words;
 
 impl Listed for Address {
     const KEY: &str = "addresses";
@@ -28,8 +29,19 @@ impl PresentRows for Addresses {
 
     fn document(&self, rows: &Listing<Address>) -> Document {
         let mut document = Document::default();
-        for (number, descriptor) in (1..).zip(&self.descriptors) {
-            document.verbatim(format!("#{number} {descriptor}"));
+        let scripts = words::counted(rows.count(), "script");
+        let branches = match self.descriptors.len() as u64 {
+            0 => String::new(),
+            count => format!(" and follows {} of addresses", words::counted(count, "branch")),
+        };
+        document.paragraph(format!(
+            "A scan of this wallet begins with {scripts}{branches}. Check that the first address \
+             below is one that your wallet shows."
+        ));
+        let numbered =
+            (1..).zip(&self.descriptors).map(|(number, text)| format!("#{number} {text}"));
+        if !self.descriptors.is_empty() {
+            document.verbatim(Vec::from_iter(numbered).join("\n"));
         }
         document.table(rows.table(0));
         document

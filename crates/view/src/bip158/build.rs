@@ -22,6 +22,7 @@ impl PresentRows for Built {
     fn document(&self, rows: &Listing<BuiltFilter>) -> Document {
         let mut document = Document::default();
         let blocks = words::counted(rows.count(), "Bitcoin block");
+        document.paragraph(answer(self, rows.count()));
         document.paragraph(words::origin(self.origin, &blocks)).table(rows.table(0));
         if let Some(only) = rows.kept().next().filter(|_| rows.count() == 1) {
             let header =
@@ -29,18 +30,10 @@ impl PresentRows for Built {
             let filter = const_hex::encode(&only.filter);
             document.verbatim(format!("block   {}\n{header}filter  {filter}", only.hash));
         }
-        let bits = self.bits_per_element.map(|bits| format!(", {bits:.2} bits per element"));
-        let cost = format!(
-            "Filters take {} for {} of blocks{}.",
-            size(self.filter_bytes),
-            size(self.block_bytes),
-            bits.unwrap_or_default()
-        );
         let rest = (rows.count() > 1)
             .then(|| "`--format json` or `csv` gives each hash, filter and header in full.".into());
         let points = [
             unproven(self, rows),
-            Some(cost),
             phrases::prevouts(self.prevouts),
             headers(self, rows.count()),
             rest,
@@ -50,14 +43,30 @@ impl PresentRows for Built {
     }
 }
 
+fn answer(built: &Built, blocks: u64) -> String {
+    let (filters, whole) = (size(built.filter_bytes), size(built.block_bytes));
+    let (sizes, subject) = match blocks {
+        1 => (
+            format!("This block's filter takes {filters}, against {whole} for the block."),
+            "It holds",
+        ),
+        _ => (
+            format!("These blocks' filters take {filters}, against {whole} for the blocks."),
+            "They hold",
+        ),
+    };
+    let each = built.bits_per_element.map(|bits| format!(", at {bits:.2} bits a script"));
+    format!("{sizes} {subject} {}{}.", words::counted(built.n, "script"), each.unwrap_or_default())
+}
+
 fn table(blocks: &[BuiltFilter]) -> Table {
     let two_places = |bits| Cell::Fixed(bits, 2);
     Table::of("blocks", "", blocks)
         .column("hash", "", |row| row.hash.to_string())
         .column("height", "Block", |row| phrases::block_cell(row.height, row.hash))
-        .column("n", "Elements (N)", |row| row.n)
+        .column("n", "Scripts", |row| row.n)
         .column("filter_bytes", "Filter bytes", |row| row.filter_bytes)
-        .column("bits_per_element", "Bits per element", |row| row.bits_per_element.map(two_places))
+        .column("bits_per_element", "Bits per script", |row| row.bits_per_element.map(two_places))
         .column("block_bytes", "Block bytes", |row| row.block_bytes)
         .column("prevouts_source", "Spent scripts", |row| match phrases::prevouts(row.prevouts) {
             Some(_) => Cell::name(row.prevouts_source),
@@ -72,8 +81,8 @@ fn table(blocks: &[BuiltFilter]) -> Table {
 fn unproven(built: &Built, rows: &Listing<BuiltFilter>) -> Option<String> {
     let first = rows.kept().find(|row| !row.proof_of_work)?;
     Some(format!(
-        "Proof of work fails in {}, starting at block {}. Such a header is damaged or made up, and \
-         as it keys the filter, no node would serve that filter.",
+        "Proof of work fails in {}, starting at block {}. Such a block header is damaged or made \
+         up. A filter depends on its block's hash, so no node would serve that filter.",
         words::counted(built.without_proof_of_work, "block"),
         phrases::block_name(first.height, first.hash)
     ))
@@ -81,15 +90,19 @@ fn unproven(built: &Built, rows: &Listing<BuiltFilter>) -> Option<String> {
 
 fn headers(built: &Built, blocks: u64) -> Option<String> {
     let Some(LastHeader { height, block, header }) = built.last_header else {
-        return Some("A filter header needs the one before it: give --prev-header.".into());
+        return Some(
+            "No filter header was computed, since each needs the one before it. Give that with \
+             --prev-header."
+                .into(),
+        );
     };
     let name = phrases::block_name(height, block);
-    let reached = format!("The header chain reaches {header} at block {name}.");
+    let reached = format!("The last filter header is that of block {name}: {header}.");
     match (blocks, built.without_header) {
         (1, _) => None,
         (_, 0) => Some(reached),
         (_, unlinked) => Some(format!(
-            "{reached} A gap leaves {} without one.",
+            "{reached} Missing blocks break the chain of headers, which leaves {} without one.",
             words::counted(unlinked, "block")
         )),
     }

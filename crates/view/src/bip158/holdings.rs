@@ -18,7 +18,7 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
     let transactions = length(holdings.transactions.as_ref().map(Vec::len), "transaction");
     let (Some(sats), Some(last)) = (holdings.balance_sats, holdings.last_block) else {
         let found = match holdings.transactions {
-            Some(_) => format!("The scan found {transactions} of the wallet's."),
+            Some(_) => format!("The scan found {transactions} of this wallet."),
             None => {
                 let matches = words::counted(scan.matched.total(), "block");
                 format!("The wallet may have transactions in {matches}.")
@@ -28,7 +28,8 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
         return format!("{found} It gives no balance, because {}", why.unwrap_or_default());
     };
     let mut answer = format!(
-        "The balance at block {} is {} ({} sats), in {coins}, after {transactions}.",
+        "The balance at block {} is {} ({} sats), in {coins}. The scan found {transactions} of \
+         this wallet.",
         last.height,
         in_bitcoin(sats),
         words::count(sats)
@@ -40,8 +41,9 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
         answer += " Your files end at that block, and cannot show whether the chain has gone on.";
     }
     if let Some(birthday @ 2..) = holdings.birthday {
-        answer +=
-            &format!(" The balance takes your word that nothing came before block {birthday}.");
+        answer += &format!(
+            " The balance assumes, as --birthday says, that the wallet was never paid before block {birthday}."
+        );
         if holdings.transactions.as_ref().is_some_and(Vec::is_empty) {
             answer += " Nothing was found after it either, so check that height.";
         }
@@ -51,9 +53,9 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
 
 fn why_no_balance(reason: NoBalance) -> &'static str {
     match reason {
-        NoBalance::BlocksAbsent => "it lacks blocks that match.",
+        NoBalance::BlocksAbsent => "blocks whose filters match are not in its input.",
         NoBalance::Unplaced => {
-            "nothing shows that its input is one whole chain. --rpc-url or --headers would."
+            "nothing shows that its input is one whole chain. --rpc-url would show that, or --headers from the first block to the last."
         }
         NoBalance::StartsLate => {
             "the wallet may be older than the first block scanned. If it is not, say so with \
@@ -76,6 +78,7 @@ fn in_bitcoin(sats: u64) -> String {
     format!("{}.{:08} BTC", sats / SATS_PER_BITCOIN, sats % SATS_PER_BITCOIN)
 }
 
+/// The coins, the mining rewards that cannot be spent yet, and the transactions.
 pub(super) fn tables(WalletScan { holdings, .. }: &WalletScan) -> [Table; 3] {
     let title = match holdings.balance_sats {
         Some(_) => "Coins",
@@ -84,7 +87,7 @@ pub(super) fn tables(WalletScan { holdings, .. }: &WalletScan) -> [Table; 3] {
     let immature = holdings.immature_coins.as_deref().unwrap_or_default();
     [
         coins("coins", title, holdings.coins.as_deref().unwrap_or_default()),
-        Table { rows_shown: 0, ..coins("immature_coins", "Mined too recently to spend", immature) },
+        coins("immature_coins", "Mined too recently to spend", immature),
         transactions(holdings.transactions.as_deref().unwrap_or_default()),
     ]
 }
@@ -93,7 +96,7 @@ fn coins(name: &'static str, title: &str, rows: &[Coin]) -> Table {
     Table::of(name, title, rows)
         .column("height", "Block", |coin| coin.height.map(Cell::Id))
         .column("txid", "Transaction", |coin| coin.txid.to_string())
-        .column("vout", "Output", |coin| Cell::Id(coin.vout.into()))
+        .column("vout", "Output no.", |coin| Cell::Id(coin.vout.into()))
         .column("sats", "Sats", |coin| coin.sats)
         .column("address", "Address", |coin| script_name(&coin.script))
         .column("coinbase", "", |coin| coin.coinbase)

@@ -27,19 +27,33 @@ pub fn size(bytes: u64) -> String {
     words::bytes(bytes as f64)
 }
 
-/// Where the spent scripts came from, if there were any.
+/// `1 is right`, `2 are right`. Nothing for a count of 0.
+pub fn so_many_are(count: u64, what: &str) -> Option<String> {
+    let verb = if count == 1 { "is" } else { "are" };
+    (count > 0).then(|| format!("{} {verb} {what}", words::count(count)))
+}
+
+/// Explains what spent scripts are and where these came from, if there were any.
 pub fn prevouts(counts: PrevoutCounts) -> Option<String> {
-    let parts = [
-        (counts.recorded, "recorded"),
-        (counts.earlier_outputs, "found among earlier outputs"),
-        (
+    let sources = [
+        so_many_are(counts.recorded, "recorded in the input"),
+        so_many_are(counts.earlier_outputs, "found among earlier outputs"),
+        so_many_are(counts.unknown, "unknown"),
+        so_many_are(
             counts.derived,
-            "derived from their spends (an inference that a crafted spend could fool)",
+            "derived from the spend itself, which a crafted spend can fool",
         ),
-        (counts.unknown, "unknown"),
     ];
-    let present = parts.into_iter().filter(|&(count, _)| count > 0);
-    let parts: Vec<_> =
-        present.map(|(count, how)| format!("{} {how}", words::count(count))).collect();
-    (!parts.is_empty()).then(|| format!("Spent scripts: {}.", parts.join(", ")))
+    let sources = words::listed(sources.into_iter().flatten());
+    (!sources.is_empty()).then(|| {
+        format!(
+            "A filter also covers the scripts that its block spends, which are not in the block. \
+             Of these spent scripts, {sources}."
+        )
+    })
+}
+
+/// Whether a result may rest on spent scripts that are wrong or missing.
+pub fn are_in_doubt(counts: PrevoutCounts) -> bool {
+    counts.derived + counts.unknown > 0
 }

@@ -2,94 +2,143 @@
 
 use filterlab_check::bip158::restore::{Cost, Fetches, Restore};
 
-use super::{phrases, scan, watched};
+use super::phrases::{self, size};
+use super::{scan, watched};
 use crate::document::{Cell, Document, Present, Table};
 use crate::words;
 
 impl Present for Restore {
     fn document(&self) -> Document {
         let mut document = Document::default();
-        let (filters, gap) = (words::counted(self.scan.filters, "filter"), self.gap_limit);
-        if let Some(answer) = missed(self) {
-            document.paragraph(answer);
+        if let Some(failure) = missed(self) {
+            document.paragraph(failure);
         }
+        document.paragraph(answer(self));
         document.paragraph(format!(
-            "{} With a gap limit of {gap}, the client ends up watching {}{}.",
-            words::origin(self.scan.origin, &filters),
+            "{} The client watches {} unused addresses past the last used one on each branch \
+             (--gap-limit), and so ends up with {}.{}",
+            words::origin(self.scan.origin, &words::counted(self.scan.filters, "filter")),
+            words::count(self.gap_limit.into()),
             words::counted(self.scripts, "script"),
-            if self.simulated { ", for which random ones stand in" } else { "" }
+            if self.simulated { " The wallet is simulated, with random scripts." } else { "" }
         ));
-        let mut rows = vec![("counted", &self.counted)];
-        rows.extend(self.projected.as_ref().map(|cost| ("projected", cost)));
-        document.table(table(&rows));
+        let mut columns =
+            vec![Basis { key: "counted", heading: "In the input", cost: &self.counted }];
+        columns.extend(self.projected.as_ref().map(|cost| Basis {
+            key: "projected",
+            heading: "Projected",
+            cost,
+        }));
+        document.table(table(&columns));
         let title = "Blocks in which this client misses something of the wallet's";
         document.table(scan::table("missed_blocks", title, &self.missed_blocks));
-        let points = [
-            scan::heights(&self.scan),
-            uncovered(self),
-            projection(self),
-            scan::wrong_filters(&self.scan),
-            unconfirmed(self),
-        ];
-        let model = "The client keeps the filters and blocks that it has, and passes over the \
-                     filters again whenever it has found new addresses to watch.";
-        document.list(points.into_iter().flatten().chain([model.into()]));
-        if !self.simulated {
-            document.paragraph("To find what the client misses, more than its window was scanned.");
-            watched::describe(&self.scan, self.birthday, &mut document);
-        }
+        let points =
+            [scan::wrong_filters(&self.scan), uncovered(self), projection(self), unconfirmed(self)];
+        document.list(points.into_iter().flatten());
+        document.details("how the client behaves and what was scanned", |details| {
+            details.paragraph(
+                "The client keeps the filters and blocks that it has downloaded. It goes through \
+                 the filters again whenever it has found new addresses to watch.",
+            );
+            if !self.simulated {
+                details.paragraph(
+                    "To learn what the client misses, the scan watched more addresses than the \
+                     client does.",
+                );
+                watched::describe(&self.scan, details);
+            }
+        });
         document
     }
 }
 
-fn table(rows: &[(&str, &Cost)]) -> Table {
+/// The download, from the projection if there is one.
+fn answer(restore: &Restore) -> String {
+    let cost = restore.projected.as_ref().unwrap_or(&restore.counted);
+    let (blocks, filters) = (words::counted(cost.filters, "block"), size(cost.filter_bytes));
+    let (verb, caveat) = match restore.projected {
+        Some(_) => ("would download about", " That is a projection from the input."),
+        None => ("downloads", ""),
+    };
+    let amount = match cost.download_bytes {
+        Some(total) => format!(
+            "{}: {filters} of filters and {} of blocks",
+            size(total),
+            size(total - cost.filter_bytes)
+        ),
+        None => format!("{filters} of filters, and some blocks whose size the input does not give"),
+    };
+    format!("To restore this wallet over {blocks}, a light client {verb} {amount}.{caveat}")
+}
+
+/// One column of the table: the cost as it was counted, or as it is projected.
+struct Basis<'a> {
+    key: &'static str,
+    heading: &'static str,
+    cost: &'a Cost,
+}
+
+fn table(rows: &[Basis]) -> Table {
     let size = |bytes: Option<u64>| bytes.map(|bytes| Cell::Bytes(bytes as f64));
+    let has_unconfirmed = rows.iter().any(|row| row.cost.unconfirmed.blocks > 0.0);
+    let if_unconfirmed = |heading| if has_unconfirmed { heading } else { "" };
     let blocks = |fetches: Fetches| match fetches.blocks.fract() {
         0.0 => Cell::Count(fetches.blocks as u64),
         _ => Cell::Number(fetches.blocks),
     };
     Table::of("cost", "", rows)
-        .column("basis", "Cost", |row| row.0)
-        .column("filters", "Filters", |row| row.1.filters)
-        .column("filter_bytes", "  their bytes", |row| size(Some(row.1.filter_bytes)))
-        .column("right_blocks", "Blocks fetched rightly", |row| row.1.right.map(blocks))
-        .column("right_bytes", "  their bytes", |row| {
-            size(row.1.right.and_then(|right| right.bytes))
+        .column("basis", "Cost", |row| Cell::from(row.key).worded(row.heading))
+        .column("filters", "Filters", |row| row.cost.filters)
+        .column("filter_bytes", "  their size", |row| size(Some(row.cost.filter_bytes)))
+        .column("right_blocks", "Blocks with the wallet's transactions", |row| {
+            row.cost.right.map(blocks)
         })
-        .column("wrong_blocks", "Blocks fetched wrongly", |row| blocks(row.1.wrong))
-        .column("wrong_bytes", "  their bytes", |row| size(row.1.wrong.bytes))
-        .column("unconfirmed_blocks", "Blocks fetched, unconfirmed", |row| {
-            blocks(row.1.unconfirmed)
+        .column("right_bytes", "  their size", |row| {
+            size(row.cost.right.and_then(|right| right.bytes))
         })
-        .column("unconfirmed_bytes", "  their bytes", |row| size(row.1.unconfirmed.bytes))
-        .column("passes", "Passes over the filters", |row| row.1.passes)
-        .column("download_bytes", "Download", |row| size(row.1.download_bytes))
+        .column("wrong_blocks", "Blocks that match by chance", |row| blocks(row.cost.wrong))
+        .column("wrong_bytes", "  their size", |row| size(row.cost.wrong.bytes))
+        .column("unconfirmed_blocks", if_unconfirmed("Blocks that may be either"), |row| {
+            blocks(row.cost.unconfirmed)
+        })
+        .column("unconfirmed_bytes", if_unconfirmed("  their size"), |row| {
+            size(row.cost.unconfirmed.bytes)
+        })
+        .column("passes", "Passes over the filters", |row| row.cost.passes)
+        .column("download_bytes", "Total download", |row| size(row.cost.download_bytes))
         .transposed()
         .into()
 }
 
+/// Which heights the counts cover.
 fn uncovered(restore: &Restore) -> Option<String> {
     let Some(heights) = &restore.scan.heights else {
         let filters = words::counted(restore.scan.filters_without_height, "filter");
-        return Some(format!("The height is unknown for {filters}, counted all the same."));
+        return Some(format!("The counts include {filters} whose height is unknown."));
     };
-    let birthday = restore.birthday.filter(|&birthday| birthday < heights.first)?;
-    Some(format!(
-        "The input starts after the birthday, {birthday}, so the counts leave out the blocks \
-         before {}; --tip projects over them.",
-        heights.first
-    ))
+    let is_projected =
+        restore.projected.as_ref().is_some_and(|all| all.filters > restore.scan.filters);
+    let late = restore.birthday.filter(|&birthday| birthday < heights.first).map(|birthday| {
+        let remedy = match is_projected {
+            true => "The projection starts there.",
+            false => "--tip would project the cost from there.",
+        };
+        format!(" The wallet's birthday is earlier, at {birthday}. {remedy}")
+    });
+    Some(scan::heights(&restore.scan)? + &late.unwrap_or_default())
 }
 
 fn projection(restore: &Restore) -> Option<String> {
     let wallet = match restore.simulated {
-        true => "the wallet's blocks to be as stated, and its addresses to be used in order",
-        false => "the wallet to have no blocks but those counted",
+        true => {
+            "uses its addresses in order, in as many blocks as --active-blocks says (by default, one each)"
+        }
+        false => "has no transactions but those in the input",
     };
     restore.projected.as_ref().map(|_| {
         format!(
-            "The projection takes every block to be like the input's mean, and {wallet}. Its wrong \
-             fetches are derived from the filters' rate."
+            "The projection assumes that every block and filter has the input's average size, and \
+             that the wallet {wallet}. Its matches by chance follow from BIP158's false-positive rate."
         )
     })
 }
@@ -111,13 +160,18 @@ fn missed(restore: &Restore) -> Option<String> {
 fn unconfirmed(restore: &Restore) -> Option<String> {
     let follows = match restore.counted.passes {
         Some(_) => {
-            "Each is taken for a use of its address, and what the gap limit misses is not known."
+            "Each such match is counted as a use of its address, and what the gap limit misses is \
+             not known."
         }
-        None => "Over so many filters chance gives too many to follow, so the counts are a floor.",
+        None => {
+            "Over so many filters, too many match by chance for the client's addresses to be \
+             followed, so the real cost may be higher."
+        }
     };
     (restore.counted.unconfirmed.blocks > 0.0).then(|| {
         format!(
-            "A match is unconfirmed without its block and that block's spent scripts. {follows}"
+            "Without its block and the scripts that the block spends, a match may be real or by \
+             chance. {follows}"
         )
     })
 }

@@ -1,6 +1,6 @@
 //! The sentences and tables of a scan.
 
-use super::phrases::{self, size};
+use super::phrases::{self, size, so_many_are};
 use super::{holdings, watched};
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
@@ -21,39 +21,48 @@ impl PresentRows for WalletScan {
 
     fn document(&self, rows: &Listing<Match>) -> Document {
         let (mut document, scan) = (Document::default(), &self.scan);
-        let scripts = words::counted(scan.wallet_scripts, "script");
         document.paragraph(holdings::answer(self));
-        document.paragraph(format!("{} The wallet has {scripts}.", input(scan)));
-        // Beside a balance the matches are only the way there, and over mainnet nearly all false.
+        let coverage = [Some(input(scan)), heights(scan), Some(watched::summary(scan))];
+        document.paragraph(Vec::from_iter(coverage.into_iter().flatten()).join(" "));
+
+        // The coins support a balance. Without one, the matches say where to look next.
+        let [coins, immature, transactions] = holdings::tables(self);
         let balanced_at = self.holdings.balance_sats.and(self.holdings.last_block);
-        let matches = rows.table(0);
-        document.table(if balanced_at.is_some() {
-            Table { rows_shown: 0, ..matches }
+        if let Some(last) = balanced_at {
+            document.details("the matching blocks", |details| {
+                details.paragraph(format!("The balance is that of block {}.", last.hash));
+                details.paragraph(found(scan)).table(rows.table(0));
+            });
+            document.table(coins);
         } else {
-            matches
-        });
-        for table in holdings::tables(self) {
-            document.table(table);
+            document.paragraph(found(scan)).table(rows.table(0));
+            document.details("the unspent outputs", |details| {
+                details.table(coins);
+            });
         }
-        let wrong = "Blocks of the wallet's that their filters, being wrong, hide";
+        document.details("the transactions", |details| {
+            details.table(immature).table(transactions);
+        });
+
+        let wrong = "Blocks in which a wrong filter hides something of the wallet's";
         document.table(table("missed", wrong, &scan.missed));
-        let disputed = "Blocks that seem to spend from the wallet, which their saved filters deny";
+        let disputed = "Blocks that seem to spend from the wallet, though their filters say no";
         document.table(table("disputed", disputed, &scan.disputed));
-        watched::describe(scan, self.holdings.birthday, &mut document);
-        let points = [
-            Some(
-                found(scan)
-                    + if balanced_at.is_some() { " `--table matches` lists them." } else { "" },
-            ),
-            heights(scan),
-            balanced_at.map(|last| format!("Its last block is {}.", last.hash)),
-            stale(scan),
-            Some(download(scan)),
-            Some(false_matches(scan)),
-            phrases::prevouts(scan.prevouts),
+        let (prevouts, in_doubt) =
+            (phrases::prevouts(scan.prevouts), phrases::are_in_doubt(scan.prevouts));
+        let caveats = [
             wrong_filters(scan),
+            watched::limits(scan, self.holdings.birthday),
+            stale(scan),
+            prevouts.clone().filter(|_| in_doubt),
         ];
-        document.list(points.into_iter().flatten());
+        document.list(caveats.into_iter().flatten());
+
+        document.details("the addresses watched", |details| watched::describe(scan, details));
+        document.details("what a light client would download", |details| {
+            let points = [download(scan), false_matches(scan)];
+            details.list(points.into_iter().chain(prevouts.filter(|_| !in_doubt)));
+        });
         document
     }
 }
@@ -67,7 +76,13 @@ fn input(scan: &Scanned) -> String {
         }
         0 => words::origin(scan.origin, &alone),
         at_hand if at_hand == scan.filters => words::origin(scan.origin, &blocks),
-        _ => format!("{} And {alone} alone.", words::origin(scan.origin, &blocks)),
+        _ => {
+            let filters = words::counted(scan.filters - scan.blocks_at_hand, "other block");
+            format!(
+                "{} There are only saved filters for {filters}.",
+                words::origin(scan.origin, &blocks)
+            )
+        }
     }
 }
 
@@ -84,7 +99,7 @@ pub(super) fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
             })
         })
         .column("approximate", "", |row| row.approximate)
-        .column("block_bytes", "Bytes", |row| row.block_bytes)
+        .column("block_bytes", "Block bytes", |row| row.block_bytes)
         .column("scripts", "Wallet's scripts", |row| {
             let names: Vec<_> = row.scripts.iter().map(phrases::script_name).collect();
             let all = Cell::from(names.join(" "));
@@ -101,19 +116,24 @@ pub(super) fn table(name: &'static str, title: &str, rows: &[Match]) -> Table {
 
 fn found(scan: &Scanned) -> String {
     let MatchCounts { real, false_positives, unconfirmed } = scan.matched;
-    let kinds = [
-        (real, "real"),
-        (false_positives, "false"),
-        (unconfirmed, "that this input cannot confirm"),
-    ];
-    let kinds = kinds.into_iter().filter(|&(count, _)| count > 0);
-    let kinds: Vec<_> =
-        kinds.map(|(count, word)| format!("{} {word}", words::count(count))).collect();
     let (matches, filters) =
         (words::count(scan.matched.total()), words::counted(scan.filters, "filter"));
+    let matched = format!("{matches} of {filters} matched the wallet.");
+    let kinds = [
+        so_many_are(real, "real"),
+        so_many_are(false_positives, "false"),
+        so_many_are(unconfirmed, "unknown"),
+    ];
+    let kinds = words::listed(kinds.into_iter().flatten());
+    let why = match unconfirmed {
+        0 => "",
+        _ => " A match is unknown if the input lacks its block, or a script that the block spends.",
+    };
     match kinds.is_empty() {
-        true => format!("0 of {filters} matched."),
-        false => format!("{matches} of {filters} matched: {}.", kinds.join(", ")),
+        true => matched,
+        false => {
+            format!("{matched} A filter can match by chance, and of these matches {kinds}.{why}")
+        }
     }
 }
 
@@ -127,17 +147,17 @@ fn download(scan: &Scanned) -> String {
         };
         return format!(
             "A light client would download {filters} of filters{known} and the matching blocks \
-             that are not at hand."
+             that are not in the input."
         );
     };
     let mut sentence = format!(
-        "A light client would download {}: {filters} of filters and {blocks} of blocks, {} of \
-         that for false matches.",
+        "A light client would download {}: {filters} of filters and {blocks} of blocks. False \
+         matches account for {} of that.",
         size(total),
         size(scan.false_block_bytes)
     );
     if scan.blocks_at_hand == scan.filters {
-        sentence += &format!(" All the blocks come to {}.", size(scan.block_bytes));
+        sentence += &format!(" Downloading every block would take {}.", size(scan.block_bytes));
     }
     sentence
 }
@@ -145,10 +165,11 @@ fn download(scan: &Scanned) -> String {
 fn false_matches(scan: &Scanned) -> String {
     let counted = scan.fp_measured.map(|rate| {
         let (hits, trials) = (words::count(rate.hits), words::count(rate.trials));
-        format!("; counted here, {hits} of {trials}, {}", words::rate_with_interval(&rate))
+        format!(" Here, {hits} of {trials} such blocks did.")
     });
     format!(
-        "A block with nothing of the wallet's matches with a derived chance of {}{}.",
+        "By BIP158's formula, a block that holds nothing of this wallet's matches with a chance of \
+         {}.{}",
         words::percent(scan.predicted_fp),
         counted.unwrap_or_default()
     )
@@ -157,13 +178,16 @@ fn false_matches(scan: &Scanned) -> String {
 fn stale(scan: &Scanned) -> Option<String> {
     let left_out = match scan.stale_filters? {
         0 => String::new(),
-        count => format!("Left out as stale: {}. ", words::counted(count, "filter")),
+        count => format!(
+            "The scan left out {} whose block a reorg undid. ",
+            words::counted(count, "filter")
+        ),
     };
     let unplaced = match scan.filters_without_height {
         0 => String::new(),
         count => format!(
-            "The height is unknown for {}, and a node's index also keeps blocks that a reorg \
-             undid. --headers up to the node's tip tells them apart.",
+            "The height is unknown for {}. A node's index also keeps the filters of blocks that a \
+             reorg undid, and only --headers for the whole chain can tell those apart.",
             words::counted(count, "filter")
         ),
     };
@@ -182,6 +206,7 @@ pub(super) fn heights(scan: &Scanned) -> Option<String> {
     })
 }
 
+/// The warning about filters that their blocks show to be wrong, if there are any.
 pub fn wrong_filters(scan: &Scanned) -> Option<String> {
     let Some(first) = scan.wrong_filters.first() else {
         let hidden = scan.missed.first()?;
@@ -192,8 +217,8 @@ pub fn wrong_filters(scan: &Scanned) -> Option<String> {
         ));
     };
     Some(format!(
-        "Wrong, or another block's: {}. That of block {} lacks {} among the block's own outputs; \
-         `bip158 verify` tells more.",
+        "The scan met {} that must be wrong, or another block's. The filter of block {} lacks {} \
+         among the block's own outputs. `bip158 verify` tells more.",
         words::counted(scan.wrong_filters.len() as u64, "filter"),
         phrases::block_name(first.height, first.hash),
         words::counted(first.missing_count, "script")

@@ -1,6 +1,6 @@
 //! The sentences and tables of the verdicts on served filters.
 
-use super::phrases;
+use super::phrases::{self, so_many_are};
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
@@ -8,7 +8,9 @@ use filterlab_chain::bitcoin::PrevoutSource;
 use filterlab_check::Verdict;
 use filterlab_check::bip158::verify::{FilterVerdict, Verified};
 
+/// The most filters whose faults a page explains.
 const EXPLAINED: usize = 10;
+/// The most missing scripts that it lists.
 const MISSING_SHOWN: usize = 20;
 
 impl Listed for FilterVerdict {
@@ -26,27 +28,53 @@ impl PresentRows for Verified {
 
     fn document(&self, rows: &Listing<FilterVerdict>) -> Document {
         let mut document = Document::default();
+        let header_alone = rows.kept().next().is_some_and(|row| row.filter != Verdict::Mismatch);
+        document.paragraph(answer(self, header_alone));
+        document.list(rows.kept().take(EXPLAINED).map(explanation));
         let filters = words::counted(rows.count(), "served filter");
         document.paragraph(words::origin(self.origin, &format!("the blocks for {filters}")));
         document.table(rows.table(0)).table(rows.table(1));
-        document.list(rows.kept().take(EXPLAINED).map(explanation));
-        let [matched, mismatched, unchecked] =
-            [self.matched, self.mismatched, self.unchecked].map(words::count);
-        let mut summary = format!("{matched} match, {mismatched} mismatch, {unchecked} unchecked.");
-        if self.blocks_without_filter > 0 {
+        let without_filter = (self.blocks_without_filter > 0).then(|| {
             let blocks = words::counted(self.blocks_without_filter, "other block");
-            summary += &format!(" No filter was given for {blocks}.");
-        }
-        if self.unchecked_headers > 0 {
-            let headers = words::counted(self.unchecked_headers, "served header");
-            summary += &format!(" That leaves out {headers} that could not be checked.");
-        }
-        if self.lacks_a_header {
-            summary += " A header is checked only if it was served and the one before it is known \
-                        (--prev-header).";
-        }
-        document.paragraph(summary);
+            format!("No filter was given for {blocks}.")
+        });
+        let headers = self.lacks_a_header.then(|| {
+            "A filter header is checked only if it was served with its filter, and the header \
+             before it is known. --prev-header gives the first."
+                .into()
+        });
+        document.list(without_filter.into_iter().chain(headers));
         document
+    }
+}
+
+/// `header_alone` says that the first filter to fail does so only by its header.
+fn answer(verified: &Verified, header_alone: bool) -> String {
+    let &Verified { matched, mismatched, unchecked, .. } = verified;
+    let verdict = match (matched, mismatched, unchecked) {
+        (1, 0, 0) => "The served filter is right for its block.".into(),
+        (0, 1, 0) if header_alone => "The served filter header is wrong.".into(),
+        (0, 1, 0) => "The served filter is wrong.".into(),
+        (_, 0, 0) => {
+            format!("All {} served filters are right for their blocks.", words::count(matched))
+        }
+        _ => {
+            let outcomes = [
+                so_many_are(mismatched, "wrong"),
+                (unchecked > 0)
+                    .then(|| format!("{} could not be checked", words::count(unchecked))),
+                so_many_are(matched, "right"),
+            ];
+            let filters = words::counted(matched + mismatched + unchecked, "served filter");
+            format!("Of {filters}, {}.", words::listed(outcomes.into_iter().flatten()))
+        }
+    };
+    match verified.unchecked_headers {
+        0 => verdict,
+        count => format!(
+            "{verdict} {} could not be checked.",
+            words::counted(count, "served filter header")
+        ),
     }
 }
 
@@ -56,10 +84,10 @@ fn table(blocks: &[FilterVerdict]) -> Table {
         .column("height", "Block", |row| phrases::block_cell(row.height, row.hash))
         .column("filter", "Filter", |row| Cell::name(row.filter))
         .column("header", "Header", |row| Cell::name(row.header))
-        .column("served_n", "N served", |row| row.served_n)
-        .column("expected_n", "N expected", |row| row.expected_n)
-        .column("missing_count", "Missing", |row| row.served_n.map(|_| row.missing_count))
-        .column("extra_count", "Extra", |row| row.served_n.map(|_| row.extra_count))
+        .column("served_n", "Values", |row| row.served_n)
+        .column("expected_n", "Block's scripts", |row| row.expected_n)
+        .column("missing_count", "Missing scripts", |row| row.served_n.map(|_| row.missing_count))
+        .column("extra_count", "Extra values", |row| row.served_n.map(|_| row.extra_count))
         .column("prevouts_source", "Spent scripts", |row| Cell::name(row.prevouts_source))
         .into()
 }
@@ -78,6 +106,7 @@ fn missing_table(blocks: &[FilterVerdict]) -> Table {
         .into()
 }
 
+/// A sentence on why a filter is wrong, or could not be checked.
 pub fn explanation(row: &FilterVerdict) -> String {
     let mut faults = Vec::from_iter(row.reason.clone());
     if let (Verdict::Unchecked, Some(first)) = (row.filter, row.missing.first()) {

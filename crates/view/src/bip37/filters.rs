@@ -12,13 +12,13 @@ pub fn describe<Row>(
         .column("bytes", "Bytes", |row| u64::from(filter(row).bytes))
         .column("hashes", "Hashes", |row| u64::from(filter(row).hashes))
         .column("tweak", "Tweak", |row| Cell::Id(filter(row).tweak.into()))
-        .column("update", "Update", |row| filter(row).update)
-        .column("fill", "Fill", |row| Cell::Percent(filter(row).fill))
-        .column("fp_from_fill", "Rate from fill", |row| Cell::Percent(filter(row).fp_from_fill))
+        .column("update", "Update mode", |row| filter(row).update)
+        .column("fill", "Bits set", |row| Cell::Percent(filter(row).fill))
+        .column("fp_from_fill", "False positives", |row| Cell::Percent(filter(row).fp_from_fill))
         .column("estimated_elements", "Elements, estimated", |row| {
             filter(row).estimated_elements.map(Cell::Number)
         })
-        .column("fits_profiles", "Fits", |row| {
+        .column("fits_profiles", "Fits profiles", |row| {
             Some(filter(row).fits_profiles.join(" ")).filter(|names| !names.is_empty())
         })
 }

@@ -1,6 +1,6 @@
 //! The sentences and tables of matched blocks.
 
-use super::filters::{self};
+use super::filters;
 use crate::document::{Cell, Document, Table};
 use crate::listing::{Listed, Listing, PresentRows};
 use crate::words;
@@ -22,24 +22,30 @@ impl PresentRows for MatchSummary {
     fn document(&self, rows: &Listing<MatchedBlock>) -> Document {
         let states = [("as_sent", &self.filter), ("afterwards", &self.filter_after)];
         let mut document = Document::default();
-        document
-            .paragraph(words::origin(self.origin, &words::counted(rows.count(), "Bitcoin block")))
-            .table(rows.table(0))
-            .table(rows.table(1))
-            .table(filters::describe(
-                Table::of("filter", "", &states)
-                    .column("state", "Filter", |state| Cell::name(state.0)),
-                |state| state.1,
-            ));
         let matched = words::counted(self.matched_transactions, "transaction");
         let bytes = words::bytes(self.download_bytes as f64);
-        let summary = format!("The client would download {matched}, {bytes} with the proofs.");
-        match rows.kept().next().filter(|_| rows.count() == 1) {
-            Some(only) => document
-                .paragraph(format!("{summary} The merkleblock:"))
-                .verbatim(&only.merkleblock),
-            _ => document.paragraph(format!("{summary} `--format json` has each merkleblock.")),
-        };
+        document.paragraph(format!(
+            "A node would send {matched} for this filter. The client would download {bytes} in \
+             all, which includes a proof, called a merkleblock, for each block."
+        ));
+        document
+            .paragraph(words::origin(self.origin, &words::counted(rows.count(), "Bitcoin block")));
+        document.details("each block's download", |details| {
+            details.table(rows.table(0));
+            match rows.kept().next().filter(|_| rows.count() == 1) {
+                Some(only) => {
+                    details.paragraph("This is the merkleblock:").verbatim(&only.merkleblock)
+                }
+                None => details.paragraph("`--format json` has each merkleblock."),
+            };
+        });
+        document.table(rows.table(1));
+        document.details("the state of the filter", |details| {
+            let table =
+                Table::of("filter", "The filter, before and after the node's updates", &states)
+                    .column("state", "Filter", |state| Cell::name(state.0));
+            details.table(filters::describe(table, |state| state.1));
+        });
         document
     }
 }
@@ -47,8 +53,8 @@ impl PresentRows for MatchSummary {
 fn blocks(rows: &[MatchedBlock]) -> Table {
     Table::of("blocks", "", rows)
         .column("height", "Height", |block| block.height.map(Cell::Id))
-        .column("hash", "Block", |block| block.hash.to_string())
-        .column("matched", "Matched", |block| block.txids.len() as u64)
+        .column("hash", "Block hash", |block| block.hash.to_string())
+        .column("matched", "Transactions", |block| block.txids.len() as u64)
         .column("download_bytes", "Download", |block| Cell::Bytes(block.download_bytes as f64))
         .column("merkleblock", "", |block| &*block.merkleblock)
         .into()

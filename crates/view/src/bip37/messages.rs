@@ -12,23 +12,24 @@ impl Present for TestedTransaction {
             self.elements.iter().filter(move |e| e.in_filter && e.part.is_tested() == tested)
         };
         let mut document = Document::default();
-        let by = held(true)
-            .next()
-            .map(|first| format!(", first by {}", name(first)))
-            .unwrap_or_default();
+        let because =
+            held(true).next().map(|first| format!(", because the filter holds {}", name(first)));
         document.paragraph(match self.matched {
             true if self.matches_everything => {
-                format!("{} matches, as this filter matches everything.", self.txid)
+                "A node would send this transaction, because the filter matches everything.".into()
             }
-            true => format!("{} matches{by}.", self.txid),
-            false => format!("{} does not match, so a node would not send it.", self.txid),
+            true => format!("A node would send this transaction{}.", because.unwrap_or_default()),
+            false => "A node would not send this transaction, because the filter holds none of \
+                      the elements that a node tests."
+                .into(),
         });
+        document.paragraph(format!("The transaction is {}.", self.txid));
         document.table(
             Table::of("elements", "", &self.elements)
                 .column("part", "Element", |row| Cell::name(row.part))
-                .column("index", "Of", |row| row.index.map(Cell::Id))
+                .column("index", "Input/output", |row| row.index.map(Cell::Id))
                 .column("in_filter", "In filter", |row| row.in_filter)
-                .column("data", "Bytes as hashed", |row| match row.data.len() {
+                .column("data", "Bytes, as they are hashed", |row| match row.data.len() {
                     0..=72 => Cell::from(&*row.data),
                     _ => Cell::from(&*row.data).worded(format!("{:.70}..", row.data)),
                 }),
@@ -36,11 +37,15 @@ impl Present for TestedTransaction {
         let untested = held(false)
             .next()
             .map(|first| format!("The filter holds {}, which no node tests.", name(first)));
-        let updated = self
-            .updated
-            .then(|| "The node adds the outpoints of matching outputs to its filter.".into());
+        let updated = self.updated.then(|| {
+            "The node then adds the matching outputs to its copy of the filter, so that the \
+             transactions which spend them match too."
+                .into()
+        });
         let earlier = (!self.matched).then(|| {
-            "This is the filter as loaded. A node may since have added the outpoint of an earlier match.".into()
+            "This tests the filter as it was loaded. A node's copy may have grown since, by the \
+             outputs of earlier matches."
+                .into()
         });
         document.list([untested, updated, earlier].into_iter().flatten());
         document
@@ -62,25 +67,34 @@ fn name(element: &Element) -> String {
 impl Present for Proof {
     fn document(&self) -> Document {
         let mut document = Document::default();
+        let proved = words::counted(self.matches.len() as u64, "transaction");
+        document.paragraph(match (&self.reason, self.proof_of_work) {
+            (Some(reason), _) => format!("This merkleblock proves nothing: {reason}."),
+            (None, true) => format!(
+                "This merkleblock is valid. It proves that its block holds {proved}, and the \
+                 block's header meets its own proof-of-work target."
+            ),
+            (None, false) => format!(
+                "This merkleblock cannot be trusted, although its proof of {proved} fits the header."
+            ),
+        });
+        if !self.proof_of_work {
+            document.paragraph(
+                "The block's header misses its own proof-of-work target, so it is damaged or made up.",
+            );
+        }
         let stated = words::counted(self.transactions, "transaction");
-        document.paragraph(format!("Block {}, said to hold {stated}.", self.hash)).table(
+        document
+            .paragraph(format!("The block is {}, and is said to have {stated} in all.", self.hash));
+        document.table(
             Table::of("matches", "", &self.matches)
-                .column("index", "Position", |row| Cell::Id(row.index))
+                .column("index", "Position in block", |row| Cell::Id(row.index))
                 .column("txid", "Matched transaction", |row| row.txid.to_string()),
         );
-        let proof = match &self.reason {
-            Some(reason) => format!("It proves nothing: {reason}."),
-            None => format!(
-                "The proof of {} leads to the header's merkle root.",
-                words::counted(self.matches.len() as u64, "transaction")
-            ),
-        };
-        let work = match self.proof_of_work {
-            true => "The header meets its own target.",
-            false => "The header misses its own target, so it is damaged or made up.",
-        };
-        let unchecked = "Not checked: that the header is in the best chain, and that the node left out no match.";
-        document.list([proof, work.into(), unchecked.into()]);
+        document.paragraph(
+            "A merkleblock cannot show that its block is in the best chain, or that the node left \
+             out no match.",
+        );
         document
     }
 }
