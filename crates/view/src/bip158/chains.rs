@@ -53,14 +53,18 @@ fn answer(compared: &Compared) -> String {
 }
 
 fn sources(compared: &Compared) -> Table {
-    Table::of("sources", "", &compared.sources)
-        .column("source", "Source", |row| &*row.source)
-        .column("first", "First height", |row| Cell::Id(row.first))
-        .column("last", "Last height", |row| Cell::Id(row.last))
-        .column("heights", "Heights", |row| row.heights)
-        .column("agreed", "Confirmed", |row| row.agreed)
-        .column("last_agreed", "Last confirmed", |row| row.last_agreed.map(Cell::Id))
-        .into()
+    Table::of(
+        "sources",
+        "The heights that each source covers, and how many another confirms",
+        &compared.sources,
+    )
+    .column("source", "Source", |row| &*row.source)
+    .column("first", "First height", |row| Cell::Id(row.first))
+    .column("last", "Last height", |row| Cell::Id(row.last))
+    .column("heights", "Heights", |row| row.heights)
+    .column("agreed", "Confirmed", |row| row.agreed)
+    .column("last_agreed", "Last confirmed", |row| row.last_agreed.map(Cell::Id))
+    .into()
 }
 
 fn parted(parting: &Parting, last_agreed: Option<u64>) -> String {
