@@ -129,6 +129,9 @@ fn the_readme_and_the_reference_quote_the_program() {
         "docs/fetches.md",
         "docs/lists.md",
         "docs/bip158.md",
+        "docs/bip37.md",
+        "docs/restore.md",
+        "docs/wallets.md",
     ] {
         Shell::new().with_samples().follow(page);
     }

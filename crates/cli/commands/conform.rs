@@ -13,16 +13,6 @@ use super::vectors::family;
 use crate::context::{Context, Status};
 use crate::numbers;
 
-/// Test another implementation, in any language, against the vectors and random cases
-///
-/// The command is started once, without a shell. Each line of its stdin is a case: a vector of
-/// `filterlab vectors` without its expected fields. It answers each with one line of JSON that holds
-/// any of those fields, or {"refused": true} if the library rejects the input, or
-/// {"unsupported": true}. The fields that it gives are compared.
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab conform logs-bloom -- \
-    python3 examples/conform/eth_bloom_adapter.py\n\n\
-    Exit status: 0 nothing failed, 1 a case failed, 2 none failed, but one went unanswered or the command broke off.")]
 /// Test your own implementation of a filter, in any language
 ///
 /// You write a small adapter around your library, and this starts it once, without a shell. Each
@@ -32,6 +22,10 @@ use crate::numbers;
 /// The adapter answers each case with one line of JSON. That holds any of the expected fields,
 /// which are then compared with the right values. It may instead be {"refused": true} if the
 /// library rejects the input, or {"unsupported": true} if the library does not do this.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  filterlab conform logs-bloom -- \
+    python3 examples/conform/eth_bloom_adapter.py\n\n\
+    Exit status: 0 nothing failed, 1 a case failed, 2 none failed, but one went unanswered or the command broke off.")]
 pub struct Args {
     /// The filter that the command implements
     #[arg(value_parser = family())]

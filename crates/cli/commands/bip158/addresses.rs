@@ -15,13 +15,12 @@ const NETWORKS: &[(&str, Network)] = &[
     ("regtest", Network::Regtest),
 ];
 
-/// List the descriptors and addresses that a scan watches for a wallet
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab bip158 addresses \
-    --wallet tests/node-output/knots/descriptor.txt --derive 20 --network regtest")]
 /// List the addresses that a scan watches for a wallet
 ///
 /// Run this before you trust a scan, and compare the first address with your wallet's.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  filterlab bip158 addresses \
+    --wallet tests/node-output/knots/descriptor.txt --derive 20 --network regtest")]
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
 pub struct Args {
     #[command(flatten)]

@@ -7,15 +7,14 @@ use super::filters::digest;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// Build each block's basic filter, and the chain of filter headers
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  filterlab bip158 build tests/node-output/knots/getblock-3.json"
-)]
 /// Build each block's BIP158 filter, and the chain of filter headers
 ///
 /// A filter is a short summary of the scripts that a block pays and spends. A filter header is a
 /// hash of the filter and of the header before it. Without a PATH, the built-in blocks are used.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  filterlab bip158 build tests/node-output/knots/getblock-3.json"
+)]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,

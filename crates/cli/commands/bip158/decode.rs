@@ -8,16 +8,15 @@ use super::filters::FilterArgs;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// List a filter's values, or the difference between two filters, with their block's scripts
+/// List the values in a filter, or the difference between two filters
+///
+/// Each value is a script's shortened hash. Give the block too, to see the script behind each. The
+/// exit status is 1 if two filters differ.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab bip158 decode tests/node-output/knots/getblock-3.json \\\n    \
     --filter-file tests/node-output/knots/getblockfilter.json"
 )]
-/// List the values in a filter, or the difference between two filters
-///
-/// Each value is a script's shortened hash. Give the block too, to see the script behind each. The
-/// exit status is 1 if two filters differ.
 #[command(mut_arg("headers", |headers| headers.hide(true)))]
 pub struct Args {
     #[command(flatten)]

@@ -11,16 +11,15 @@ use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 use crate::numbers;
 
-/// Check filter headers against blocks, filters or each other, and find where they part
+/// Compare filter headers from several sources, and find the first height at which they differ
+///
+/// A source is a peer's `cfheaders` or `cfcheckpt` messages, a list of headers, saved filters, or
+/// the blocks themselves.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab bip158 headers tests/node-output/knots/getblock-3.json \\\n    \
     --cfheaders tests/node-output/knots/p2p-cfheaders.hex"
 )]
-/// Compare filter headers from several sources, and find the first height at which they differ
-///
-/// A source is a peer's `cfheaders` or `cfcheckpt` messages, a list of headers, saved filters, or
-/// the blocks themselves.
 #[command(group(clap::ArgGroup::new("served").args(["cfheaders", "cfcheckpt", "list"]).required(true).multiple(true)))]
 pub struct Args {
     #[command(flatten)]

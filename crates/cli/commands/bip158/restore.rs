@@ -9,14 +9,13 @@ use crate::inputs::BlockArgs;
 use crate::numbers;
 use crate::wallet::WalletArgs;
 
-/// What restoring a wallet costs a light client: filters, blocks fetched, and passes
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    filterlab bip158 restore --builtin --addresses 200 --birthday 700000 --tip 900000")]
 /// Work out how much a light client downloads to restore a wallet
 ///
 /// Give your wallet with --wallet, or only its size with --addresses. The exit status is 1 if the
 /// client would miss one of the wallet's transactions.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    filterlab bip158 restore --builtin --addresses 200 --birthday 700000 --tip 900000")]
 #[command(group(clap::ArgGroup::new("subject").args(["wallet", "addresses"]).required(true)))]
 pub struct Args {
     #[command(flatten)]

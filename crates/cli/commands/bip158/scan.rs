@@ -23,18 +23,17 @@ use crate::wallet::WalletArgs;
 /// Calls in one request to a node, at most. Those for hashes and headers are small and many.
 const BATCH_SIZE: NonZeroUsize = NonZeroUsize::new(1_000).expect("not zero");
 
-/// Find a wallet's coins as a light client would: at a node, in blocks, or from saved filters
+/// Find a wallet's transactions, coins and balance, as a light client would
+///
+/// The scan tests each block's filter, and looks for the wallet in the blocks that match. It reads
+/// from a node, from blocks in files, or from saved filters. It gives a balance only if it saw the
+/// wallet's whole life.
 #[derive(clap::Args)]
 #[command(after_help = "At a node:\n  \
     filterlab bip158 scan --wallet wallet.json --rpc-url http://localhost:8332 \\\n    \
     --cookie-file ~/.bitcoin/.cookie\n\n\
     Example:\n  filterlab bip158 scan tests/node-output/knots/getblock-3.json \\\n    \
     --wallet tests/node-output/knots/descriptor.txt")]
-/// Find a wallet's transactions, coins and balance, as a light client would
-///
-/// The scan tests each block's filter, and looks for the wallet in the blocks that match. It reads
-/// from a node, from blocks in files, or from saved filters. It gives a balance only if it saw the
-/// wallet's whole life.
 #[command(mut_arg("wallet", |wallet| wallet.required(true)))]
 #[command(mut_args(login_only_at_a_node))]
 pub struct Args {

@@ -9,16 +9,15 @@ use super::filters::{FilterArgs, digest};
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// Check served filters against their blocks, and explain any that is wrong
+/// Check the filters that a node or a server gave you against their blocks
+///
+/// For a wrong filter, this lists the scripts that it lacks, and names any known mistake that gives
+/// the same bytes.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab bip158 verify tests/node-output/knots/getblock-3.json \\\n    \
     --filter-file tests/node-output/knots/getblockfilter.json"
 )]
-/// Check the filters that a node or a server gave you against their blocks
-///
-/// For a wrong filter, this lists the scripts that it lacks, and names any known mistake that gives
-/// the same bytes.
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,

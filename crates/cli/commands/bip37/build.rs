@@ -12,19 +12,15 @@ use crate::numbers;
 use crate::wallet::WatchArgs;
 use filterlab_view::words;
 
-/// Build a filterload from a wallet and a profile, or from raw elements
-///
-/// Without --profile, the filter is sized as Bitcoin Core would for the elements given, at a rate
-/// of 0.0001 and with --update all. Prints the hex alone; --table filter describes it.
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    filterlab bip37 build --elements 3 --fp-rate 0.01 --insert 99108ad8ed9bb6274d3980bab5a85c048f0950c8\n  \
-    filterlab bip37 build --wallet tests/node-output/knots/descriptor.txt --profile breadwallet")]
 /// Build the Bloom filter that a wallet would send to a node
 ///
 /// This prints only the filter, as a `filterload` payload in hex, so that it can be piped into
 /// `bip37 match` or `bip37 audit`. `--table filter` describes it instead. Without --profile, it is
 /// sized as Bitcoin Core would for the elements given, with --fp-rate 0.0001 and --update all.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    filterlab bip37 build --elements 3 --fp-rate 0.01 --insert 99108ad8ed9bb6274d3980bab5a85c048f0950c8\n  \
+    filterlab bip37 build --wallet tests/node-output/knots/descriptor.txt --profile breadwallet")]
 pub struct Args {
     /// An element in wire order: a hash, a public key, a txid or an outpoint (repeat for more)
     #[arg(long, value_name = "HEX")]

@@ -7,17 +7,13 @@ use super::filters::FilterArgs;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// List the transactions and the merkleblocks that a node would send for a filter
-///
-/// The filter is updated from transaction to transaction and from block to block, as in Bitcoin
-/// Core.
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  filterlab bip37 match \
-    --filter-file tests/node-output/knots/p2p-filterload.hex tests/node-output/knots/getblock-0.hex")]
 /// List the transactions that a node would send for a filter
 ///
 /// The node also sends a merkleblock for each block, which proves that they are in it. The filter
 /// is updated from transaction to transaction and from block to block, as in Bitcoin Core.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  filterlab bip37 match \
+    --filter-file tests/node-output/knots/p2p-filterload.hex tests/node-output/knots/getblock-0.hex")]
 pub struct Args {
     #[command(flatten)]
     filter: FilterArgs,

@@ -12,11 +12,10 @@ use filterlab_formats::bitcoin::payload;
 use super::filters::FilterArgs;
 use crate::context::{Context, Status};
 
-/// Test a filter against one raw transaction, and say which element matched
+/// Say whether a filter matches one raw transaction, and through which element
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab bip37 test \
     --filter-file tests/node-output/knots/p2p-filterload.hex transaction.hex")]
-/// Say whether a filter matches one raw transaction, and through which element
 pub struct TestArgs {
     #[command(flatten)]
     filter: FilterArgs,
@@ -36,12 +35,11 @@ impl TestArgs {
     }
 }
 
-/// Read a merkleblock, or `gettxoutproof`'s result, and check its proof
+/// Check the proof in a merkleblock, or in the result of `gettxoutproof`
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab bip37 merkleblock tests/node-output/knots/p2p-merkleblock.hex"
 )]
-/// Check the proof in a merkleblock, or in the result of `gettxoutproof`
 pub struct MerkleblockArgs {
     /// The message in hex, or a file that holds it in hex or binary; - is stdin
     #[arg(value_name = "MESSAGE")]

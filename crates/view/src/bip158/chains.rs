@@ -44,8 +44,8 @@ fn answer(compared: &Compared) -> String {
             "The sources agree at every height that two of them cover. Two have the same filter \
              header at height {height}, and so agree on every filter up to there."
         ),
-        (None, None) => "The sources agree at every height that two of them cover. They had no \
-                         filter header in common to compare, only filters."
+        (None, None) => "The sources agree at every height that two of them cover. Only their \
+                         filters could be compared, as no two give a header for the same height."
             .into(),
     };
     let faults = compared.faults.iter().map(|fault| words::printable(fault).into_owned());
@@ -59,8 +59,8 @@ fn sources(compared: &Compared) -> Table {
         &compared.sources,
     )
     .column("source", "Source", |row| &*row.source)
-    .column("first", "First height", |row| Cell::Id(row.first))
-    .column("last", "Last height", |row| Cell::Id(row.last))
+    .column("first", "First", |row| Cell::Id(row.first))
+    .column("last", "Last", |row| Cell::Id(row.last))
     .column("heights", "Heights", |row| row.heights)
     .column("agreed", "Confirmed", |row| row.agreed)
     .column("last_agreed", "Last confirmed", |row| row.last_agreed.map(Cell::Id))

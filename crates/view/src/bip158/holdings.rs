@@ -96,7 +96,7 @@ fn coins(name: &'static str, title: &str, rows: &[Coin]) -> Table {
     Table::of(name, title, rows)
         .column("height", "Block", |coin| coin.height.map(Cell::Id))
         .column("txid", "Transaction", |coin| coin.txid.to_string())
-        .column("vout", "Output no.", |coin| Cell::Id(coin.vout.into()))
+        .column("vout", "Output", |coin| Cell::Id(coin.vout.into()))
         .column("sats", "Sats", |coin| coin.sats)
         .column("address", "Address", |coin| script_name(&coin.script))
         .column("coinbase", "", |coin| coin.coinbase)

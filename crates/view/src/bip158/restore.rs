@@ -14,14 +14,9 @@ impl Present for Restore {
             document.paragraph(failure);
         }
         document.paragraph(answer(self));
-        document.paragraph(format!(
-            "{} The client watches {} unused addresses past the last used one on each branch \
-             (--gap-limit), and so ends up with {}.{}",
-            words::origin(self.scan.origin, &words::counted(self.scan.filters, "filter")),
-            words::count(self.gap_limit.into()),
-            words::counted(self.scripts, "script"),
-            if self.simulated { " The wallet is simulated, with random scripts." } else { "" }
-        ));
+        let origin = words::origin(self.scan.origin, &words::counted(self.scan.filters, "filter"));
+        let coverage = [Some(origin), uncovered(self), Some(watching(self))];
+        document.paragraph(Vec::from_iter(coverage.into_iter().flatten()).join(" "));
         let mut columns =
             vec![Basis { key: "counted", heading: "In the input", cost: &self.counted }];
         columns.extend(self.projected.as_ref().map(|cost| Basis {
@@ -32,8 +27,7 @@ impl Present for Restore {
         document.table(table(&columns));
         let title = "Blocks in which this client misses something of the wallet's";
         document.table(scan::table("missed_blocks", title, &self.missed_blocks));
-        let points =
-            [scan::wrong_filters(&self.scan), uncovered(self), projection(self), unconfirmed(self)];
+        let points = [scan::wrong_filters(&self.scan), projection(self), unconfirmed(self)];
         document.list(points.into_iter().flatten());
         document.details("how the client behaves and what was scanned", |details| {
             details.paragraph(
@@ -69,6 +63,20 @@ fn answer(restore: &Restore) -> String {
         None => format!("{filters} of filters, and some blocks whose size the input does not give"),
     };
     format!("To restore this wallet over {blocks}, a light client {verb} {amount}.{caveat}")
+}
+
+/// The scripts that the client ends up with.
+fn watching(restore: &Restore) -> String {
+    let scripts = words::counted(restore.scripts, "script");
+    let unused = words::counted(restore.gap_limit.into(), "unused address");
+    match restore.simulated {
+        false if restore.scan.watched.is_empty() => format!("The client watches {scripts}."),
+        simulated => format!(
+            "The client watches {unused} past the last used one on each branch (--gap-limit), and \
+             so ends up with {scripts}.{}",
+            if simulated { " The wallet is simulated, with random scripts." } else { "" }
+        ),
+    }
 }
 
 /// One column of the table: the cost as it was counted, or as it is projected.

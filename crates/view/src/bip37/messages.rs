@@ -69,9 +69,9 @@ impl Present for Proof {
         let mut document = Document::default();
         let proved = words::counted(self.matches.len() as u64, "transaction");
         document.paragraph(match (&self.reason, self.proof_of_work) {
-            (Some(reason), _) => format!("This merkleblock proves nothing: {reason}."),
+            (Some(reason), _) => format!("This message proves nothing, because {reason}."),
             (None, true) => format!(
-                "This merkleblock is valid. It proves that its block holds {proved}, and the \
+                "This merkleblock is valid. It proves {proved} to be in its block, and the \
                  block's header meets its own proof-of-work target."
             ),
             (None, false) => format!(
