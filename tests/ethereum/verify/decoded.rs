@@ -131,7 +131,10 @@ fn a_column_under_another_name_is_not_proved_until_it_is_mapped() {
 
     let words = format!("{BLOCKS} --address {TOKEN}");
     let prose = verify("Transfer(address,address,uint256)", &words, csv(&rows)).exits(0).prose();
-    assert!(prose.contains("Not proved: the values in `from`, `to` and `value`;"), "{prose}");
+    assert!(
+        prose.contains("does not prove: - that the values in `from`, `to` and `value` are"),
+        "{prose}"
+    );
 }
 
 #[test]

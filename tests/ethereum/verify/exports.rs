@@ -129,19 +129,16 @@ fn keys_alone_are_checked_for_presence() {
 }
 
 #[test]
-fn the_last_line_says_what_was_proved() {
+fn the_result_says_what_was_proved_and_what_was_not() {
     let (chain, scratch) = (chain(), Scratch::new());
-    let last = |content: String| {
-        let prose = run("verify", &[&scratch.write("input", content)]).exits(0).prose();
-        prose[prose.rfind("Proved ").expect("a last line")..].to_owned()
-    };
-    assert!(
-        last(lines(&chain)).starts_with(
-            "Proved complete: the logs of 7 of 7 blocks. Not proved: that eth_getLogs"
-        )
-    );
-    let by_bloom = lines([&chain[4]["block"], &json!(logs_of(&chain[4]))]);
-    assert!(last(by_bloom).starts_with("Proved complete: the logs of 0 of 1 block."));
+    let prose =
+        |content: String| run("verify", &[&scratch.write("input", content)]).exits(0).prose();
+    let whole = prose(lines(&chain));
+    let answer = "7 blocks passed every check. The logs of 7 of 7 blocks are proved complete.";
+    assert!(whole.starts_with(answer), "{whole}");
+    assert!(whole.contains("does not prove: - that the node's eth_getLogs"), "{whole}");
+    let by_bloom = prose(lines([&chain[4]["block"], &json!(logs_of(&chain[4]))]));
+    assert!(by_bloom.contains("No block's logs are proved complete."), "{by_bloom}");
 }
 
 #[test]

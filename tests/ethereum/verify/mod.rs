@@ -1,6 +1,7 @@
 //! `verify` on files. `tests/nodes/verify_export.rs` has it at a node.
 
 mod against;
+mod answer;
 mod chains;
 mod corpus;
 mod decoded;

@@ -9,6 +9,7 @@ use filterlab_typed::items::NamedEvent;
 
 use crate::context::Context;
 
+/// One value of `--event`, before any file is opened.
 #[derive(Clone)]
 pub enum EventArg {
     Typed(NamedEvent),
@@ -16,7 +17,7 @@ pub enum EventArg {
 }
 
 impl EventArg {
-    /// What is no hash or declaration may be `FILE`, `FILE:NAME` or `FILE#NAME`.
+    /// Text that is neither a hash nor a declaration may be `FILE`, `FILE:NAME` or `FILE#NAME`.
     pub fn parse(text: &str) -> Result<Self, String> {
         NamedEvent::parse(text).map(Self::Typed).or_else(|problem| {
             let ends = text.match_indices([':', '#']).map(|(at, _)| at).chain([text.len()]);

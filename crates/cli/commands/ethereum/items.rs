@@ -54,25 +54,31 @@ impl FilterArgs {
     }
 }
 
-pub const QUERY_HELP: &str = "A log must meet every flag. Repeats of one flag are alternatives, \
-    except that each --topic is\nthe next position, after --event if that is given.";
+/// How the flags of [`QueryArgs`] combine.
+pub const QUERY_HELP: &str = "A log must meet every flag, as in eth_getLogs. If you repeat a flag, any \
+    one of its values will do.\nThe exception is --topic: each one stands for the log's next topic, \
+    after --event if that is given.";
 
 /// A whole `eth_getLogs` filter, which may also ask for a topic wherever it stands.
 #[derive(clap::Args)]
 pub struct QueryArgs {
     #[command(flatten)]
     filter: FilterArgs,
-    /// With this topic or padded address at the next position: A, A,B for either, or `any`
+    /// Logs with this topic, or this address, at the next position. Write A,B for either of two,
+    /// or `any` to skip a position
     #[arg(long, value_name = "HEX", value_parser = position)]
     topic: Vec<Position>,
-    /// With this address or topic as an indexed argument, at any position
+    /// Logs with this address or topic as an indexed argument, at any position
     #[arg(long, value_name = "HEX", value_parser = topic)]
     indexed: Vec<Topic>,
 }
 
+/// The logs that a query asks for. An empty list accepts anything.
 pub struct Wanted {
     pub addresses: Vec<Address>,
+    /// The alternatives at each position.
     pub topics: Vec<Vec<Topic>>,
+    /// Topics of which a log must have one, at any position.
     pub anywhere: Vec<Topic>,
 }
 

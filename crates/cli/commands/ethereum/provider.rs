@@ -14,15 +14,16 @@ use crate::context::{Context, Status};
 use crate::node::{PaceArgs, positive, span, up_to};
 use crate::output::{self, Destination};
 
-/// Check that a provider's eth_getLogs serves every log that its receipts prove
+/// Check that a provider's eth_getLogs returns every log, by comparing it with the blocks' receipts
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("range"))]
 #[command(group = clap::ArgGroup::new("start").args(["blocks", "last", "state"]).required(true).multiple(true))]
 #[command(
     after_help = "Example:\n  filterlab verify-provider --rpc-url http://localhost:8545 --last 100\n\n\
-    Every log is asked for by range, block, block hash, address and event, and some in lists and\n\
-    as common libraries spell them. --address and --event add a request of your own.\n\n\
-    Exit status: 0 all was proved and served, 1 a fault, 2 no fault, but not all could be checked."
+    A block's receipts list all of its logs, and a hash in its header shows whether they are complete.\n\
+    Each of those logs is then asked for by range, block, block hash, address and event, and some also\n\
+    in the ways that common libraries write a request. --address and --event add a request of your own.\n\n\
+    Exit status: 0 every log was returned, 1 a fault was found, 2 an error, or not all could be checked."
 )]
 pub struct Args {
     /// The provider, by HTTP or HTTPS
@@ -44,7 +45,7 @@ pub struct Args {
     rules: RulesArgs,
     #[command(flatten)]
     pace: PaceArgs,
-    /// Calls in one request, where receipts are fetched singly; 1 sends no batches
+    /// How many receipts to ask for in one request, where they are fetched singly; 1 sends no batches
     #[arg(long, value_name = "N", default_value = "50", value_parser = up_to::<1000>)]
     batch_size: NonZeroUsize,
 }

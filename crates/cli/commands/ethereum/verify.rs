@@ -19,13 +19,14 @@ use crate::inputs::{self, BlockArgs};
 use crate::node::{PaceArgs, span, up_to};
 use crate::numbers;
 
-/// Check each Ethereum block's logsBloom, receipts root and header hash, and an export of its logs
+/// Check that no log of some Ethereum blocks, or of your export of them, is missing or altered
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab verify tests/node-output/cast/block.json \
     tests/node-output/cast/receipt.json\n\n\
-    With --address or --event, the logs given apart from receipts need hold only what those select.\n\
-    If --event names the arguments, each column that is named for one is compared with the log.\n\
-    With --blocks, a block of the range that the input lacks is a fault.\n\n\
+    Each block's logsBloom, receipts root and hash are worked out again and compared with its header.\n\
+    An export is a list or table of logs without their receipts. It must hold all of its blocks' logs,\n\
+    or those that --address and --event select. If --event names the event's arguments, each column\n\
+    that is named for one is compared with the log. With --blocks, every block of the range must be there.\n\n\
     Exit status: 0 nothing failed, 1 a check failed, 2 unreadable input, nothing to check, or an incomplete run.")]
 pub struct Args {
     /// Blocks and exports in any supported format: files, folders, or - for stdin
@@ -48,16 +49,16 @@ pub struct Args {
     /// (repeatable)
     #[arg(long, value_name = "PATH")]
     against: Vec<PathBuf>,
-    /// Exit 1 if any check could not be made, or if receipts or logs look incomplete or mislabelled
+    /// Also exit 1 if a check could not be made, if receipts or logs look incomplete or mislabelled,
+    /// or if a column that was not compared may hold an argument of the event
     #[arg(long)]
     strict: bool,
-    /// Fetch the headers and receipts that prove the export from this node. No variable stands in
-    /// for this flag
+    /// Fetch the headers and receipts of the export's blocks from this node. ETH_RPC_URL is not read
     #[arg(long, value_name = "URL")]
     rpc_url: Option<String>,
     #[command(flatten)]
     pace: PaceArgs,
-    /// Calls in one request, for headers and single receipts; 1 sends no batches
+    /// How many headers or single receipts to ask for in one request; 1 sends no batches
     #[arg(long, value_name = "N", default_value = "50", value_parser = up_to::<1000>)]
     batch_size: NonZeroUsize,
 }

@@ -46,7 +46,7 @@ pub struct EthereumArgs {
     blocks: BlockArgs,
     #[command(flatten)]
     pace: PaceArgs,
-    /// Calls in one request, for headers and single receipts; 1 sends no batches
+    /// How many headers or single receipts to ask for in one request; 1 sends no batches
     #[arg(long, value_name = "N", default_value = "50", value_parser = up_to::<1000>)]
     batch_size: NonZeroUsize,
 }
@@ -75,7 +75,7 @@ struct BlockArgs {
     /// The last N blocks
     #[arg(long, value_name = "N", value_parser = positive)]
     last: Option<NonZeroU64>,
-    /// Only one block in N; alone, a sample of all history
+    /// Only every Nth block. Without --blocks or --last, this samples the whole chain
     #[arg(long, value_name = "N", value_parser = positive)]
     every: Option<NonZeroU64>,
     /// Exactly the heights that this file lists, one a line or in a column named height

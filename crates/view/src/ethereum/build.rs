@@ -23,30 +23,42 @@ impl PresentRows for Built {
 
     fn document(&self, rows: &Listing<BlockBloom>) -> Document {
         let mut document = Document::default();
-        if let Some(origin) = self.origin {
-            let blocks = words::counted(rows.count(), "Ethereum block");
-            document.paragraph(words::origin(origin, &format!("the logs of {blocks}")));
-        }
-        document.verbatim(self.bloom.to_string()).table(
+        // The bloom is the first line, where a script can take it.
+        document.verbatim(self.bloom.to_string()).paragraph(answer(self, rows.count())).table(
             Table::of("bloom", "", [self])
                 .column("bloom", "Bloom", |built| built.bloom.to_string())
                 .column("bits_set", "Bits set", |built| built.bits_set)
-                .column("fp_from_fill", "Rate from fill", |built| Cell::Percent(built.fp_from_fill))
+                .column("fp_from_fill", "Chance of a false maybe", |built| {
+                    Cell::Percent(built.fp_from_fill)
+                })
                 .showing(0),
         );
         document.table(
             Table::of("items", "", &self.items)
-                .column("item", "Item", |item| item.item.to_string())
-                .column("positions", "Bits", |item| {
+                .column("item", "Address or topic", |item| item.item.to_string())
+                .column("positions", "Bits that it sets", |item| {
                     item.positions.map(|bit| bit.to_string()).join(" ")
                 }),
         );
         document.table(rows.table(0));
-        document.paragraph(format!(
-            "{} of 2,048 bits are set. From that fill, the chance that an absent item gets a \"maybe\" is {}.",
-            words::count(self.bits_set),
-            words::percent(self.fp_from_fill),
-        ));
         document
     }
+}
+
+fn answer(built: &Built, blocks: u64) -> String {
+    let named = built.items.len() as u64;
+    let sources = [
+        (named > 0).then(|| format!("the {} that you named", words::counted(named, "item"))),
+        built.origin.map(|_| format!("the logs of {}", words::counted(blocks, "block"))),
+    ];
+    let origin =
+        built.origin.map(|origin| words::origin(origin, &words::counted(blocks, "Ethereum block")));
+    format!(
+        "That is the logsBloom of {}. It has {} of its 2,048 bits set, so an item that is not in it \
+         gets a false \"maybe\" with a derived chance of {}.{}",
+        words::listed(sources.into_iter().flatten()),
+        words::count(built.bits_set),
+        words::percent(built.fp_from_fill),
+        origin.map(|origin| format!(" {origin}")).unwrap_or_default(),
+    )
 }

@@ -26,21 +26,28 @@ pub fn index_warnings(indexed: &Indexed) -> Vec<String> {
         .collect()
 }
 
-fn opening(indexed: &Indexed) -> Document {
-    let mut document = Document::default();
-    document.paragraph(format!(
-        "{} The {} took {} from {}, in {} of {} in all.",
-        origin(indexed.origin, &counted(indexed.block_count, "Ethereum block")),
-        counted(indexed.logs, "log"),
+fn source(indexed: &Indexed) -> String {
+    origin(indexed.origin, &counted(indexed.block_count, "Ethereum block"))
+}
+
+/// "1 filter map of 158 kB in all"
+fn maps(indexed: &Indexed) -> String {
+    let size = bytes(indexed.index_bytes as f64);
+    format!("{} of {size} in all", counted(indexed.map_count, "filter map"))
+}
+
+/// What an index and a mark are, as the tables' headings use both words.
+fn legend(indexed: &Indexed) -> String {
+    format!(
+        "Filter maps are what geth searches to answer eth_getLogs. Each address and topic of each \
+         log takes the next number, called its index, and leaves a mark in one row of a map. These \
+         blocks took {}, starting at {}.",
         match indexed.next_index - indexed.first_index {
             1 => "1 index".into(),
             indexes => format!("{} indexes", count(indexes)),
         },
         indexed.first_index,
-        counted(indexed.map_count, "map"),
-        bytes(indexed.index_bytes as f64),
-    ));
-    document
+    )
 }
 
 impl Listed for BuiltMap {
@@ -50,9 +57,9 @@ impl Listed for BuiltMap {
         let layers = |map: &Self| Vec::from_iter(map.marks_by_layer.iter().map(u64::to_string));
         let table = Table::of("maps", "", rows)
             .column("map", "Map", |map| Cell::Id(map.map.into()))
-            .column("marks_by_layer", "Marks by layer", |map| layers(map).join(" "))
+            .column("marks_by_layer", "Marks on each layer", |map| layers(map).join(" "))
             .column("rows_used", "Rows used", |map| map.rows_used)
-            .column("sha256", "SHA-256", |map| {
+            .column("sha256", "Checksum (SHA-256)", |map| {
                 Cell::from(&*map.sha256).worded(format!("{:.16}...", map.sha256))
             });
         vec![table.into()]
@@ -63,8 +70,13 @@ impl PresentRows for Indexed {
     type Row = BuiltMap;
 
     fn document(&self, rows: &Listing<BuiltMap>) -> Document {
-        let mut document = opening(self);
-        document.table(rows.table(0));
+        let mut document = Document::default();
+        let logs = counted(self.logs, "log");
+        document.paragraph(format!("Indexing {logs} gave {}.", maps(self))).paragraph(source(self));
+        document.table(rows.table(0)).paragraph(format!(
+            "{} If that row is full, the mark goes to the next layer, whose rows may be longer.",
+            legend(self)
+        ));
         document
     }
 }
@@ -75,16 +87,20 @@ impl Listed for Match {
     fn tables(rows: &[Self]) -> Vec<Table> {
         let table = |name, title, rows: Vec<&Self>| {
             let table = by_block(Table::of(name, title, rows), |found| found.id)
-                .column("log", "Log", |found| found.log.map(Cell::Id))
+                .column("log", "Log in block", |found| found.log.map(Cell::Id))
                 .column("map", "Map", |found| Cell::Id(found.map))
-                .column("index", "Index", |found| Cell::Id(found.index))
-                .column("real", "Real", |found| found.real);
+                .column("index", "Index in the maps", |found| Cell::Id(found.index))
+                .column("real", "Real match", |found| found.real);
             Table::from(table.showing(20))
         };
         let wrong = rows.iter().filter(|found| !found.real).collect();
         vec![
-            table("matches", "Matches", rows.iter().collect()),
-            table("false_matches", "False matches", wrong),
+            table(
+                "matches",
+                "Where the maps say that a matching log may be.",
+                rows.iter().collect(),
+            ),
+            table("false_matches", "The false matches.", wrong),
         ]
     }
 }
@@ -93,23 +109,30 @@ impl PresentRows for Searched {
     type Row = Match;
 
     fn document(&self, rows: &Listing<Match>) -> Document {
-        let (summary, mut document) = (&self.summary, opening(&self.indexed));
-        document.table(rows.table(0)).table(rows.table(1)).paragraph(format!(
-            "The search found {} of the {} among those given, and {}. It read {} in {}, not \
-             counting the logs that the matches point to.",
+        let (summary, indexed) = (&self.summary, &self.indexed);
+        let mut document = Document::default();
+        document.paragraph(format!(
+            "The search found {} of the {} among those given, and {}. It read {} from {} of the \
+             maps, not counting the logs that the matches point to.",
             count(summary.true_matches),
             counted(summary.matching_logs, "matching log"),
             counted(summary.false_matches, "false match"),
             bytes(summary.bytes_read as f64),
             counted(summary.rows_read, "row"),
         ));
-        if summary.false_matches > 0 {
-            document.paragraph(
-                "A false match is another item's mark that passed by chance, or the right items in \
-                 the wrong place. A map does not say where a log begins or ends, so it cannot tell a \
-                 topic's position, or how many topics a log has.",
-            );
-        }
+        let logs = counted(indexed.logs, "log");
+        document.paragraph(format!("{} Indexing {logs} gave {}.", source(indexed), maps(indexed)));
+        document.table(rows.table(0)).paragraph(legend(indexed));
+        document.details("the false matches and their causes", |details| {
+            details.table(rows.table(1));
+            if summary.false_matches > 0 {
+                details.paragraph(
+                    "A false match is another item's mark that passed by chance, or the right items \
+                     in the wrong place. A map does not say where a log begins or ends, so it cannot \
+                     tell a topic's position, or how many topics a log has.",
+                );
+            }
+        });
         document
     }
 }

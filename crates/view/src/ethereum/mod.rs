@@ -1,9 +1,6 @@
 //! Results on Ethereum blocks.
 
-mod against;
 mod build;
-mod export;
-mod findings;
 pub(crate) mod log_index;
 mod provider;
 mod query;

@@ -4,26 +4,24 @@ use filterlab_check::ethereum::provider::{
     Fault, FaultKind, Outcome, Progress, Report, RpcCall, Way,
 };
 
-use super::findings;
+use super::verify::findings;
 use crate::document::{Cell, Document, Present, Table};
 use crate::words::{count, counted};
 
 impl Present for Report {
     fn document(&self) -> Document {
         let mut document = Document::default();
-        document.paragraph(match self.heights() {
-            Some(all) => {
-                format!("Blocks {} to {} of chain {}.", all.first(), all.last(), self.chain_id)
-            }
-            None => format!("Chain {} has no new block to check.", self.chain_id),
-        });
+        document.paragraph(answer(self));
+        for text in [source(self), self.state.map(progress)].into_iter().flatten() {
+            document.paragraph(text);
+        }
         document.table(
             Table::of("requests", "", &self.requests)
-                .column("way", "eth_getLogs by", |row| Cell::name(row.way).worded(name_of(row.way)))
+                .column("way", "Asked by", |row| Cell::name(row.way).worded(name_of(row.way)))
                 .column("answered", "Replies", |row| row.answered)
-                .column("faulty", "Faulty", |row| row.faulty)
+                .column("faulty", "Faulty replies", |row| row.faulty)
                 .column("logs_expected", "Logs expected", |row| row.logs_expected)
-                .column("logs_missing", "Missing", |row| row.logs_missing),
+                .column("logs_missing", "Logs missing", |row| row.logs_missing),
         );
         add_faults(&mut document, self);
         add_unanswered(&mut document, self);
@@ -31,8 +29,8 @@ impl Present for Report {
             Table::of("missing_logs", "Logs that a reply lacks.", &self.missing_logs)
                 .column("number", "Block", |row| Cell::Id(row.number))
                 .column("hash", "", |row| row.hash.map(|hash| hash.to_string()))
-                .column("log_index", "Log", |row| row.log.log_index.map(Cell::Id))
-                .column("transaction_index", "Transaction", |row| {
+                .column("log_index", "Log index", |row| row.log.log_index.map(Cell::Id))
+                .column("transaction_index", "Transaction index", |row| {
                     row.log.transaction_index.map(Cell::Id)
                 })
                 .column("transaction_hash", "", |row| {
@@ -43,8 +41,11 @@ impl Present for Report {
                 .showing(10),
         );
         document.list(caveats(self));
-        for text in [conclusion(self), self.state.map(progress)].into_iter().flatten() {
-            document.paragraph(text);
+        if self.outcome == Outcome::Passed && self.logs_proved > 0 {
+            document.paragraph(
+                "This run proves nothing about other blocks or later replies, nor that these blocks \
+                 are on the canonical chain, the one that the network agreed on.",
+            );
         }
         document
     }
@@ -119,13 +120,15 @@ fn sentence(fault: &Fault) -> String {
         FaultKind::CutShort => format!("ends {logs} early, without an error"),
         FaultKind::MissingLogs => format!("lacks {logs}"),
         FaultKind::AddressIndexHole => format!(
-            "lacks {logs} that no reply without a filter lacked: a hole in the address index"
+            "lacks {logs} that no unfiltered reply lacks, which points to a hole in the provider's address index"
         ),
         FaultKind::TopicIndexHole => {
-            format!("lacks {logs} that no reply without a filter lacked: a hole in the topic index")
+            format!(
+                "lacks {logs} that no unfiltered reply lacks, which points to a hole in the provider's topic index"
+            )
         }
         FaultKind::MisreadFilter => format!(
-            "lacks {logs} that plainer requests were served: the provider misreads a filter that is written this way"
+            "lacks {logs} that no plainer request lost, so the provider misreads a filter that is written this way"
         ),
         FaultKind::MalformedReply => {
             return format!(
@@ -169,10 +172,9 @@ fn add_unanswered(document: &mut Document, report: &Report) {
 }
 
 fn caveats(report: &Report) -> Vec<String> {
-    let unproved = report
-        .unproved
-        .iter()
-        .map(|(why, &blocks)| format!("Unchecked in {}, the {why}.", counted(blocks, "block")));
+    let unproved = report.unproved.iter().map(|(why, &blocks)| {
+        format!("In {}, this went unchecked: the {why}.", counted(blocks, "block"))
+    });
     let others = [
         (report.header_hash_unchecked > 0).then(|| {
             format!(
@@ -181,7 +183,7 @@ fn caveats(report: &Report) -> Vec<String> {
             )
         }),
         report.system_logs.then(|| {
-            "This chain's state-sync or system logs are in no root, so they were only held to the provider's own receipts and other replies.".into()
+            "This chain's state-sync or system logs are in no root, so they were only compared with the provider's own receipts and other replies.".into()
         }),
         (report.unordered_replies > 0).then(|| {
             format!(
@@ -215,30 +217,46 @@ fn progress(state: Progress) -> String {
     }
 }
 
-/// `None` if there was no block to check.
-fn conclusion(report: &Report) -> Option<String> {
-    let heights = report.heights()?;
-    let (logs, blocks) =
-        (counted(report.logs_proved, "log"), (heights.last() - heights.first()).saturating_add(1));
-    let proved = format!(
-        "Receipts roots prove {logs} in {} of {}",
-        count(report.blocks_proved),
-        counted(blocks, "block")
-    );
-    Some(match report.outcome {
+fn answer(report: &Report) -> String {
+    let Some(heights) = report.heights() else {
+        return format!("Chain {} has no new block to check.", report.chain_id);
+    };
+    let blocks = match (heights.first(), heights.last()) {
+        (first, last) if first == last => format!("block {first}"),
+        (first, last) => format!("blocks {first} to {last}"),
+    };
+    let faults = counted(report.faults.len() as u64, "fault");
+    match report.outcome {
+        Outcome::Failed if report.missing_logs.is_empty() => {
+            format!("Failed: the provider's replies for {blocks} have {faults}.")
+        }
         Outcome::Failed => format!(
-            "Failed: {}, with {} missing from at least one reply. {proved}.",
-            counted(report.faults.len() as u64, "fault"),
+            "Failed: the provider's replies for {blocks} have {faults}, with {} missing from at \
+             least one reply.",
             counted(report.missing_logs.len() as u64, "log"),
         ),
         Outcome::Incomplete => format!(
-            "Not proved: no fault was found, but not everything could be checked. {proved}."
+            "Not proved: no fault was found in {blocks}, but not everything could be checked."
         ),
         Outcome::Passed if report.logs_proved == 0 => {
-            format!("Passed, with no log to serve. {proved}.")
+            format!("Passed, but there was no log to ask for in {blocks}.")
         }
         Outcome::Passed => format!(
-            "Passed. {proved}, and eth_getLogs served each in every way asked. Not proved: other blocks, later replies, and that these blocks are on the canonical chain."
+            "Passed: the provider's eth_getLogs returned every log of {blocks}, however it was asked."
         ),
-    })
+    }
+}
+
+/// What the replies were compared with. `None` if there was no block to check.
+fn source(report: &Report) -> Option<String> {
+    let heights = report.heights()?;
+    Some(format!(
+        "From the provider: {} of chain {}. Its replies were compared with its receipts, which list \
+         each transaction's logs. In {}, with {}, the header's hash of the receipts proves that \
+         those are complete.",
+        counted((heights.last() - heights.first()).saturating_add(1), "block"),
+        report.chain_id,
+        counted(report.blocks_proved, "block"),
+        counted(report.logs_proved, "log"),
+    ))
 }

@@ -19,6 +19,7 @@ impl PresentRows for Answers {
 
     fn document(&self, rows: &Listing<Answered>) -> Document {
         let mut document = Document::default();
+        document.paragraph(answer(self));
         if let Some(origin) = self.origin {
             let blocks = words::counted(rows.count(), "Ethereum block");
             document.paragraph(words::origin(origin, &blocks));
@@ -34,9 +35,25 @@ impl PresentRows for Answers {
         for column in
             table.columns.iter_mut().filter(|column| several && column.key == "fp_if_all_absent")
         {
-            column.heading = Some("False maybe, none met".into());
+            column.heading = Some("Lowest chance of a false maybe".into());
         }
-        document.table(table).list(conclusions(self));
+        document.table(table).paragraph(legend(self)).list(cautions(self));
+        if let Some(rate) = self.summary.fp_measured {
+            document.details("the measured rate of false maybes", |details| {
+                details.paragraph(format!(
+                    "Of the {} whose logs show that nothing matches, {} had a bloom that said \"maybe\". \
+                     That is a rate of {}, where a range in brackets or a bound holds with 95% confidence.",
+                    words::counted(rate.trials, "block"),
+                    words::count(rate.hits),
+                    words::rate_with_interval(&rate),
+                ));
+            });
+        }
+        if let Some(prefilter) = &self.prefilter {
+            document.details("whether it pays to test headers first", |details| {
+                details.paragraph(payoff(prefilter));
+            });
+        }
         document
     }
 }
@@ -49,28 +66,65 @@ fn table(rows: &[Answered]) -> TableBuilder<'_, Answered> {
         .column("fp_if_all_absent", "Chance of a false maybe", |block| {
             percent(block.fp_if_all_absent)
         })
-        .column("fp_if_one_absent", "All but one met", |block| percent(block.fp_if_one_absent))
+        .column("fp_if_one_absent", "Highest chance of a false maybe", |block| {
+            percent(block.fp_if_one_absent)
+        })
         .column("matching_logs", "Matching logs", |block| block.matching_logs)
-        .column("real", "Real", |block| block.real)
-        .column("distrust", "Why not trusted", |block| Cell::name(block.distrust))
+        .column("real", "Maybe was real", |block| block.real)
+        .column("distrust", "Why not \"no\"", |block| Cell::name(block.distrust))
         .column("header_hash", "", |block| Cell::name(block.header_hash))
 }
 
-fn conclusions(answers: &Answers) -> Vec<String> {
+/// "3 blocks", or "3 blooms" where blooms were given by themselves.
+fn counted(answers: &Answers, count: u64) -> String {
+    words::counted(count, if answers.origin.is_some() { "block" } else { "bloom" })
+}
+
+fn answer(answers: &Answers) -> String {
     let summary = &answers.summary;
-    let unit = if answers.origin.is_some() { "block" } else { "bloom" };
-    let count = |count| words::counted(count, unit);
+    let mut text = format!(
+        "{} of {} may hold a matching log, and {} answered \"no\".",
+        words::count(summary.maybe),
+        counted(answers, summary.maybe + summary.no + summary.unanswered),
+        words::count(summary.no),
+    );
+    if summary.real_maybes + summary.false_maybes > 0 {
+        text += &format!(
+            " The logs show that the \"maybe\" was real in {} and false in {}.",
+            counted(answers, summary.real_maybes),
+            words::count(summary.false_maybes),
+        );
+    }
+    text
+}
+
+/// How to read the table's answers and chances.
+fn legend(answers: &Answers) -> String {
+    let summary = &answers.summary;
     let certainty = match summary.built_from_logs {
-        0 if summary.no_from_unchecked_header > 0 => "The",
-        0 => "Only \"no\" is certain; the",
-        built if built < summary.no + summary.maybe => "Only a header's \"no\" is certain; the",
-        _ => "The",
+        _ if summary.no_from_unchecked_header > 0 => "A",
+        0 => "A \"no\" is certain, but a",
+        built if built < summary.no + summary.maybe => "A header's \"no\" is certain, but a",
+        _ => "A",
     };
-    let mut said = vec![format!(
-        "\"Maybe\" from {} and \"no\" from {}. {certainty} chances are derived from each bloom's fill.",
-        count(summary.maybe),
-        count(summary.no),
-    )];
+    let range = match answers.conditions {
+        0 | 1 => "",
+        _ => {
+            " It is lowest in a block that meets none of your conditions, and highest in one that \
+             meets all but one. A popular event is in nearly every block, so if you asked for one, \
+             read the highest."
+        }
+    };
+    format!(
+        "{certainty} \"maybe\" is false when other logs happen to set the same bits. The chance of that \
+         is derived from how many of the bloom's 2,048 bits are set.{range}"
+    )
+}
+
+/// Each reason why some answer is less than it seems.
+fn cautions(answers: &Answers) -> Vec<String> {
+    let (summary, count) = (&answers.summary, |count| counted(answers, count));
+    let mut said = Vec::new();
     for (&reason, &blocks) in &summary.distrusted {
         let why = match reason {
             Distrust::HeaderHash => {
@@ -108,40 +162,27 @@ fn conclusions(answers: &Answers) -> Vec<String> {
             count(summary.built_from_logs)
         ));
     }
-    if answers.conditions > 1 {
-        said.push(
-            "A false maybe is least likely in a block that meets none of the conditions. A popular \
-             event is in nearly every block, so with one, read the column for all but one met."
-                .into(),
-        );
-    }
-    if summary.real_maybes + summary.false_maybes > 0 {
-        let (real, wrong) = (count(summary.real_maybes), count(summary.false_maybes));
-        said.push(format!("The logs show that the maybe was real in {real} and false in {wrong}."));
-    }
-    if let Some(rate) = summary.fp_measured {
-        let (blocks, rate) = (count(rate.trials), words::rate_with_interval(&rate));
-        said.push(format!(
-            "Over the {blocks} without a matching log, the measured rate of false maybes is {rate}."
-        ));
-    }
     if summary.missed_count > 0 {
         let missed = count(summary.missed_count);
         said.push(format!(
             "In {missed} a log matches although the bloom says \"no\": `verify` says why."
         ));
     }
-    said.extend(answers.prefilter.as_ref().map(payoff));
     said
 }
 
 fn payoff(prefilter: &Prefilter) -> String {
     let limit = match prefilter.stops_paying_at {
-        Some(list) => format!("it would stop paying at a list of {}", words::count(list)),
+        Some(list) => {
+            format!("it would stop paying at a list of {}", words::counted(list, "contract"))
+        }
         None => "it would pay for a list of any length".into(),
     };
     format!(
-        "Prefiltering {} for {}: given the headers, it saves {} of {} at one a block ({}; paying means {} or more). For contracts that are in none of these blocks, the fill says that {limit}.",
+        "Testing each header's bloom before asking for the block's logs {} for your {}. A client that \
+         has the headers, and makes one request for each block, saves {} of {} ({}). We say that it \
+         pays if it saves {} or more. Derived from how full these blooms are, and for contracts that \
+         are in none of the blocks, {limit}.",
         if prefilter.pays { "pays" } else { "does not pay" },
         words::counted(prefilter.addresses, "contract"),
         words::count(prefilter.requests_saved),

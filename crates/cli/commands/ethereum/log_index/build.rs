@@ -5,7 +5,7 @@ use filterlab_check::ethereum::log_index::build;
 use super::{IndexArgs, warn};
 use crate::context::{Context, Status};
 
-/// Build the filter maps that geth keeps of some blocks' logs, with a checksum for each
+/// Build the filter maps in which geth indexes logs, with a checksum for each map
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab log-index build --builtin --blocks 15000000:15000004"

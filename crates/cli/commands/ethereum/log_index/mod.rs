@@ -31,7 +31,8 @@ impl Command {
 struct IndexArgs {
     #[command(flatten)]
     input: BlockArgs,
-    /// The index that the first block's first log takes, as in a node that has indexed earlier blocks
+    /// The number at which to start counting addresses and topics. To get a node's own maps, give
+    /// the index at which that node starts the first block
     #[arg(long, value_name = "N", default_value = "0", value_parser = numbers::whole)]
     first_index: u64,
     #[command(flatten)]

@@ -25,7 +25,8 @@ pub struct Args {
     /// An event, by its signature, its Solidity declaration, or an ABI file and a name, as in abi.json:Transfer
     #[arg(long, value_name = "SIGNATURE", value_parser = EventArg::parse)]
     event: Vec<EventArg>,
-    /// An indexed argument. An address is padded, so it sets other bits than as an emitter
+    /// An indexed argument of an event. An address is padded to 32 bytes, so it sets other bits
+    /// here than with --address
     #[arg(long, value_name = "HEX", value_parser = topic)]
     indexed: Vec<Topic>,
     #[command(flatten)]

@@ -11,7 +11,7 @@ use crate::commands::ethereum::{ColumnArgs, NO_BLOCKS, RulesArgs};
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// Ask whether a log may be in some blocks, with the filter semantics of eth_getLogs
+/// Ask each block's logsBloom whether the block may hold a log of your contracts or events
 #[derive(clap::Args)]
 #[command(after_help = format!("Example:\n  filterlab logs-bloom query --builtin \
     --event 'Transfer(address,address,uint256)' \\\n    \

@@ -7,21 +7,21 @@ use filterlab_check::ethereum::verify::{
 use super::export;
 use crate::words::counted;
 
-/// Of the examples that JSON lists, this many are put in words.
+/// Of the examples that JSON lists, this many are put in words. We chose what fits a few lines.
 const NAMED: usize = 5;
 
-pub(super) fn sentences(finding: &Finding) -> Vec<String> {
+pub(in crate::ethereum) fn sentences(finding: &Finding) -> Vec<String> {
     let sentence = match finding {
         Finding::HeaderOnlyBits { bits } => {
             format!("The header has {} that no log sets: logs are missing.", counted(*bits, "bit"))
         }
         Finding::LogsOnlyBits { bits, count, items } => {
             let (bits, count) = (counted(*bits, "bit"), counted(*count, "item"));
-            let first = format!("The logs set {bits} that the header lacks, through {count}.");
+            let first = format!("The logs set {bits} that the header lacks, so the header rules out {count} of the logs.");
             return [first].into_iter().chain(items.iter().take(NAMED).map(item_not_in_bloom)).collect();
         }
         Finding::FewerReceipts { receipts, transactions, missing } => format!(
-            "Fewer receipts than transactions: {receipts} of {transactions}.{}",
+            "Only {receipts} of the block's {transactions} transactions came with a receipt.{}",
             listed(" Missing: ", missing.iter().map(missing_receipt), transactions - receipts)
         ),
         Finding::LogIndexGaps { count, log_indexes } => format!(
@@ -91,7 +91,7 @@ pub(super) fn sentences(finding: &Finding) -> Vec<String> {
             counted(*count, "log")
         ),
         Finding::LogIndexesRepeat { count, log_indexes } => format!(
-            "Warning: the log indexes repeat, so block and log index are no key for these logs.{}",
+            "Warning: the log indexes repeat, so a block number and a log index do not identify one log.{}",
             listed(" Used more than once: ", log_indexes.iter().map(u64::to_string), *count)
         ),
         Finding::BloomAdmitsFilter => "No log was given for the filter, and the bloom does not rule one out. \

@@ -7,35 +7,32 @@ use filterlab_check::ethereum::verify::{
 use crate::document::{Document, Table};
 use crate::words::{count, counted};
 
-/// A sentence names this many columns. `--table columns` has them all.
+/// A sentence names this many columns, which we chose to cover any usual table. `--table columns`
+/// has them all.
 const COLUMNS_NAMED: usize = 40;
 
-/// The answer, if the export has decoded rows.
-pub(super) fn answer(result: &Verification) -> Option<String> {
-    let export = result.export.as_ref()?;
-    let (rows, all) = (export.rows, counted(export.decoded_rows, "decoded row"));
-    Some(match () {
-        () if export.decoded_rows == 0 => return None,
-        () if rows.wrong > 0 && result.filter_misses_export() => format!(
+/// The opening sentence, if the receipts contradict any decoded row.
+pub(super) fn contradiction(result: &Verification) -> Option<String> {
+    let export = result.export.as_ref().filter(|export| export.rows.wrong > 0)?;
+    let all = counted(export.decoded_rows, "decoded row");
+    Some(match result.filter_misses_export() {
+        true => format!(
             "Failed: the export has {all}, and these blocks have no log of the event. Check \
              --address and --event first."
         ),
-        () if rows.wrong > 0 => {
-            format!("Failed: the receipts contradict {} of {all}.", count(rows.wrong))
-        }
-        () if result.failed() => {
-            "Failed: rows are missing, repeated or misplaced, or a block fails a check. No decoded \
- value was found to be wrong."
-                .into()
-        }
-        () if rows.right < export.decoded_rows => {
-            format!("Not proved: {} of {all} could be compared in full.", count(rows.right))
-        }
-        () => {
-            let decoded = |column: &ColumnVerdict| column.compared && !column.arguments.is_empty();
-            format!("The receipts bear out {} in {all}.", headings(export, decoded))
-        }
+        false => format!("Failed: the receipts contradict {} of {all}.", count(export.rows.wrong)),
     })
+}
+
+/// The opening sentence of a run that found no fault, if the export has decoded rows.
+pub(super) fn confirmation(result: &Verification) -> Option<String> {
+    let export = result.export.as_ref().filter(|export| export.decoded_rows > 0)?;
+    let (right, all) = (export.rows.right, counted(export.decoded_rows, "decoded row"));
+    if right < export.decoded_rows {
+        return Some(format!("Not proved: {} of {all} could be compared in full.", count(right)));
+    }
+    let decoded = |column: &ColumnVerdict| column.compared && !column.arguments.is_empty();
+    Some(format!("The receipts confirm {} in {all}.", headings(export, decoded)))
 }
 
 fn headings(export: &ExportSummary, wanted: impl Fn(&ColumnVerdict) -> bool) -> String {
@@ -56,7 +53,9 @@ fn names(all: &[String]) -> String {
 /// The columns that were not compared, for the list of what was not proved.
 pub(super) fn uncompared(export: &ExportSummary) -> Option<String> {
     let any = export.columns.iter().any(|column| !column.compared);
-    any.then(|| format!("the values in {}", headings(export, |column| !column.compared)))
+    any.then(|| {
+        format!("that the values in {} are right", headings(export, |column| !column.compared))
+    })
 }
 
 pub(super) fn add_columns(
