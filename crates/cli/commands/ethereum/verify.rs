@@ -26,7 +26,7 @@ use crate::numbers;
     Each block's logsBloom, receipts root and hash are worked out again and compared with its header.\n\
     An export is a list or table of logs without their receipts. It must hold all of its blocks' logs,\n\
     or those that --address and --event select. If --event names the event's arguments, each column\n\
-    that is named for one is compared with the log. With --blocks, every block of the range must be there.\n\n\
+    that is named for one is compared with the log. With --blocks, a missing block is a fault.\n\n\
     Exit status: 0 nothing failed, 1 a check failed, 2 unreadable input, nothing to check, or an incomplete run.")]
 pub struct Args {
     /// Blocks and exports in any supported format: files, folders, or - for stdin

@@ -71,7 +71,7 @@ fn table(rows: &[Answered]) -> TableBuilder<'_, Answered> {
         })
         .column("matching_logs", "Matching logs", |block| block.matching_logs)
         .column("real", "Maybe was real", |block| block.real)
-        .column("distrust", "Why not \"no\"", |block| Cell::name(block.distrust))
+        .column("distrust", "Why bloom is not trusted", |block| Cell::name(block.distrust))
         .column("header_hash", "", |block| Cell::name(block.header_hash))
 }
 
@@ -116,7 +116,7 @@ fn legend(answers: &Answers) -> String {
         }
     };
     format!(
-        "{certainty} \"maybe\" is false when other logs happen to set the same bits. The chance of that \
+        "{certainty} \"maybe\" can be false, as other logs may set the same bits. The chance of that \
          is derived from how many of the bloom's 2,048 bits are set.{range}"
     )
 }

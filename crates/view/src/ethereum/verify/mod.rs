@@ -58,12 +58,13 @@ impl PresentRows for Verification {
         }
         document.paragraph("This run does not prove:").list(answer::unproved(self, rows.count()));
         document.details("what each check means", |details| {
-            details.list(MEANINGS.map(String::from));
+            details.paragraph("What each check means:").list(MEANINGS.map(String::from));
         });
         document
     }
 }
 
+/// A point for each [`Check`], for a reader who has not met them.
 const MEANINGS: [&str; 4] = [
     "Bloom: the header's logsBloom is a filter of the addresses and topics in the block's logs. It \
      is built again from the logs. A match says little, because most logs set only bits that other \
@@ -86,7 +87,8 @@ fn noun_of(check: Check) -> &'static str {
 }
 
 fn blocks_table(blocks: &[BlockVerdict]) -> TableBuilder<'_, BlockVerdict> {
-    let title = "Whether what each block states matches what its data gives.";
+    let title =
+        "Each check compares a value that the block states with one worked out from its data.";
     by_block(Table::of("blocks", title, blocks), |block| block.id)
         .column("chain", "", |block| block.chain.name)
         .column("bloom", "Bloom", |block| Cell::name(block.bloom))
@@ -163,11 +165,11 @@ fn mismatches(block: &BlockVerdict) -> Vec<String> {
 /// What a matching bloom is worth, where some block has no better evidence.
 fn bloom_caution(summary: &Summary) -> Option<String> {
     Some(format!(
-        "A matching bloom does not prove that the logs are complete. In the {} where it is the only \
-         evidence, {} of the logs set only bits that other logs set too, so any one of them could be \
-         lost unseen. To rule that out, give the full header and the receipts.",
-        words::counted(summary.bloom_only, "block"),
+        "A matching bloom does not prove that the logs are complete. A log can be lost unseen if other \
+         logs set the same bits, which is so for {} of the logs in the {} where the bloom is the \
+         only evidence. The receipts root, a hash of all the block's receipts, would show such a loss.",
         words::percent(summary.share_hidden_by_bloom?),
+        words::counted(summary.bloom_only, "block"),
     ))
 }
 
