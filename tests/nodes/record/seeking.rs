@@ -149,8 +149,9 @@ fn bitcoin_is_read_in_part_too() {
         // Repeats set off the passes that number each block.
         assert_eq!(outcome(&words, &[&file, &file]), outcome(&words, &[&old, &old]));
     }
+    // The block before the range is read too, for its link to the first.
     let (holed, words) =
-        (scratch.write("holed.zst", spoiled(&file, 1..3)), "bip158 build --blocks 103:104");
+        (scratch.write("holed.zst", spoiled(&file, 1..4)), "bip158 build --blocks 104:105");
     assert_eq!(outcome(words, &[&holed]), outcome(words, &[&old]));
 
     let tip = recorded(&scratch, "tip.zst", "bitcoin --blocks 113", replayed_knots());

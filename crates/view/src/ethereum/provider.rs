@@ -29,8 +29,8 @@ impl Present for Report {
             Table::of("missing_logs", "Logs that a reply lacks.", &self.missing_logs)
                 .column("number", "Block", |row| Cell::Id(row.number))
                 .column("hash", "", |row| row.hash.map(|hash| hash.to_string()))
-                .column("log_index", "Log index", |row| row.log.log_index.map(Cell::Id))
-                .column("transaction_index", "Transaction index", |row| {
+                .column("log_index", "Log in block", |row| row.log.log_index.map(Cell::Id))
+                .column("transaction_index", "Transaction", |row| {
                     row.log.transaction_index.map(Cell::Id)
                 })
                 .column("transaction_hash", "", |row| {

@@ -17,13 +17,13 @@ pub(super) fn add_comparison(document: &mut Document, comparison: &Comparison) {
     document.table(
         by_block(logs, |row| row.block)
             .column("missing_from", "Missing from", |row| side(row.missing_from))
-            .column("transaction_index", "Transaction index", |row| {
+            .column("transaction_index", "Transaction", |row| {
                 row.log.transaction_index.map(Cell::Id)
             })
             .column("transaction_hash", "", |row| {
                 row.log.transaction_hash.map(|hash| hash.to_string())
             })
-            .column("log_index", "Log index", |row| row.log.log_index.map(Cell::Id))
+            .column("log_index", "Log in block", |row| row.log.log_index.map(Cell::Id))
             .column("address", "Address", |row| row.address.map(|address| format!("{address:#x}")))
             .column("topic0", "Event", |row| {
                 let topic = row.topics.first()?.to_string();
