@@ -9,15 +9,16 @@ use filterlab_wallet::each_listed_script;
 use crate::context::Context;
 use crate::numbers;
 
+/// The addresses that a BIP37 server tests against a filter.
 #[derive(clap::Args)]
 pub struct UniverseArgs {
-    /// Addresses and keys that the server knows: those of the blocks, and as many more as it takes [default: 33M]
+    /// How many addresses a BIP37 server tests; those of the blocks are topped up with generated ones [default: 33M]
     #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
     pub universe: Option<u64>,
-    /// The share of the further candidates whose key a spend has revealed
+    /// The share of those generated addresses that have been spent from, which reveals their public key
     #[arg(long, value_name = "SHARE", default_value = "50%", value_parser = numbers::share)]
     revealed_share: f64,
-    /// More real candidates: a file of addresses, scripts or public keys, of any length
+    /// A file of more real addresses, scripts or public keys for the server to test, of any length
     #[arg(long, value_name = "FILE")]
     candidates: Option<PathBuf>,
 }

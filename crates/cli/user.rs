@@ -10,6 +10,7 @@ const SELECTIONS: &[(&str, CoinSelection)] = &[
     ("oldest", CoinSelection::Oldest),
 ];
 
+/// How busy the simulated Bitcoin user is, and how their wallet spends.
 #[derive(clap::Args)]
 pub struct UserArgs {
     /// The simulated Bitcoin user has from N to under 2N transactions a week [default: 10]
@@ -18,7 +19,7 @@ pub struct UserArgs {
     /// Which coins their wallet prefers to spend [default: newest]
     #[arg(long, value_name = "ORDER", value_parser = one_of(SELECTIONS))]
     coin_selection: Option<CoinSelection>,
-    /// The coins that it holds when the server starts to watch; 0 is a new wallet [default: 10]
+    /// How many coins that wallet holds when the server starts to watch; 0 is a new wallet [default: 10]
     #[arg(long, value_name = "N", value_parser = prior_coins)]
     prior_coins: Option<u16>,
 }

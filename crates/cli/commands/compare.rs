@@ -13,11 +13,16 @@ use crate::universe::UniverseArgs;
 use crate::user::UserArgs;
 use crate::wallet::WalletArgs;
 
+/// The flags that describe the simulated Bitcoin user, as a message lists them.
 const USER_FLAGS: &str = "--transactions, --coin-selection and --prior-coins";
 
-/// Put logsBloom, BIP37 and BIP158 side by side: how full each is, what it costs and what the server learns
+/// Compare logsBloom, BIP37 and BIP158: how full each is, what it costs and what it gives away
 ///
-/// --universe also sets the contracts that an Ethereum server knows, which are 10M by default.
+/// A light client uses one of these filters so that it need not download every block. This command
+/// counts how often each filter errs on your blocks, or on the built-in ones. It then simulates users,
+/// and shows what they download and how much of what they watch a server can work out.
+///
+/// Here --universe also sets how many contracts an Ethereum server knows, which is 10M by default.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab compare\n  \
     filterlab compare fixtures/ethereum-mainnet.jsonl.zst --format csv")]
@@ -26,7 +31,7 @@ pub struct Args {
     blocks: BlockArgs,
     #[command(flatten)]
     wallet: WalletArgs,
-    /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
+    /// Treat your addresses as paid even if these blocks lack them, as a server with the whole chain might
     #[arg(long, requires = "wallet")]
     assume_paid: bool,
     #[command(flatten)]
@@ -41,6 +46,7 @@ impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<Status> {
         let request = context.request(Format::Table);
         request.check_table(COMPARISON_TABLES)?;
+        // The other structures and the attacks are slow, so each is left out unless it will be written.
         let structures = match (request.format, request.table.as_deref()) {
             (Format::Json, _) | (_, Some("structures")) => true,
             (Format::Csv, _) | (_, Some(_)) => false,

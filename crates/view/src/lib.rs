@@ -36,7 +36,7 @@ pub use error::Error;
 pub use ethereum::log_index::index_warnings;
 pub use ethereum::verify::shortfall;
 pub use incomplete::gap_points;
-pub use leak::bip158::defence_name;
+pub use leak::bip158_tables::defence_name;
 pub use listing::{Listed, Listing, PresentRows};
 pub use render::html;
 pub use request::{Format, Output, Request};

@@ -11,11 +11,13 @@ use crate::inputs::BlockArgs;
 use crate::numbers;
 use crate::wallet::WatchArgs;
 
-/// Show which scripts a server would name from the blocks that your client fetched
+/// Show which addresses a server would work out from the blocks that your client fetched
 ///
-/// Give every block whose filter the client tested, fetched or not. With --wallet, the answer is
-/// scored, and the fetches are compared with the blocks whose filter matches the wallet. The
-/// attacker never sees the wallet.
+/// List the fetched blocks with --fetched, and give every block whose filter the client tested,
+/// whether it fetched it or not.
+///
+/// With --wallet, the audit also says which of the server's answers are right, and checks that the
+/// client fetched just the blocks that match the wallet. The attack itself never sees the wallet.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     filterlab bip158 audit --fetched tests/leak/fetched-bitcoin.txt --builtin")]
@@ -31,10 +33,10 @@ pub struct Args {
     /// The client spreads its fetches over N peers, of which this server is one
     #[arg(long, value_name = "N", default_value = "1", value_parser = numbers::count)]
     peers: u64,
-    /// It fetches N random blocks for each needed one
+    /// The client fetches N random blocks for each needed one
     #[arg(long, value_name = "N", default_value = "0", value_parser = numbers::whole)]
     decoy_fetches: u64,
-    /// It fetches ranges of N blocks
+    /// The client fetches the whole range of N blocks around each needed one
     #[arg(long, value_name = "N", default_value = "1", value_parser = numbers::count)]
     range_blocks: u64,
 }

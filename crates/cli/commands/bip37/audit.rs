@@ -9,11 +9,13 @@ use crate::inputs::BlockArgs;
 use crate::universe::UniverseArgs;
 use crate::wallet::WalletArgs;
 
-/// Show what a server would recover from your own filter
+/// Show whether a server could work out your addresses from your own filter
 ///
-/// Give several filters of one wallet to see what their intersection leaks. The blocks and
-/// --candidates are tested; the verdict is derived for a whole chain of --universe candidates.
-/// With --wallet, the result is scored.
+/// The verdict is calculated from the filter, for a whole chain of --universe addresses. The audit
+/// also tests the addresses of the blocks and of --candidates, and lists those that match.
+///
+/// Give several filters of one wallet to see what a server learns by comparing them. With --wallet,
+/// the audit also says which matches are really yours.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     filterlab bip37 audit --filter-file tests/node-output/knots/p2p-filterload.hex --builtin")]

@@ -24,10 +24,14 @@ const KINDS: &[(&str, Reuse)] = &[
     ("always", Reuse::Always),
 ];
 
-/// Measure what a BIP158 client's block fetches tell the server
+/// Measure what a server learns from the blocks that a BIP158 wallet fetches
 ///
-/// Needs consecutive blocks. Without a path it simulates a week. Blocks that are not
-/// consecutive, such as the built-in ones, give only bounds unless you add --simulate.
+/// A BIP158 wallet tests each block's filter itself, and fetches the blocks that match. This command
+/// plays the server that sees those fetches. It attacks several kinds of wallet under several
+/// defences, which takes a minute or two; --address-reuse and the flags of the defences narrow that.
+///
+/// The attack needs consecutive blocks. If you give no blocks, it simulates a week of them. If yours
+/// are not consecutive, add --simulate to generate a week like them.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  filterlab leak bip158 --address-reuse none --decoy-fetches 2 --peers 4 --trials 3\n  \
@@ -38,13 +42,13 @@ pub struct Args {
     blocks: BlockArgs,
     #[command(flatten)]
     wallet: WalletArgs,
-    /// A sampled wallet's addresses that appear on the chain
+    /// How many of the chain's addresses a wallet owns, where it is made of a sample of them
     #[arg(long, value_name = "N", default_value = "20", value_parser = numbers::count)]
     addresses: u64,
-    /// Its scripts that do not, which cause false fetches
+    /// How many unused addresses a wallet watches too; they cause false fetches
     #[arg(long, value_name = "N", default_value = "271", value_parser = numbers::whole, conflicts_with = "wallet")]
     unused_keys: u64,
-    /// Only wallets that reuse addresses so: never, in 3-5 blocks each, in 6-20, or one for everything (repeat for more)
+    /// Attack only this kind of wallet (repeat for more): `none` never reuses an address, `some` uses each in 3-5 blocks, `heavy` in 6-20, and `always` keeps to one
     #[arg(long, value_name = "KIND", value_parser = one_of(KINDS))]
     address_reuse: Vec<Reuse>,
     #[command(flatten)]
@@ -55,13 +59,13 @@ pub struct Args {
     /// Try fetching the whole range of N blocks around each needed one (repeat for more) [default: 6]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     range_blocks: Vec<u64>,
-    /// Try spreading fetches over N peers (repeat for more); 1 alone tries no defence [default: 2 and 8]
+    /// Try spreading the fetches over N peers (repeat for more); `--peers 1` alone tries no defence at all [default: 2 and 8]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     peers: Vec<u64>,
     /// Try fetching as this program does (repeat for more) [default: all of them]
     #[arg(long, value_name = "NAME", value_parser = client_names())]
     client: Vec<String>,
-    /// Vary the user, on a generated chain: their transactions, their coin selection and their prior coins
+    /// Try many users on a generated chain, varying --transactions, --coin-selection and --prior-coins
     #[arg(long, value_name = "WHAT")]
     #[arg(conflicts_with_all = ["WalletArgs", "addresses", "unused_keys", "address_reuse", "decoy_fetches", "range_blocks", "peers", "client", "coin_selection", "prior_coins"])]
     sweep: Option<Sweep>,
@@ -69,6 +73,7 @@ pub struct Args {
     simulation: SimulationArgs,
 }
 
+/// What `--sweep` can vary.
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Sweep {
     Users,

@@ -20,9 +20,12 @@ use crate::trials::TrialsArgs;
 use crate::universe::UniverseArgs;
 use crate::wallet::WalletArgs;
 
+/// What `--sweep` asks for.
 #[derive(Clone, Copy, PartialEq)]
 enum Study {
+    /// The same attack at several values of one setting.
     Along(Axis),
+    /// One filter, followed while the server adds false matches to it.
     Pollution,
 }
 
@@ -50,10 +53,13 @@ const TWEAKS: &[(&str, TweakPolicy)] = &[
     ("fixed", TweakPolicy::Fixed),
 ];
 
-/// Recover a wallet's addresses from its BIP37 filter, and count what the wallet downloads
+/// Work out a wallet's addresses from its BIP37 filter, and count what the wallet downloads
 ///
-/// The wallets are seeded samples of the blocks' addresses, or yours (--wallet). The profile is
-/// bitcoinj-0.12 unless you choose another; for --sweep pollution it is breadwallet.
+/// A BIP37 wallet sends its server a filter of its own addresses. This command plays that server, and
+/// attacks simulated wallets that are made of the blocks' addresses, or yours if you give --wallet.
+///
+/// The wallets build their filters as the program bitcoinj-0.12 does, unless --profile names another.
+/// For --sweep pollution, the default is breadwallet.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab leak bip37\n  \
     filterlab leak bip37 --profile breadwallet --sweep filters --trials 3\n  \
@@ -61,12 +67,12 @@ const TWEAKS: &[(&str, TweakPolicy)] = &[
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Vary one thing; pollution follows a filter that the node updates, block after block
+    /// Repeat the attack while one setting varies; `pollution` follows a filter as false matches fill it up
     #[arg(long, value_name = "AXIS", value_parser = one_of(SWEEPS))]
     sweep: Option<Study>,
-    /// Put a published result beside its formula and a simulation; needs no blocks
+    /// Check a published result against its formula and a simulation; this needs no blocks
     #[arg(long, value_name = "PAPER", value_parser = one_of(PAPERS))]
-    #[arg(conflicts_with_all = ["sweep", "BlockArgs", "WalletArgs", "UniverseArgs", "ProfileArgs", "Knobs", "SimulationArgs"])]
+    #[arg(conflicts_with_all = ["sweep", "BlockArgs", "WalletArgs", "UniverseArgs", "ProfileArgs", "BehaviourArgs", "SimulationArgs"])]
     reproduce: Option<Paper>,
     #[command(flatten)]
     trials: TrialsArgs,
@@ -77,42 +83,42 @@ pub struct Args {
     #[command(flatten)]
     profile: ProfileArgs,
     #[command(flatten)]
-    knobs: Knobs,
+    behaviour: BehaviourArgs,
     #[command(flatten)]
     simulation: SimulationArgs,
 }
 
 /// What the wallet does, beyond its profile.
 #[derive(clap::Args)]
-struct Knobs {
-    /// Keys that are inserted before anyone has paid them
+struct BehaviourArgs {
+    /// How many keys the wallet puts in its filter before anyone has paid them
     #[arg(long, value_name = "N", value_parser = numbers::narrow::<u32>)]
     unused_keys: Option<u32>,
-    /// Whether the wallet has P2WPKH addresses too
+    /// Whether the wallet has native segwit (P2WPKH) addresses too
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     segwit: Option<bool>,
-    /// Which of its own outpoints the wallet inserts
+    /// Which of its own coins the wallet puts in its filter, each by its outpoint
     #[arg(long, value_parser = one_of(OUTPOINTS))]
     outpoints: Option<Outpoints>,
-    /// When the wallet draws a new tweak
+    /// When the wallet picks a new tweak, the number that changes how its filter hashes items
     #[arg(long, value_name = "WHEN", value_parser = one_of(TWEAKS))]
     tweak_policy: Option<TweakPolicy>,
-    /// Fill the filter up to its capacity with random elements
+    /// Fill the filter up to its capacity with random items
     #[arg(long)]
     pad: bool,
-    /// A sampled wallet's addresses in the blocks, half of them spent from [default: 20, or as many as there are]
+    /// How many of the blocks' addresses each simulated wallet owns, half of them spent from [default: 20, or as many as there are]
     #[arg(long, value_name = "N", value_parser = numbers::count, conflicts_with_all = ["wallet", "simulate"])]
     addresses: Option<u64>,
-    /// Count your addresses that the blocks lack as paid, as a server with the whole chain might see them
+    /// Treat your addresses as paid even if these blocks lack them, as a server with the whole chain might
     #[arg(long, requires = "wallet")]
     assume_paid: bool,
-    /// Filters of each wallet that the server sees [default: 2, or one a day with --simulate]
+    /// How many filters of each wallet the server sees [default: 2, or one a day with --simulate]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     filters: Option<u64>,
-    /// What happens between two of those filters
+    /// What makes the wallet send each further filter
     #[arg(long, value_name = "EVENT", default_value = "restart", value_parser = one_of(BETWEEN))]
     between: ResendReason,
-    /// For the projections: blocks a year in which the wallet has a transaction [default: 50, or counted with --simulate]
+    /// In how many blocks a year the wallet has a transaction, for projecting its download [default: 50, or counted with --simulate]
     #[arg(long, value_name = "N", value_parser = numbers::whole)]
     active_blocks: Option<u64>,
 }
@@ -160,7 +166,7 @@ impl Args {
         let (filters, size) = (settings.filters.is_some(), universe.size != default.universe.size);
         match sweep {
             Study::Along(Axis::Addresses) => (settings.wallet.is_some()
-                || self.knobs.addresses.is_some())
+                || self.behaviour.addresses.is_some())
             .then_some("--wallet and --addresses"),
             Study::Along(Axis::Rate) => self.profile.fp_rate.map(|_| "--fp-rate"),
             Study::Along(Axis::Filters) => filters.then_some("--filters"),
@@ -183,29 +189,29 @@ impl Args {
     }
 
     fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
-        let knobs = &self.knobs;
+        let behaviour = &self.behaviour;
         let polluting = self.sweep == Some(Study::Pollution);
         let base =
             self.profile.or(if polluting { Profile::BREADWALLET } else { Profile::BITCOINJ_0_12 });
         Ok(Settings {
             profile: base
-                .with_unused_keys(knobs.unused_keys.unwrap_or(base.unused_keys()))
-                .with_segwit(knobs.segwit.unwrap_or(base.segwit()))
-                .with_outpoints(knobs.outpoints.unwrap_or(base.outpoints()))
-                .with_tweak_policy(knobs.tweak_policy.unwrap_or(base.tweak_policy())),
+                .with_unused_keys(behaviour.unused_keys.unwrap_or(base.unused_keys()))
+                .with_segwit(behaviour.segwit.unwrap_or(base.segwit()))
+                .with_outpoints(behaviour.outpoints.unwrap_or(base.outpoints()))
+                .with_tweak_policy(behaviour.tweak_policy.unwrap_or(base.tweak_policy())),
             wallet: self.wallet.open(context)?.map(Arc::new),
-            assume_paid: knobs.assume_paid,
+            assume_paid: behaviour.assume_paid,
             // The lab would otherwise turn segwit on for blocks that have too few other addresses.
-            addresses: knobs
+            addresses: behaviour
                 .addresses
-                .or((knobs.segwit == Some(false)).then_some(Settings::ADDRESSES)),
+                .or((behaviour.segwit == Some(false)).then_some(Settings::ADDRESSES)),
             user: self.simulation.user.user(),
-            padded: knobs.pad,
-            filters: knobs.filters,
-            between: knobs.between,
+            padded: behaviour.pad,
+            filters: behaviour.filters,
+            between: behaviour.between,
             universe: self.universe.open(context)?,
             trials: self.trials.trials,
-            active_blocks_a_year: knobs.active_blocks,
+            active_blocks_a_year: behaviour.active_blocks,
         })
     }
 }

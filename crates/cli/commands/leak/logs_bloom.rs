@@ -16,7 +16,9 @@ use crate::trials::TrialsArgs;
 /// What a client with one query does with it.
 #[derive(Clone, Copy, PartialEq)]
 enum Asking {
+    /// It tests each header's bloom, and fetches the logs of those that say "maybe".
     TestsHeaders(Query),
+    /// It sends the server a bloom of the query.
     SendsBloom,
 }
 
@@ -27,30 +29,35 @@ const QUERIES: &[(&str, Asking)] = &[
     ("address", Asking::TestsHeaders(Query::Address)),
     ("bloom", Asking::SendsBloom),
 ];
+/// The lengths of list that are tried by default. They are our own choice: one contract, a few, and so
+/// many that most of mainnet's blooms say "maybe" to one of them.
 const LISTS: [u64; 3] = [1, 5, 20];
 
-/// Measure what a header client's fetches of logs tell the server
+/// Measure what a server learns from the blocks whose logs an Ethereum client fetches
 ///
-/// With fewer than 100 blocks, such as the built-in ones, it always simulates a week. It tries
-/// lists of contracts and every kind of query, unless --watch, --pad-to or --query chooses.
+/// The client tests the logsBloom in each header, and fetches the logs of the blocks that say "maybe".
+/// This command plays the server that sees those fetches, and works out what the client watches.
+///
+/// It tries lists of contracts and every kind of query, which takes a minute or two; --watch, --pad-to
+/// and --query narrow that. With fewer than 100 blocks, such as the built-in ones, it simulates a week.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  filterlab leak logs-bloom --watch 1 --pad-to 10 --trials 3")]
 pub struct Args {
     #[command(flatten)]
     blocks: BlockArgs,
-    /// Contracts that the client watches (repeat for more) [default: 1, 5 and 20]
+    /// Try a client that watches a list of N contracts (repeat for more) [default: 1, 5 and 20]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     watch: Vec<u64>,
-    /// Try padding the shortest of those lists to N with other contracts (repeat for more); its own length tries none [default: 2, 5 and 20 times its length]
+    /// Try padding the shortest of those lists to N with unwanted contracts (repeat for more); give its own length for no padding [default: 2, 5 and 20 times its length]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     pad_to: Vec<u64>,
-    /// Try one query (repeat for more): a contract, alone or with an event; transfers to an address; or a bloom of that, sent to the server
+    /// Try a client with one query (repeat for more): a contract, alone or with an event, or transfers to an `address`; with `bloom`, it sends the server a bloom of that last query
     #[arg(long, value_name = "KIND", value_parser = one_of(QUERIES))]
     query: Vec<Asking>,
-    /// Contracts or addresses that the server considers [default: 10M contracts, 300M addresses]
+    /// How many contracts or addresses the server chooses among [default: 10M contracts, 300M addresses]
     #[arg(long, value_name = "N", value_parser = numbers::at_most::<{ Universe::MAX_SIZE }>)]
     universe: Option<u64>,
-    /// Attack on a week of blooms that is generated to be like the given ones
+    /// Generate a week of blooms like the given ones, and run the attack on those
     #[arg(long)]
     simulate: bool,
     #[command(flatten)]

@@ -7,6 +7,7 @@ mod simulation;
 
 use crate::context::{Context, Status};
 
+/// The filter whose leak is measured.
 #[derive(clap::Subcommand)]
 pub enum Command {
     Bip37(Box<bip37::Args>),

@@ -6,17 +6,18 @@ use filterlab_lab::leak::world::ChainOverrides;
 use crate::numbers;
 use crate::user::UserArgs;
 
+/// Whether to generate a chain, and how it differs from the given blocks.
 #[derive(clap::Args)]
 pub struct SimulationArgs {
-    /// Attack on a week of blocks that is generated to the shape of the given ones
+    /// Generate a week of blocks like the given ones, and run the attack on those
     #[arg(long)]
     simulate: bool,
     #[command(flatten)]
     pub user: UserArgs,
-    /// Blocks in the generated chain [default: 1008]
+    /// How many blocks to generate [default: 1008, which is a week]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     chain_blocks: Option<u64>,
-    /// Inputs and outputs in each generated block [default: as in the given blocks]
+    /// How many inputs and outputs each generated block has [default: as in the given blocks]
     #[arg(long, value_name = "N", value_parser = numbers::count)]
     block_entries: Option<u64>,
     /// The share of generated wallets that keep to one address [default: 30%]
@@ -25,7 +26,8 @@ pub struct SimulationArgs {
 }
 
 impl SimulationArgs {
-    /// `None` for the blocks themselves.
+    /// The chain to generate, or `None` to attack the given blocks themselves. `is_implied` asks for
+    /// one even without `--simulate`.
     pub fn chosen(&self, is_implied: bool) -> anyhow::Result<Option<ChainOverrides>> {
         let overrides = ChainOverrides {
             blocks: self.chain_blocks,

@@ -6,4 +6,4 @@ mod filters;
 mod matching;
 mod messages;
 
-pub(crate) use audit::recovered_table;
+pub(crate) use audit::{add_recovered, prior};

@@ -1,15 +1,19 @@
-//! The comparison's answer in sentences: which filter is fullest, which leaks soonest and which costs most.
+//! The comparison's findings: which filter is fullest, which leaks soonest and which costs most.
 
+use filterlab_chain::Origin;
+use filterlab_experiment::Rate;
 use filterlab_lab::compare::{
     Bip158User, Chain, ClientKind, Comparison, Deployment, ExposureRow, Row,
 };
 use filterlab_lab::leak::world::User;
 
+use crate::leak::exposure::{share, share_range};
 use crate::words::{self, bytes, counted, percent, span};
 
-pub const INTRODUCTION: &str = "A light client uses a filter so that it need not download every block: logsBloom on \
-    Ethereum, and BIP37 or BIP158 on Bitcoin. A filter's wrong \"maybe\" wastes bytes, and the client's requests can let the \
-    server work out, or \"name\", the addresses or contracts that it watches.";
+/// The built-in blocks are fuller than most, so their rate would mislead if it stood alone. A test
+/// holds this figure to what `saturation` measures on the corpus's evenly spaced headers.
+const EVEN_SAMPLE: &str = " That is on these few blocks: on an even sample of the years 2023 to \
+    2025, logsBloom errs 1 time in 9.3.";
 
 /// How a row of the table of cost and privacy reads.
 pub fn client_name(row: &ExposureRow) -> String {
@@ -32,18 +36,54 @@ pub fn client_name(row: &ExposureRow) -> String {
     }
 }
 
+/// How a row of the table of saturation reads.
 pub fn filter_name(row: &Row) -> &'static str {
     match row.deployment {
         Deployment::LogsBloom => "logsBloom",
         Deployment::Bip37Bitcoinj => "BIP37 (bitcoinj 0.12)",
         Deployment::Bip37Breadwallet => "BIP37 (breadwallet)",
         Deployment::Bip158 => "BIP158",
-        Deployment::Lsm => "LSM table",
+        Deployment::Lsm => "For scale: a database",
     }
 }
 
+/// The opening sentences. They say which filter errs most, and how much each one gives away.
+pub(super) fn headline(comparison: &Comparison) -> String {
+    let named_with = |filter: &str, uses_it: fn(ClientKind) -> bool| {
+        let rows = comparison.exposure.iter().filter(|row| uses_it(row.client));
+        Some(format!(
+            "{} with {filter}",
+            share_range(rows.filter_map(|row| row.exposure_measured))?
+        ))
+    };
+    let named = [
+        named_with("logsBloom", |client| matches!(client, ClientKind::LogsBloom { .. })),
+        named_with("BIP37", |client| matches!(client, ClientKind::Bip37 { .. })),
+        named_with("BIP158", |client| matches!(client, ClientKind::Bip158(_))),
+    ];
+    let errs = most_often_wrong(comparison).map(|(row, _)| match comparison.bitcoin {
+        Some(_) => format!(", and on these blocks {} errs most often", filter_name(row)),
+        None => String::new(),
+    });
+    format!(
+        "A light client uses a filter so that it need not download every block{}. In a simulated \
+         week, the share of what its users watch that a server worked out was {}.",
+        errs.unwrap_or_default(),
+        words::listed(named.into_iter().flatten()),
+    )
+}
+
+/// Every finding, for a page that has no tables to put between them.
 pub fn sentences(comparison: &Comparison) -> Vec<String> {
-    [fullest(comparison), soonest(comparison), dearest(comparison)].into_iter().flatten().collect()
+    [fullest(comparison)].into_iter().chain(leaks_and_costs(comparison)).collect()
+}
+
+/// The findings that the table of cost and privacy supports.
+pub(super) fn leaks_and_costs(comparison: &Comparison) -> Vec<String> {
+    [soonest(comparison), bip158_by_user(comparison), dearest(comparison)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The first of those with the largest value.
@@ -56,77 +96,103 @@ fn most<T>(
         .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-fn fullest(comparison: &Comparison) -> Option<String> {
-    let filters = || comparison.rows.iter().filter(|row| row.deployment != Deployment::Lsm);
-    let (full, fill) = most(filters(), |row| row.fill)?;
-    let errs =
-        most(filters(), |row| row.fp_measured.filter(|rate| rate.hits > 0).map(|rate| rate.rate));
-    let errs = errs.and_then(|(wrong, _)| {
+fn blockchain_filters(comparison: &Comparison) -> impl DoubleEndedIterator<Item = &Row> {
+    comparison.rows.iter().filter(|row| row.deployment != Deployment::Lsm)
+}
+
+/// The filter with the highest counted rate of false positives, and that rate.
+fn most_often_wrong(comparison: &Comparison) -> Option<(&Row, Rate)> {
+    let counted = |row: &&Row| row.fp_measured.filter(|rate| rate.hits > 0).map(|rate| rate.rate);
+    let (row, _) = most(blockchain_filters(comparison), counted)?;
+    Some((row, row.fp_measured?))
+}
+
+/// The finding that the table of saturation supports.
+pub(super) fn fullest(comparison: &Comparison) -> String {
+    let Some((full, fill)) = most(blockchain_filters(comparison), |row| row.fill) else {
+        return "These blocks do not show how full any filter is.".into();
+    };
+    let errs = most_often_wrong(comparison).map(|(wrong, rate)| {
         let subject = match wrong.deployment == full.deployment {
             true => "It".into(),
             false => format!("But {}", filter_name(wrong)),
         };
-        let bits = wrong
+        let room = wrong
             .bits_per_item
-            .map(|bits| format!(" has {} bits for each item, and", words::number(bits)));
-        let odds = words::odds(&wrong.fp_measured?).replace(" in ", " time in ");
-        Some(format!(
-            " {subject}{} says \"maybe\" wrongly most often: {odds}.",
-            bits.unwrap_or_default()
-        ))
+            .map(|bits| format!(" has {} bits of room for each item, and", words::number(bits)));
+        let is_builtin_bloom =
+            comparison.origin == Origin::Builtin && wrong.deployment == Deployment::LogsBloom;
+        format!(
+            " {subject}{} says \"maybe\" to {} of the items that it does not hold.{}",
+            room.unwrap_or_default(),
+            words::odds(&rate).replace("near ", "about "),
+            if is_builtin_bloom { EVEN_SAMPLE } else { "" },
+        )
     });
-    Some(format!(
-        "Fullest of the blockchain filters: {}, with {} of its bits set.{}",
+    format!(
+        "The fullest filter is {}, with {} of its bits set.{}",
         filter_name(full),
         percent(fill),
         errs.unwrap_or_default()
-    ))
+    )
 }
 
+/// The rows of one chain's clients that use a filter.
+fn clients_of(comparison: &Comparison, chain: Chain) -> Vec<&ExposureRow> {
+    comparison.exposure.iter().filter(|row| row.chain == chain && row.client.has_filter()).collect()
+}
+
+/// Each chain has its own sentence. The server tries within minutes on Ethereum and once a day on
+/// Bitcoin, so their times cannot be ranked.
 fn soonest(comparison: &Comparison) -> Option<String> {
-    let clients = || comparison.exposure.iter().filter(|row| row.client.has_filter());
-    let first = match clients().filter_map(|row| row.days_to_name_half).reduce(f64::min) {
-        Some(days) => format!(
-            "Leaks soonest: {}. Within {}, the server names half of what the users watch.",
-            Vec::from_iter(
-                clients().filter(|row| row.days_to_name_half == Some(days)).map(client_name)
-            )
-            .join(" and "),
+    let on_chain = |chain: Chain| {
+        let (clients, name) = (clients_of(comparison, chain), chain.name());
+        let (items, tries) = match chain {
+            Chain::Ethereum => ("contracts", ""),
+            Chain::Bitcoin => ("addresses", ", though there the server tries only once a day"),
+        };
+        let Some(days) = clients.iter().filter_map(|row| row.days_to_name_half).reduce(f64::min)
+        else {
+            let week = span(clients.first()?.days);
+            return Some(format!("On {name}, no client has half of its {items} named in {week}."));
+        };
+        let first = clients.iter().filter(|row| row.days_to_name_half == Some(days));
+        let first = Vec::from_iter(first.map(|row| client_name(row)));
+        Some(format!(
+            "On {name}, {} {} soonest: half of the {items} are named within {}{tries}.",
+            words::listed(&first),
+            if first.len() == 1 { "leaks" } else { "leak" },
             span(days),
-        ),
-        None => "Leaks soonest: none has half of what it watches named within the simulated week."
-            .into(),
+        ))
     };
+    let sentences =
+        Vec::from_iter([Chain::Ethereum, Chain::Bitcoin].into_iter().filter_map(on_chain));
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn bip158_by_user(comparison: &Comparison) -> Option<String> {
     let named = |user| {
         let row = comparison.exposure.iter().find(|row| row.client == ClientKind::Bip158(user))?;
-        Some(words::rate(&row.exposure_measured?).replace("< ", "under "))
+        Some(share(&row.exposure_measured?))
     };
-    let (first_user, who) = match named(Bip158User::Occasional) {
-        Some(_) => (Bip158User::Occasional, "an occasional one"),
-        None => (Bip158User::Main, "the one that you describe"),
+    let (least, who) = match named(Bip158User::Occasional) {
+        Some(least) => (least, "an occasional user's addresses"),
+        None => (named(Bip158User::Main)?, "your user's addresses"),
     };
-    let by_user = named(first_user).zip(named(Bip158User::Reusing)).map(|(least, most)| {
-        format!(" With BIP158 it depends on the user: in a week it names {least} for {who}, and {most} for one who reuses an address.")
-    });
-    Some(first + &by_user.unwrap_or_default())
+    Some(format!(
+        "What BIP158 leaks depends on the user. In a week the server names {least} of {who}, and {} \
+         for a user who reuses one address.",
+        named(Bip158User::Reusing)?,
+    ))
 }
 
 fn dearest(comparison: &Comparison) -> Option<String> {
-    let dearest_of = |chain: Option<Chain>| {
-        let clients = comparison.exposure.iter().filter(|row| row.client.has_filter());
-        most(clients.filter(|row| chain.is_none_or(|chain| row.chain == chain)), |row| {
-            row.bytes_a_day
-        })
+    let on_chain = |chain: Chain| {
+        let (row, cost) = most(clients_of(comparison, chain).into_iter(), |row| row.bytes_a_day)?;
+        Some(format!("{} on {}, at {} a day", client_name(row), chain.name(), bytes(cost)))
     };
-    let (row, cost) = dearest_of(None)?;
-    let other = if row.chain == Chain::Ethereum { Chain::Bitcoin } else { Chain::Ethereum };
-    let name = other.name();
-    let other = dearest_of(Some(other))
-        .map(|(row, cost)| format!(" On {name} it is {}, at {}.", client_name(row), bytes(cost)));
-    Some(format!(
-        "Costs most: {}, at {} a day.{}",
-        client_name(row),
-        bytes(cost),
-        other.unwrap_or_default()
-    ))
+    let clients =
+        Vec::from_iter([Chain::Ethereum, Chain::Bitcoin].into_iter().filter_map(on_chain));
+    (!clients.is_empty())
+        .then(|| format!("The filter that costs most to use is {}.", clients.join(", and ")))
 }

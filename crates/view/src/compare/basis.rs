@@ -1,110 +1,79 @@
 //! What the comparison rests on: what was counted, what was simulated, and what is missing.
 
-use filterlab_chain::Origin;
-use filterlab_lab::compare::{Bip158User, BitcoinBasis, Chain, ClientKind, Comparison};
+use filterlab_lab::compare::{Bip158User, BitcoinBasis, ClientKind, Comparison};
 use filterlab_lab::leak::study::logs_bloom::FEWEST_BLOCKS;
-use filterlab_lab::leak::world::{BLOCKS_A_DAY, User};
+use filterlab_lab::leak::world::User;
 
 use super::answer::client_name;
 use crate::leak::exposure::DEFAULT_SHAPE;
-use crate::leak::user;
+use crate::leak::{sentences, user};
 use crate::words::{self, count, counted};
 
-/// The built-in blocks are fuller than most. A test on the corpus holds this to `saturation`.
-const EVEN_SAMPLE: &str = " Across 2023-25, logsBloom errs 1 time in 9.3.";
-
-pub fn notes(comparison: &Comparison) -> Vec<String> {
-    let notes = [
-        Some(input(comparison)),
-        on_input(comparison),
-        Some(simulated(comparison)),
-        Some(server(comparison)),
-    ];
-    notes
-        .into_iter()
-        .flatten()
-        .chain(missing(comparison))
-        .chain(failed_controls(comparison))
-        .collect()
-}
-
-fn joined(parts: impl IntoIterator<Item = Option<String>>, joint: &str) -> String {
-    Vec::from_iter(parts.into_iter().flatten()).join(joint)
-}
-
+/// Which blocks the comparison was given.
 pub fn input(comparison: &Comparison) -> String {
     let blocks = [
         comparison.ethereum.as_ref().map(|blooms| counted(blooms.summary.blocks, "Ethereum block")),
         comparison.bitcoin.as_ref().map(|bitcoin| counted(bitcoin.block_count, "Bitcoin block")),
     ];
-    let is_typical = comparison.origin != Origin::Builtin || comparison.ethereum.is_none();
     let is_approximate = comparison.bitcoin.as_ref().is_some_and(|bitcoin| bitcoin.approximate);
-    format!(
-        "{} That is the input, and a day's megabytes are projected from it.{}{}",
-        words::origin(comparison.origin, &joined(blocks, " and ")),
-        if is_typical { "" } else { EVEN_SAMPLE },
-        if is_approximate {
-            " Some spent addresses are unknown, so Bitcoin's figures are approximate."
-        } else {
-            ""
-        },
-    )
+    sentences([
+        Some(&*words::origin(comparison.origin, &words::listed(blocks.into_iter().flatten()))),
+        is_approximate
+            .then_some("Some spent addresses are unknown, so Bitcoin's figures are approximate."),
+    ])
 }
 
-/// Who is attacked on the input, and why a cell may say "too few to tell".
-fn on_input(comparison: &Comparison) -> Option<String> {
-    let bitcoin = comparison.bitcoin.as_ref();
-    let wallet = bitcoin.and_then(|bitcoin| bitcoin.wallet).map(|wallet| {
+/// The same, with the rows and figures that those blocks cannot give.
+pub(super) fn input_and_what_it_lacks(comparison: &Comparison) -> String {
+    let lacks_logs =
+        comparison.ethereum.as_ref().is_some_and(|blooms| blooms.summary.blocks_with_logs == 0);
+    sentences([
+        Some(&*input(comparison)),
+        comparison.ethereum.is_none().then_some("logsBloom is left out, since it needs Ethereum blocks."),
+        comparison.bitcoin.is_none().then_some("BIP37 and BIP158 are left out, since they need Bitcoin blocks."),
+        lacks_logs.then_some(
+            "The Ethereum headers come without their logs, so logsBloom's items and download are unknown.",
+        ),
+    ])
+}
+
+/// Who is attacked on the input's own blocks.
+pub(super) fn attacked_on_input(comparison: &Comparison) -> Option<String> {
+    let wallet = comparison.bitcoin.as_ref().and_then(|bitcoin| bitcoin.wallet).map(|wallet| {
         let addresses = counted(wallet.on_chain(), "address");
         match (wallet.simulated, wallet.on_chain()) {
-            (true, 0) => "The input has no address that a BIP37 wallet could own.".into(),
-            (true, _) => format!("On the input, each BIP37 wallet is made of {addresses} from it, and connects twice."),
-            (false, 0) => "None of your wallet's addresses is in the input. Add `--assume-paid`, or give the blocks that pay them.".into(),
-            (false, _) if wallet.assumed_paid => format!("On the input, every Bitcoin row is your wallet, with all {addresses} assumed to be paid."),
-            (false, _) => format!("On the input, every Bitcoin row is your wallet, with {addresses} in use."),
+            (true, 0) => "These blocks have no address that a BIP37 wallet could own.".into(),
+            (true, _) => format!(
+                "On these blocks, a BIP37 wallet is made of {addresses} from them, and sends two filters."
+            ),
+            (false, 0) => "None of your wallet's addresses is in these blocks. Add `--assume-paid`, or \
+                give the blocks that pay them."
+                .into(),
+            (false, _) if wallet.assumed_paid => format!(
+                "On these blocks, every Bitcoin row is your wallet, with all {addresses} assumed to be paid."
+            ),
+            (false, _) => format!(
+                "On these blocks, every Bitcoin row is your wallet, with {addresses} in use."
+            ),
         }
     });
-    let needs = [
+    let as_a_run =
+        comparison.ethereum.as_ref().filter(|blooms| blooms.summary.blocks >= FEWEST_BLOCKS).map(
+            |_| "The attack on logsBloom treats these blocks as if they were in a row.".into(),
+        );
+    Some(sentences([wallet, as_a_run])).filter(|note| !note.is_empty())
+}
+
+/// The week and its users, none of which is real.
+pub fn simulated(comparison: &Comparison) -> String {
+    sentences([
+        Some("The users are simulated, and so is the week, whose blocks resemble these.".into()),
         comparison
             .ethereum
             .as_ref()
-            .filter(|blooms| blooms.summary.blocks < FEWEST_BLOCKS)
-            .map(|_| format!("logsBloom needs {FEWEST_BLOCKS}")),
-        bitcoin
-            .filter(|bitcoin| !bitcoin.is_long_run)
-            .map(|_| format!("BIP158 needs {BLOCKS_A_DAY} in a row")),
-    ];
-    let has_enough = |chain: Chain| match chain {
-        Chain::Ethereum => needs[0].is_none(),
-        Chain::Bitcoin => needs[1].is_none(),
-    };
-    let untold =
-        comparison.exposure.iter().filter(|row| row.client.has_filter() && row.recorded.is_none());
-    let too_short = untold.into_iter().any(|row| has_enough(row.chain)).then(|| {
-        "Where nothing is named on an input that is shorter than a week, that is too few to tell.".to_string()
-    });
-    let needs = Some(joined(needs, ", and "))
-        .filter(|needs| !needs.is_empty())
-        .map(|needs| format!("The input has too few blocks for an attack on fetches: {needs}."));
-    let as_run =
-        comparison.ethereum.as_ref().filter(|blooms| blooms.summary.blocks >= FEWEST_BLOCKS);
-    let as_run =
-        as_run.map(|_| "logsBloom is attacked on the input as if its blocks were in a row.".into());
-    Some(joined([wallet, as_run, needs, too_short], " ")).filter(|note| !note.is_empty())
-}
-
-pub fn simulated(comparison: &Comparison) -> String {
-    let ethereum =
-        comparison.ethereum.as_ref().map(|_| " Ethereum's users watch contracts that stay silent.");
-    format!(
-        "Simulated: the users, and a week of blocks like the input's.{}{}",
-        ethereum.unwrap_or_default(),
-        comparison
-            .bitcoin
-            .as_ref()
-            .map(|bitcoin| bitcoin_users(bitcoin, comparison))
-            .unwrap_or_default(),
-    )
+            .map(|_| "On Ethereum, they watch contracts that log nothing.".into()),
+        comparison.bitcoin.as_ref().map(|bitcoin| bitcoin_users(bitcoin, comparison)),
+    ])
 }
 
 fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
@@ -117,16 +86,27 @@ fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
         .filter(|wallet| !wallet.simulated)
         .map(|_| " Your wallet's size sets what they download.");
     format!(
-        " Bitcoin's have {} transactions{}. Each wallet {}. BIP37's connect once a day, and BIP158's have one peer.{}{}",
+        "On Bitcoin, they make or get {} payments{}. Each wallet {}. It sends one BIP37 filter a day, \
+         or fetches its BIP158 blocks from one server{}.{}{}",
         user::transactions_a_week(bitcoin.user),
         occasional.unwrap_or_default(),
         user::habits(bitcoin.user.habits),
+        if comparison
+            .exposure
+            .iter()
+            .any(|row| matches!(row.client, ClientKind::Bip158(Bip158User::Running(_))))
+        {
+            ", unless its row names a program that does otherwise"
+        } else {
+            ""
+        },
         own.unwrap_or_default(),
         if bitcoin.model.fitted { "" } else { DEFAULT_SHAPE },
     )
 }
 
-fn server(comparison: &Comparison) -> String {
+/// What the server knows, and how sure it must be.
+pub(super) fn server(comparison: &Comparison) -> String {
     let candidates = [
         comparison
             .ethereum
@@ -136,42 +116,26 @@ fn server(comparison: &Comparison) -> String {
             .bitcoin
             .as_ref()
             .map(|bitcoin| format!("{} addresses for BIP37", count(bitcoin.universe_size))),
+        comparison.bitcoin.as_ref().map(|_| "the blocks' own addresses for BIP158".into()),
     ];
     format!(
-        "The server tries {}. It names only what it expects to be right 9 times in 10. A real one may do better.",
-        joined(candidates, " and "),
+        "The server chooses among {}. It names only as many as lets it expect 9 in 10 to be right. A \
+         real server may do better.",
+        words::listed(candidates.into_iter().flatten()),
     )
 }
 
-fn missing(comparison: &Comparison) -> Option<String> {
-    let lacks_logs =
-        comparison.ethereum.as_ref().is_some_and(|blooms| blooms.summary.blocks_with_logs == 0);
-    let parts = [
-        comparison
-            .ethereum
-            .is_none()
-            .then(|| "logsBloom, since the input has no Ethereum blocks".into()),
-        comparison
-            .bitcoin
-            .is_none()
-            .then(|| "BIP37 and BIP158, since the input has no Bitcoin blocks".into()),
-        lacks_logs.then(|| {
-            "logsBloom's items and megabytes, since the input has headers without their logs".into()
-        }),
-    ];
-    Some(joined(parts, "; and "))
-        .filter(|parts| !parts.is_empty())
-        .map(|parts| format!("Missing: {parts}."))
-}
-
-fn failed_controls(comparison: &Comparison) -> impl Iterator<Item = String> {
+/// A warning for each figure whose attacker also named things for users whom it could not know.
+pub(super) fn failed_controls(comparison: &Comparison) -> impl Iterator<Item = String> {
     comparison.exposure.iter().flat_map(|row| {
         let on_input = row.recorded.as_ref().and_then(|recorded| recorded.null_control.as_ref());
-        let controls = [(on_input, "on the input"), (row.null_control.as_ref(), "in the week")];
+        let controls =
+            [(on_input, "on these blocks"), (row.null_control.as_ref(), "in the simulated week")];
         controls.into_iter().filter_map(move |(control, place)| {
             let control = control.filter(|control| !control.passed)?;
             Some(format!(
-                "A check failed for {} {place}: the server also named something for {} of {} whom it could not know.",
+                "A check failed for {} {place}, so do not rely on that figure. The server also claimed \
+                 to work out something for {} of {} whom it could not know.",
                 client_name(row),
                 control.fooled_by,
                 counted(control.users, "user"),

@@ -1,9 +1,15 @@
-//! The sentences and tables of the comparison.
+//! How `compare` reads.
+//!
+//! The page opens with its answer, and says what it was made from and what the filters are. Two
+//! sections follow, each with its findings, a table and a key to that table. The first is on how
+//! full the filters are, and the second on what clients download and give away.
 
 pub(crate) mod answer;
 pub(crate) mod basis;
 pub(crate) mod details;
 pub(crate) mod tables;
+
+mod key;
 
 use filterlab_lab::compare::{BuiltBy, Comparison};
 
@@ -17,18 +23,27 @@ impl Present for Comparison {
     fn document(&self) -> Document {
         let mut document = Document::default();
         document
-            .paragraph(answer::INTRODUCTION)
-            .list(answer::sentences(self))
-            .table(tables::saturation("deployments", self))
-            .table(tables::exposure("exposure", self))
-            .list(basis::notes(self))
-            .details("more clients, and the command that varies each figure", |more| {
+            .paragraph(answer::headline(self))
+            .list(basis::failed_controls(self))
+            .paragraph(basis::input_and_what_it_lacks(self))
+            .paragraph(key::FILTER)
+            .list(key::filters(self))
+            .paragraph(answer::fullest(self))
+            .table(tables::saturation("deployments", self).titled(String::new()))
+            .list(key::saturation(self))
+            .paragraph(key::NAMING)
+            .list(answer::leaks_and_costs(self))
+            .table(tables::exposure("exposure", self).titled(String::new()))
+            .list(key::exposure(self))
+            .details("more clients, further tables", |more| {
                 more.table(details::attacks(self))
-                    .table(details::commands(self))
                     .table(details::structures(self))
                     .table(details::rates(self))
                     .table(details::prices(self))
                     .table(details::structures_side_by_side(self));
+            })
+            .details("the command that varies each figure", |more| {
+                more.table(details::commands(self));
             });
         document
     }
@@ -38,7 +53,7 @@ impl Present for Comparison {
 pub fn saturation_of(comparison: &Comparison, of_wallets: bool) -> Document {
     let table = tables::saturation("deployments", comparison)
         .keeping(|row| (row.built_by == BuiltBy::Wallet) == of_wallets);
-    let title = "Saturation of the filters that simulated wallets send";
+    let title = "How full the filters are that simulated wallets send";
     let mut document = Document::default();
     document.table(if of_wallets { table.titled(title.into()) } else { table });
     document

@@ -11,9 +11,9 @@ pub(super) fn all(fetches: &FetchLeak) -> Table {
         .column("client", "", |row| row.policy.client)
         .column("name", "Program", |row| row.policy.name)
         .column("asks", "", |row| row.policy.asks)
-        .column("address_reuse", "Reuse", |row| Cell::name(row.address_reuse))
+        .column("address_reuse", "Address reuse", |row| Cell::name(row.address_reuse))
         .mean("bytes_a_day", "", bytes, |row| row.bytes_a_day)
-        .rate("exposure", "Named", |row| row.exposure)
+        .rate("exposure", "Addresses named", |row| row.exposure)
         .rate("precision", "", |row| row.precision)
         .column("source", "Read from", |row| row.policy.source)
         .showing(0)
@@ -30,17 +30,17 @@ pub(super) fn side_by_side(fetches: &FetchLeak) -> Table {
     };
     let title = first.map(|reuse| {
         format!(
-            "Real programs: what the peer that is asked most names, for {}",
+            "Real programs, and what the peer that they ask most often names of the addresses of {}",
             super::bip158::whose(reuse)
         )
     });
     let table: Table = Table::of(Table::UNNAMED, title.unwrap_or_default(), lines)
         .column("name", "Program", |row| row.policy.name)
-        .column("asks", "Asks for a block", |row| row.policy.asks)
-        .mean("bytes_a_day", "A day", bytes, |row| row.bytes_a_day)
+        .column("asks", "Whom it asks for a block", |row| row.policy.asks)
+        .mean("bytes_a_day", "Download a day", bytes, |row| row.bytes_a_day)
         .brief()
-        .rate("exposure", "Named", |row| row.exposure)
-        .column("reusing", "With one address", |row| {
+        .rate("exposure", "Addresses named", |row| row.exposure)
+        .column("reusing", "The same if it keeps to one", |row| {
             reusing(row).map(|named| Cell::Percent(named.rate).worded(words::rate(&named)))
         })
         .into();

@@ -4,32 +4,36 @@ use filterlab_experiment::Tally;
 use filterlab_lab::leak::study::bip158::{UserGrid, UserRow};
 use filterlab_lab::leak::world::BLOCKS_A_DAY;
 
-use super::{exposure, user};
+use super::bip158::STRANGERS;
+use super::exposure::{self, Controls};
+use super::user;
 use crate::document::{Cell, Document, Present, Table};
 use crate::words::{self, counted};
 
 impl Present for UserGrid {
     fn document(&self) -> Document {
         let controls = self.users.iter().filter_map(|row| row.null_control.as_ref());
-        let notes = [
-            Some(REASON.into()),
-            Some(origin(self)),
-            exposure::null_controls(controls, "clients that fetch as many blocks at random"),
-        ];
+        let Controls { report, failure } = Controls::of(controls, STRANGERS);
+        let brackets = exposure::brackets(self.users.iter().filter_map(|row| row.exposure));
         let mut document = Document::default();
         document
             .paragraph(answer(self))
+            .list(failure)
+            .paragraph(origin(self))
             .table(cells(self))
             .table(user_grid(Table::UNNAMED, self))
-            .list(notes.into_iter().flatten());
+            .list([REASON.into(), brackets])
+            .details("the check on the attacker", |details| _ = details.list(report));
         document
     }
 }
 
+/// Why the user's habits matter.
 pub(crate) const REASON: &str = "The server recognises a payment when the blocks that brought its coins were fetched \
     too. A coin from before it began to watch gives it no such link. A wallet that starts with no coins has been \
     watched since its birth.";
 
+/// The least and the most that the server learns of any user.
 pub(crate) fn answer(grid: &UserGrid) -> String {
     let mut rows =
         Vec::from_iter(grid.users.iter().filter_map(|row| Some((row.user, row.exposure?))));
@@ -38,28 +42,29 @@ pub(crate) fn answer(grid: &UserGrid) -> String {
         return "The generated chain has no such wallets, so nothing was measured.".into();
     };
     format!(
-        "In {} of a BIP158 wallet's fetches, the server works out from {} to {} of its addresses, depending on the \
-         user. It learns most about a wallet that has {} transactions a week and starts with {}.",
+        "From the blocks that a BIP158 wallet fetches in {}, the server works out between {} and {} of its \
+         addresses, depending on the user. It learns most about a wallet that has {} transactions a week and starts with {}.",
         words::span(grid.model.blocks as f64 / BLOCKS_A_DAY as f64),
-        words::percent(least.rate),
-        words::percent(most.rate),
+        exposure::share(&least),
+        exposure::share(&most),
         user::transactions_a_week(exposed),
         counted(exposed.habits.prior_coins.into(), "coin"),
     )
 }
 
+/// The blocks, the chain and the wallets that the figures rest on.
 pub(crate) fn origin(grid: &UserGrid) -> String {
     let wallets = || grid.users.iter().map(|row| row.wallets);
     let right = grid.users.iter().filter_map(|row| row.precision).map(|right| right.tally());
     let right = right.sum::<Tally>().rate();
     format!(
-        "{} {} Each figure is of {}, which never reuse an address and have one peer.{}",
+        "{} {} Each figure is of {}, which never reuse an address and fetch from one server.{}",
         words::origin(grid.origin, &counted(grid.block_count, "Bitcoin block")),
         exposure::generated(&grid.model),
         words::counted_range(wallets().min().unwrap_or(0), wallets().max().unwrap_or(0), "wallet"),
         right
             .map(|right| format!(
-                " Of all that the server names, {} is right.",
+                " Of all the server's answers, {} are right.",
                 words::rate(&right)
             ))
             .unwrap_or_default(),
@@ -69,12 +74,16 @@ pub(crate) fn origin(grid: &UserGrid) -> String {
 /// A line for each kind of user, for CSV.
 fn cells(grid: &UserGrid) -> Table {
     Table::of("users", "", &grid.users)
-        .column("transactions_a_week", "Transactions", |row| row.user.transactions_a_week)
-        .column("coin_selection", "Spends", |row| Cell::name(row.user.habits.coin_selection))
-        .column("prior_coins", "Coins", |row| u64::from(row.user.habits.prior_coins))
+        .column("transactions_a_week", "Transactions a week, at least", |row| {
+            row.user.transactions_a_week
+        })
+        .column("coin_selection", "Coins spent first", |row| {
+            Cell::name(row.user.habits.coin_selection)
+        })
+        .column("prior_coins", "Coins at the start", |row| u64::from(row.user.habits.prior_coins))
         .column("wallets", "Wallets", |row| row.wallets)
-        .rate("exposure", "Named", |row| row.exposure)
-        .rate("precision", "Right", |row| row.precision)
+        .rate("exposure", "Addresses named", |row| row.exposure)
+        .rate("precision", "Names that are right", |row| row.precision)
         .column("control_passed", "", |row| Some(row.null_control.as_ref()?.passed))
         .showing(0)
         .into()
@@ -87,18 +96,21 @@ pub(crate) fn user_grid(name: &'static str, grid: &UserGrid) -> Table {
             == (b.user.transactions_a_week, b.user.habits.coin_selection)
     };
     let lines = Vec::from_iter(grid.users.chunk_by(is_same_line));
-    let title = "The share of addresses that the server names, by the coins that the wallet starts with (95% intervals)";
+    let title = "The share of addresses that the server works out, by the coins that the wallet starts with";
     let mut table = Table::of(name, title, &lines)
         .column("transactions_a_week", "Transactions a week", |line| {
             Cell::Count(line[0].user.transactions_a_week)
                 .worded(user::transactions_a_week(line[0].user))
         })
-        .column("coin_selection", "Spends", |line| Cell::name(line[0].user.habits.coin_selection));
+        .column("coin_selection", "Coins spent first", |line| {
+            Cell::name(line[0].user.habits.coin_selection)
+        });
     let keys = ["exposure_if_new", "exposure_with_savings", "exposure_with_many_coins"];
     for (at, (first, key)) in
         lines.iter().take(1).flat_map(|line| line.iter()).zip(keys).enumerate()
     {
-        let heading = counted(first.user.habits.prior_coins.into(), "coin");
+        let heading =
+            format!("Starts with {}", counted(first.user.habits.prior_coins.into(), "coin"));
         table = table.rate(key, &heading, move |line| line.get(at)?.exposure);
     }
     table.into()

@@ -1,15 +1,16 @@
 //! How one run of `leak bip37` reads, and the parts that its sweeps share.
 
-use filterlab_experiment::{Mean, Rate};
+use filterlab_experiment::Rate;
 use filterlab_lab::leak::client::ResendReason;
 use filterlab_lab::leak::score::{Attack, AttackScore, Calibration, CalibrationBin};
 use filterlab_lab::leak::study::bip37::{Basis, Leak, ScenarioResult, Summary};
 use filterlab_lab::leak::world::BLOCKS_A_DAY;
 
-use super::exposure;
-use crate::bip37::recovered_table;
+use super::exposure::{self, Controls};
+use super::sentences;
+use crate::bip37::{add_recovered, prior};
 use crate::document::{Cell, Document, Present, Table, TableBuilder};
-use crate::words::{self, bytes, mean, number, percent};
+use crate::words::{self, bytes, number, percent};
 
 impl Present for Leak {
     fn document(&self) -> Document {
@@ -20,99 +21,153 @@ impl Present for Leak {
         } else {
             "your wallet, in the first trial"
         };
+        let controls = controls([summary]);
         let mut document = Document::default();
         document
             .paragraph(answer(&self.basis, summary))
-            .paragraph(format!("{} {}", blocks(&self.basis), setting(&self.basis, summary)))
+            .list(controls.failure.into_iter().chain(missed(outcome)))
+            .paragraph(sentences([
+                Some(blocks(&self.basis)),
+                Some(setting(&self.basis, summary)),
+                cost(&self.basis, summary),
+            ]))
             .table(attacks(outcome))
-            .table(recovered_table(&format!("Recovered from {wallet}"), &self.recovered))
-            .table(filter(summary))
-            .table(downloads(outcome))
-            .table(calibration(&self.calibration).showing(0))
-            .table(
-                exposure::columns(Table::of("exposure", "", &summary.learnt.points), |point| point)
-                    .showing(0),
-            )
-            .list(findings(outcome))
-            .paragraph(format!("The prior behind the probabilities: {}.", self.prior));
+            .list(key(outcome))
+            .details("the addresses that were found", |details| {
+                let title = format!("What the server found of {wallet}");
+                add_recovered(details, &title, &self.recovered, summary.filters_seen);
+            })
+            .details("the filter", |details| _ = details.table(filter(summary)))
+            .details("the download", |details| _ = details.table(downloads(outcome)))
+            .details("the checks on the attacker", |details| {
+                let over_time = Table::of("exposure", "", &summary.learnt.points);
+                details
+                    .table(calibration(&self.calibration).showing(0))
+                    .table(exposure::columns(over_time, |point| point).showing(0))
+                    .list(linking(outcome).into_iter().chain(controls.report))
+                    .paragraph(prior(self.prior));
+            });
         document
     }
 }
 
+/// The null controls of these scenarios.
+pub(super) fn controls<'a>(all: impl IntoIterator<Item = &'a Summary>) -> Controls {
+    let controls = all.into_iter().filter_map(|summary| summary.learnt.null_control.as_ref());
+    Controls::of(controls, "wallets that have no address on the chain")
+}
+
 fn answer(basis: &Basis, summary: &Summary) -> String {
-    let filters = words::counted(summary.filters_seen, "filter");
-    let items = if summary.wallet.simulated {
-        "the wallets' used addresses"
-    } else {
-        "your used addresses"
+    let items = match summary.wallet.simulated {
+        true => "the addresses that a simulated wallet has used",
+        false => "the addresses that your wallet has used",
     };
-    let learnt = match exposure::share_of(&summary.learnt, items) {
-        Some(share) => format!("From {filters} it names {share}."),
-        None if summary.wallet.simulated => "These blocks have no address that such a wallet could own, so they are too few to tell.".into(),
-        None => "None of your wallet's addresses is in these blocks, so they leave the server nothing to find. That is not \
-                 privacy: add `--assume-paid`, or give the blocks that pay them.".into(),
-    };
+    let filters = words::counted(summary.filters_seen, "such filter");
     let half = basis.model.and(summary.learnt.days_to_name_half);
-    let half = half.map(|days| format!(" Half is named within {}.", words::span(days)));
-    let cost = match basis.model {
-        Some(_) => {
-            summary.bytes_a_day.map(|all| format!(" A wallet downloads {} a day.", bytes(all)))
-        }
-        None => summary.price.of_blocks(BLOCKS_A_DAY, 0.0).map(|idle| {
-            format!(" On a day without a transaction, a wallet downloads {}.", bytes(idle))
-        }),
+    let learnt = match exposure::share_of(&summary.learnt, items) {
+        Some(share) => format!("From {filters}, the server works out {share}."),
+        None if summary.wallet.simulated => "These blocks have no address that such a wallet could \
+            own, so they cannot show what that gives away."
+            .into(),
+        None => "None of your wallet's addresses is in these blocks, so they leave the server \
+            nothing to find. That is not privacy: add `--assume-paid`, or give the blocks that pay them."
+            .into(),
     };
-    format!(
-        "A BIP37 wallet sends the server a filter of its own addresses. {learnt}{}{}",
-        half.unwrap_or_default(),
-        cost.unwrap_or_default(),
-    )
+    sentences([
+        Some("A BIP37 wallet sends the server a filter of its own addresses.".into()),
+        Some(learnt),
+        half.map(|days| format!("It has half of them within {}.", words::span(days))),
+    ])
 }
 
+fn cost(basis: &Basis, summary: &Summary) -> Option<String> {
+    Some(match basis.model {
+        Some(_) => format!("A wallet downloads {} a day.", bytes(summary.bytes_a_day?)),
+        None => format!(
+            "At these blocks' rate, a wallet downloads {} on a day in which it has no transaction.",
+            bytes(summary.price.of_blocks(BLOCKS_A_DAY, 0.0)?)
+        ),
+    })
+}
+
+/// Which blocks were given, and whether generated ones took their place.
 pub(super) fn blocks(basis: &Basis) -> String {
-    let origin = words::origin(basis.origin, &words::counted(basis.block_count, "Bitcoin block"));
-    let caveat =
-        if basis.approximate { " Approximate: some spent scripts are unknown." } else { "" };
-    let generated = basis.model.map(|model| format!(" {}", exposure::generated(&model)));
-    format!("{origin}{caveat}{}", generated.unwrap_or_default())
+    sentences([
+        Some(words::origin(basis.origin, &words::counted(basis.block_count, "Bitcoin block"))),
+        basis.approximate.then(|| exposure::APPROXIMATE.into()),
+        basis.model.as_ref().map(exposure::generated),
+    ])
 }
 
+/// Which wallets are attacked, and which candidates the server tests.
 pub(super) fn setting(basis: &Basis, outcome: &Summary) -> String {
     let (wallet, universe, profile) = (&outcome.wallet, &outcome.universe, &outcome.profile);
-    let name = format!("{}{}", if profile.modified { "modified " } else { "" }, profile.name);
+    let program = match profile.modified {
+        true => format!("a modified {}", profile.name),
+        false => format!("the program {}", profile.name),
+    };
     let who = match wallet.simulated {
         true => format!(
-            "{}, each with{}",
-            words::counted(basis.trials, &format!("simulated {name} wallet")),
-            if basis.model.is_some() { " about" } else { "" },
+            "The server attacks {} of {program}. {} has",
+            words::counted(basis.trials, "simulated wallet"),
+            if basis.model.is_some() { "The average one" } else { "Each" },
         ),
         false => format!(
-            "Your wallet as {name} would send it, in {}:",
+            "The server attacks your wallet as {program} would send it, in {}. It has",
             words::counted(basis.trials, "trial")
         ),
     };
     format!(
-        "{who} {} spent from, {} only received to{} and {} unused. The server tests {} candidates: {} \
-         known ones and {} generated decoys, {} of those with a revealed key.",
+        "{who} {} that it has spent from, {} that have only been paid{} and {} unused. The server \
+         tests {} candidate addresses, of which {} are generated to stand for the rest of the chain.",
         words::counted(wallet.spent, "address"),
         words::count(wallet.receive_only),
-        if wallet.assumed_paid { " (or assumed to be)" } else { "" },
+        if wallet.assumed_paid { " (or are assumed to be)" } else { "" },
         words::count(wallet.unused),
         words::count(universe.candidates),
-        words::count(universe.from_blocks + universe.listed),
         words::count(universe.decoys),
-        words::count(universe.decoys_with_key),
     )
 }
 
-pub(super) fn attack_name(attack: Attack) -> Cell {
+/// Says in a sentence which candidates an attack returns.
+pub(super) fn attack_explained(attack: Attack) -> &'static str {
+    match attack {
+        Attack::Scan => "A scan returns every candidate that matches the first filter.",
+        Attack::PairTest => {
+            "The pair test keeps those whose public key matches too. Only a spend reveals that key, \
+             and only some programs put it in the filter."
+        }
+        Attack::Intersection => "The intersection keeps those that match every filter.",
+        Attack::Confirmed => {
+            "A match is confirmed if the filter holds one of its coins too, or if it was spent \
+             together with other matches."
+        }
+        Attack::Likely => {
+            "A match is likely if all the evidence gives it a probability of 50% or more."
+        }
+        Attack::Named => {
+            "The server's answer is as many of the likely matches as lets it expect 9 in 10 to be right."
+        }
+    }
+}
+
+fn key(outcome: &ScenarioResult) -> impl Iterator<Item = String> {
+    let scores = outcome.attacks.iter();
+    let rates = scores
+        .clone()
+        .flat_map(|score| [score.precision, score.recall_spent, score.recall_receive_only]);
+    let attacks = scores.map(|score| attack_explained(score.attack).into());
+    attacks.chain([exposure::brackets(rates.flatten())])
+}
+
+fn attack_name(attack: Attack) -> Cell {
     Cell::name(attack).worded(match attack {
         Attack::Scan => "Scan",
         Attack::PairTest => "Pair test",
         Attack::Confirmed => "Confirmed",
         Attack::Intersection => "Intersection",
-        Attack::Likely => "Likely (p >= 0.5)",
-        Attack::Named => "Named (the answer)",
+        Attack::Likely => "Likely",
+        Attack::Named => "Server's answer",
     })
 }
 
@@ -123,51 +178,59 @@ pub(super) fn scores<Row>(
 ) -> TableBuilder<Row> {
     table
         .column("attack", "Attack", |row| attack_name(score(row).attack))
-        .column("filters", "Filters", |row| score(row).filters)
-        .mean("returned", "Returned", number, |row| score(row).returned)
+        .column("filters", "Filters used", |row| score(row).filters)
+        .mean("returned", "Candidates returned", number, |row| score(row).returned)
         .brief()
         .mean("false_real", "", number, |row| score(row).false_real)
         .mean("false_decoys", "", number, |row| score(row).false_decoys)
-        .rate("precision", "Right", |row| score(row).precision)
-        .rate("recall_spent", "Spent from: found", |row| score(row).recall_spent)
-        .rate("recall_receive_only", "Only paid: found", |row| score(row).recall_receive_only)
+        .rate("precision", "Share of those that are the wallet's", |row| score(row).precision)
+        .rate("recall_spent", "Found, of those spent from", |row| score(row).recall_spent)
+        .rate("recall_receive_only", "Found, of those only paid", |row| {
+            score(row).recall_receive_only
+        })
         .rate("recall_unused", "", |row| score(row).recall_unused)
         .mean("anonymity_set", "", number, |row| score(row).anonymity_set)
 }
 
 fn attacks(outcome: &ScenarioResult) -> TableBuilder<'_, AttackScore> {
-    let across = if outcome.summary.wallet.simulated {
-        "wallets"
-    } else {
-        "tweaks, for these same addresses"
+    let title = match outcome.summary.wallet.simulated {
+        true => "What each attack finds of one wallet's addresses, on average",
+        false => {
+            "What each attack finds of your addresses, on average over differently hashed filters of them"
+        }
     };
-    let title = format!("What each attack returns for one wallet (95% intervals across {across})");
     scores(Table::of("attacks", title, &outcome.attacks), |score| score)
 }
 
 fn filter(outcome: &Summary) -> Table {
-    Table::of("filter", "The filter; rates are for each element of a block", [&outcome.filter])
-        .mean("elements", "Elements", number, |filter| filter.elements)
+    let title = "The wallet's first filter, and what the server can tell from it alone. Its error rate is the \
+        chance that one piece of somebody else's transaction matches it.";
+    Table::of("filter", title, [&outcome.filter])
+        .mean("elements", "Items held", number, |filter| filter.elements)
         .brief()
-        .mean("estimated_elements", "Estimated", number, |filter| filter.estimated_elements)
+        .mean("estimated_elements", "Items, as the server estimates", number, |filter| {
+            filter.estimated_elements
+        })
         .brief()
-        .mean("bytes", "Bytes", number, |filter| filter.bytes)
+        .mean("bytes", "Size in bytes", number, |filter| filter.bytes)
         .brief()
-        .mean("hashes", "Hashes", number, |filter| filter.hashes)
+        .mean("hashes", "Bits that an item sets", number, |filter| filter.hashes)
         .brief()
-        .mean("fill", "Fill", percent, |filter| filter.fill)
+        .mean("fill", "Bits set", percent, |filter| filter.fill)
         .brief()
-        .mean("predicted_fp", "Predicted", percent, |filter| filter.predicted_fp)
+        .mean("predicted_fp", "Error rate by formula", percent, |filter| filter.predicted_fp)
         .brief()
-        .rate("fp_measured", "Measured", |filter| filter.fp_measured)
-        .rate("recognised", "Profile recognised", |filter| filter.recognised)
+        .rate("fp_measured", "Error rate as counted", |filter| filter.fp_measured)
+        .rate("recognised", "Server recognises the program", |filter| filter.recognised)
         .brief()
+        .transposed()
         .into()
 }
 
 fn downloads(outcome: &ScenarioResult) -> Table {
     let title = format!(
-        "Download for each block, and projected for a year with {} active",
+        "What a wallet downloads, beside what it would with BIP158. A block is idle if it holds nothing \
+         of the wallet's, and active if it does. The year is projected, with {} active.",
         words::counted(outcome.summary.active_blocks_a_year, "block")
     );
     Table::of(
@@ -177,87 +240,58 @@ fn downloads(outcome: &ScenarioResult) -> Table {
     )
     .column("protocol", "Protocol", |row| Cell::from(row.0).worded(row.0.to_uppercase()))
     .mean("idle_block_bytes", "Idle block", bytes, |row| row.1.price.idle_block_bytes)
-    .mean("wasted_bytes", "Wasted if idle", bytes, |row| row.1.price.wasted_bytes)
+    .mean("wasted_bytes", "Of that, wasted", bytes, |row| row.1.price.wasted_bytes)
     .brief()
     .mean("active_block_bytes", "Active block", bytes, |row| row.1.price.active_block_bytes)
     .brief()
     .column("projected_bytes_a_year", "A year", |row| row.1.projected_bytes_a_year.map(Cell::Bytes))
-    .column("wallet_transactions", "Own transactions", |row| row.1.wallet_transactions)
+    .column("wallet_transactions", "Wallets' transactions", |row| row.1.wallet_transactions)
     .column("missed_transactions", "Missed", |row| row.1.missed_transactions)
     .into()
 }
 
+/// Whether the attacker's probabilities come true as often as they say.
 pub(super) fn calibration(calibration: &Calibration) -> TableBuilder<'_, CalibrationBin> {
     let score = |score: Option<f64>| score.map_or("-".into(), number);
     let title = format!(
-        "Calibration: Brier score {}, against {} for the best constant guess",
+        "Whether the attacker's probabilities come true. Their mean squared error, or Brier score, is \
+         {}, against {} for the best constant guess.",
         score(calibration.brier),
         score(calibration.brier_constant)
     );
     Table::of("calibration", title, &calibration.bins)
-        .column("from", "From", |bin| Cell::Percent(bin.from))
-        .column("to", "To", |bin| Cell::Percent(bin.to))
+        .column("from", "Probability from", |bin| Cell::Percent(bin.from))
+        .column("to", "Up to", |bin| Cell::Percent(bin.to))
         .column("matches", "Matches", |bin| bin.observed.trials)
         .column("mean_probability", "Mean probability", |bin| Cell::Percent(bin.mean_probability))
         .rate("observed", "Really the wallet's", |bin| Some(bin.observed))
 }
 
-fn findings(outcome: &ScenarioResult) -> Vec<String> {
-    let returned = |attack| -> Option<Mean> { outcome.score(attack)?.returned };
-    let (summary, mut findings) = (&outcome.summary, Vec::new());
-    findings.push(format!(
-        "A scan of one filter returns {} candidates, where the wallet has {} on chain.",
-        mean(returned(Attack::Scan), number),
-        words::counted(summary.wallet.on_chain(), "address"),
-    ));
-    if let Some(recall) = outcome.score(Attack::PairTest).and_then(|score| score.recall_spent) {
-        findings.push(match summary.profile.inserts_keys {
-            true => format!(
-                "The pair test cuts that to {}, and keeps {} of the addresses that were spent from.",
-                mean(returned(Attack::PairTest), number),
-                percent(recall.rate)
-            ),
-            false => "The wallet inserts no keys, so the pair test finds it only by luck.".into(),
-        });
-    }
-    let confirmed = outcome.score(Attack::Confirmed).filter(|_| !summary.profile.inserts_keys);
-    if let Some((precision, recall)) =
-        confirmed.and_then(|score| score.precision.zip(score.recall_spent))
-    {
-        findings.push(format!(
- "Outpoints in the filter, and inputs spent together, confirm {} of the addresses that were spent from, at {} precision.",
- percent(recall.rate), percent(precision.rate)));
-    }
-    if let Some(linking) = outcome.linking {
-        let event = match summary.between {
-            ResendReason::Restart => "a restart",
-            ResendReason::Resize => "a resize",
-            ResendReason::Peer => "a change of peer",
-        };
-        let out_of = |rate: Rate| format!("{} of {}", rate.hits, rate.trials);
-        let wrongly =
-            linking.different_wallets.map(|rate| format!(", and two wallets' in {}", out_of(rate)));
-        findings.push(format!(
-            "Intersecting {} filters, {event} apart, leaves {}. The server links one wallet's filters in {} trials{}.",
-            summary.filters_seen,
-            mean(returned(Attack::Intersection), number),
-            linking.same_wallet.map_or("-".into(), out_of),
-            wrongly.unwrap_or_default(),
-        ));
-    }
-    findings.extend(missed(outcome));
-    findings.extend(exposure::null_controls(
-        summary.learnt.null_control.iter(),
-        "wallets that are not on the chain",
-    ));
-    findings
+/// Whether the server can tell that two filters come from one wallet.
+fn linking(outcome: &ScenarioResult) -> Option<String> {
+    let linking = outcome.linking?;
+    let event = match outcome.summary.between {
+        ResendReason::Restart => "a restart",
+        ResendReason::Resize => "a resize",
+        ResendReason::Peer => "a change of peer",
+    };
+    let out_of = |rate: Rate| format!("{} of {}", rate.hits, words::counted(rate.trials, "trial"));
+    let wrongly = linking.different_wallets.map(|rate| {
+        format!(" It took two different wallets' filters for one wallet's in {}.", out_of(rate))
+    });
+    Some(format!(
+        "Given two filters of one wallet, {event} apart, the server saw that they belong together in {}.{}",
+        out_of(linking.same_wallet?),
+        wrongly.unwrap_or_default(),
+    ))
 }
 
+/// A warning if the wallets' filters let some of their own transactions pass.
 pub(super) fn missed(outcome: &ScenarioResult) -> Option<String> {
-    outcome.download.missed_transactions.filter(|&missed| missed > 0).map(words::count).map(|missed| {
-        format!(
-            "These settings miss {missed} of the wallets' own transactions, so the download is too low. \
-             `--outpoints all --update all` finds every spend."
-        )
-    })
+    let missed = outcome.download.missed_transactions.filter(|&missed| missed > 0)?;
+    Some(format!(
+        "These settings miss {} of the wallets' own transactions, so the download is too low. \
+         `--outpoints all --update all` finds every spend.",
+        words::count(missed)
+    ))
 }

@@ -1,5 +1,6 @@
 //! Wording and columns that the attacks share.
 
+use filterlab_experiment::Rate;
 use filterlab_lab::leak::audit::Fetches;
 use filterlab_lab::leak::score::{Exposure, ExposureAfter, NullControl};
 use filterlab_lab::leak::world::ChainModel;
@@ -8,30 +9,68 @@ use crate::document::{Cell, TableBuilder};
 use crate::words;
 
 /// Follows a sentence on a generated chain that could not take after the input.
-pub const DEFAULT_SHAPE: &str = " The input's Bitcoin blocks are too quiet to go by, so the generated ones are as busy as mainnet's in 2021.";
+pub const DEFAULT_SHAPE: &str = " The given Bitcoin blocks are too quiet to go by, so the simulated ones are as busy as mainnet's in 2021.";
 
+/// Follows the sentence on Bitcoin blocks that lack some of the outputs that they spend.
+pub(super) const APPROXIMATE: &str =
+    "Some of the addresses that they spend from are unknown, so the figures are approximate.";
+
+/// Follows an answer of "none" from a run of under a week.
+pub(super) const TOO_SHORT: &str = " So short a run proves nothing, though.";
+
+/// Says that the attack ran on a generated chain, after a sentence on the blocks that were given.
 pub(super) fn generated(model: &ChainModel) -> String {
     format!(
-        "Simulated: {}, in which {} of wallets keep to one address.{}",
-        words::counted(model.blocks, "block"),
+        "The attack runs on {}{}, where {} of all wallets keep to one address.{}",
+        words::counted(model.blocks, "simulated block"),
+        if model.fitted { " like those" } else { "" },
         words::percent(model.reuse),
-        if model.fitted { " They take after the input's." } else { DEFAULT_SHAPE },
+        if model.fitted { "" } else { DEFAULT_SHAPE },
     )
 }
 
-/// `27.0% (22.6-31.9%) of` some items, and how many of those names are right.
-pub(super) fn share_of(learnt: &Exposure, items: &str) -> Option<String> {
-    let named = learnt.at_end.exposure?;
-    Some(match learnt.at_end.precision.filter(|_| named.hits > 0) {
-        Some(right) => format!(
-            "{} of {items}, and {} of its names are right",
-            words::rate_with_interval(&named),
-            words::rate(&right)
-        ),
-        None => format!("none of {items}"),
-    })
+/// A measured share in a sentence: `27.0%`, or `none`.
+pub(crate) fn share(rate: &Rate) -> String {
+    if rate.hits == 0 { "none".into() } else { words::percent(rate.rate) }
 }
 
+/// The least and the greatest of several shares: `from none to 27.0%`, or `100%` if they agree.
+pub(crate) fn share_range(rates: impl Iterator<Item = Rate>) -> Option<String> {
+    let mut rates = Vec::from_iter(rates);
+    rates.sort_by(|a, b| a.rate.total_cmp(&b.rate));
+    let (least, most) = (share(rates.first()?), share(rates.last()?));
+    Some(if least == most { most } else { format!("from {least} to {most}") })
+}
+
+/// Completes "the server works out ...": a share of the `items`, and how often it is right.
+pub(super) fn share_of(learnt: &Exposure, items: &str) -> Option<String> {
+    let named = learnt.at_end.exposure?;
+    let right = learnt.at_end.precision.filter(|_| named.hits > 0);
+    let right = right.map(|right| format!(", and {} of its answers are right", share(&right)));
+    Some(format!("{} of {items}{}", share(&named), right.unwrap_or_default()))
+}
+
+/// Explains the brackets of a table that shows these rates, and its `<` if it has one.
+pub(crate) fn brackets(mut rates: impl Iterator<Item = Rate>) -> String {
+    let bound = rates.any(|rate| rate.hits == 0).then_some(
+        " A figure after \"<\" means that none was seen, and that the true share is probably below it.",
+    );
+    format!(
+        "Brackets give the range in which the true share probably lies (95% confidence).{}",
+        bound.unwrap_or_default()
+    )
+}
+
+/// A count that a formula expects, in words that a sentence can hold: `about 93`.
+pub(crate) fn expected(count: f64) -> String {
+    match count {
+        ..0.01 => "fewer than 0.01".into(),
+        ..10.0 => format!("about {}", words::number(count).trim_end_matches(".00")),
+        _ => format!("about {}", words::count(count.round() as u64)),
+    }
+}
+
+/// The time until the server has named half, or that the run ended first.
 pub(super) fn half_named(learnt: &Exposure) -> Cell {
     match learnt.days_to_name_half {
         Some(days) => Cell::Number(days).worded(words::span(days)),
@@ -39,41 +78,51 @@ pub(super) fn half_named(learnt: &Exposure) -> Cell {
     }
 }
 
-/// `who` are the users of the control, in the plural.
-pub(super) fn null_controls<'a>(
-    all: impl Iterator<Item = &'a NullControl>,
-    who: &str,
-) -> Option<String> {
-    let all = Vec::from_iter(all);
-    let sum =
-        |count: fn(&NullControl) -> u64| all.iter().map(|control| count(control)).sum::<u64>();
-    (!all.is_empty()).then(|| {
-        format!(
-            "As a check, the server also attacked {who}. It named something for {} of {}.{}",
-            sum(|control| control.fooled_by),
-            sum(|control| control.users),
-            if all.iter().all(|control| control.passed) {
-                ""
-            } else {
-                " That is too many, so the check FAILED."
-            },
-        )
-    })
+/// The null controls of a result's rows, taken together. Each is the same attack on users whom the
+/// server cannot know, so that whatever it names for them is wrong.
+pub(super) struct Controls {
+    /// Says how they went. `None` if none was run.
+    pub(super) report: Option<String>,
+    /// The same if one failed. That puts the answer in doubt, so it belongs beside the answer.
+    pub(super) failure: Option<String>,
 }
 
+impl Controls {
+    /// `who` are the users of the controls, in the plural.
+    pub(super) fn of<'a>(all: impl Iterator<Item = &'a NullControl>, who: &str) -> Self {
+        let all = Vec::from_iter(all);
+        let sum =
+            |count: fn(&NullControl) -> u64| all.iter().map(|control| count(control)).sum::<u64>();
+        let report = (!all.is_empty()).then(|| {
+            format!(
+                "As a check, the server also attacked {who}, where any answer is wrong. It gave one \
+                 for {} of {}.",
+                sum(|control| control.fooled_by),
+                sum(|control| control.users),
+            )
+        });
+        let failure = report.as_ref().filter(|_| all.iter().any(|control| !control.passed)).map(|report| {
+            format!("{report} In at least one row that is too many, so the check FAILED, and these figures cannot be relied on.")
+        });
+        Self { report, failure }
+    }
+}
+
+/// Adds the columns that follow a leak over time.
 pub(super) fn columns<Row>(
     table: TableBuilder<Row>,
     after: fn(&Row) -> &ExposureAfter,
 ) -> TableBuilder<Row> {
     table
-        .column("blocks", "Blocks", |row| after(row).blocks)
-        .column("days", "After", |row| {
+        .column("blocks", "Blocks seen", |row| after(row).blocks)
+        .column("days", "Time", |row| {
             Cell::Number(after(row).days).worded(words::span(after(row).days))
         })
         .rate("exposure", "Named", |row| after(row).exposure)
-        .rate("precision", "Precision", |row| after(row).precision)
+        .rate("precision", "Names that are right", |row| after(row).precision)
 }
 
+/// Follows the sentence on an audit's blocks.
 pub(super) fn fetched(fetches: &Fetches) -> String {
     format!("The client fetched {} of them.", words::count(fetches.fetched_blocks))
 }

@@ -3,7 +3,7 @@
 use filterlab_lab::leak::attacker::Watching;
 use filterlab_lab::leak::audit::logs_bloom::Audit;
 
-use super::exposure::fetched;
+use super::exposure::{expected, fetched};
 use crate::document::{Document, Present, Table};
 use crate::words::{self, count, counted};
 
@@ -11,22 +11,21 @@ impl Present for Audit {
     fn document(&self) -> Document {
         let blocks =
             words::origin(self.origin, &counted(self.fetches.block_count, "Ethereum block"));
-        let recovered = Table::of("recovered", "", &self.recovered)
+        let recovered = Table::of("recovered", "The candidates that fit", &self.recovered)
             .column("item", "Contract or topic", |row| &*row.item)
-            .column("maybes", "Blocks that admit it", |row| row.maybes)
-            .column("needed", "Alone explains a fetch", |row| row.needed)
+            .column("maybes", "Blocks that say \"maybe\" to it", |row| row.maybes)
+            .column("needed", "Only it explains a fetch", |row| row.needed)
             .showing(60);
-        let title =
-            "The nearest that do not fit. A server would name one that stands out from the rest.";
+        let title = "The candidates that come nearest to fitting. A server would suspect one that stands out.";
         let nearest = Table::of("nearest", title, &self.nearest)
             .column("item", "Contract or topic", |row| &*row.item)
             .column("maybes", "", |row| row.maybes)
-            .column("not_fetched", "Admitted, not fetched", |row| row.not_fetched)
-            .column("not_admitted", "Fetched, not admitted", |row| row.not_admitted);
+            .column("not_fetched", "\"Maybe\", but not fetched", |row| row.not_fetched)
+            .column("not_admitted", "\"No\", but fetched", |row| row.not_admitted);
         let mut document = Document::default();
         document
             .paragraph(answer(self))
-            .paragraph(format!("{blocks} {}", fetched(&self.fetches)))
+            .paragraph(format!("{blocks} {} {}", fetched(&self.fetches), fitting(self)))
             .table(recovered)
             .table(nearest)
             .list(notes(self));
@@ -35,36 +34,49 @@ impl Present for Audit {
 }
 
 fn answer(audit: &Audit) -> String {
-    let (fitting, candidates) =
-        (audit.recovered.len() as u64, counted(audit.candidates, "candidate"));
+    let fitting = audit.recovered.len() as u64;
     let needed = audit.recovered.iter().filter(|one| one.needed).count() as u64;
-    let client = match audit.watching {
-        Watching::One => "a client that watches one contract",
-        Watching::List => "a client that watches a list",
-    };
     let fit = format!(
-        "Of {candidates}, {} {} the fetches of {client}.",
-        count(fitting),
-        if fitting == 1 { "fits" } else { "fit" }
+        "Of {} that the client might watch, {} {} the blocks that it fetched.",
+        counted(audit.candidates, "candidate contract"),
+        if fitting == 0 { "none".into() } else { count(fitting) },
+        if fitting <= 1 { "fits" } else { "fit" }
     );
     match audit.fetches.fetched_blocks {
         all if all == audit.fetches.block_count => {
-            "The client fetched every block given, so these \
-            blocks single out no contract. Give the blocks that it passed over too."
+            "The client fetched every block given, so these blocks single out no contract. Give the \
+             blocks that it passed over too."
                 .into()
         }
         _ if audit.candidates == 0 => {
-            "No candidate was tested, as these blocks have no logs. List \
-            what the client watches with --candidates."
+            "No contract was tested, because these blocks have no logs to take candidates from. List \
+             what the client watches with --candidates."
                 .into()
         }
         0 => format!("The list of fetches is empty. {fit}"),
         _ if needed > 0 => format!(
-            "{fit} A server with these candidates can name {}, which nothing else explains.",
-            count(needed)
+            "{fit} A server with these candidates can tell that the client watches {}, since nothing \
+             else explains some of the fetches.",
+            if fitting == 1 { "that one".into() } else { format!("{} of them", count(needed)) }
         ),
-        _ if fitting == 0 => format!("{fit} That is not privacy."),
-        _ => format!("{fit} The fewer fit, the more a server knows."),
+        _ if fitting == 0 => {
+            format!("{fit} That is not privacy: a server with other candidates may find one that does.")
+        }
+        _ => format!("{fit} None of them stands out, but the fewer fit, the more a server knows."),
+    }
+}
+
+/// What it means for a candidate to fit.
+fn fitting(audit: &Audit) -> &'static str {
+    match audit.watching {
+        Watching::One => {
+            "It is taken to watch one contract, so a candidate fits if the blocks whose bloom says \
+             \"maybe\" to it are exactly those."
+        }
+        Watching::List => {
+            "It is taken to watch a list, so a candidate fits if the client fetched every block whose \
+             bloom says \"maybe\" to it."
+        }
     }
 }
 
@@ -75,10 +87,13 @@ fn notes(audit: &Audit) -> impl Iterator<Item = String> {
     };
     [
         Some(format!(
-            "Of {} random contracts, about {} fit by chance. A server that considers so many is left \
-             with those and the client's own.",
+            "A real server has more candidates. Of {} random contracts, {} fit by chance. Only such \
+             chance fits give the client's own contract any cover.",
             count(audit.generated_candidates),
-            count(audit.generated_fitting),
+            match audit.generated_fitting {
+                0 => "none".into(),
+                fitting => expected(fitting as f64),
+            },
         )),
         (audit.unexplained_fetches > 0).then(|| {
             format!(
@@ -89,7 +104,7 @@ fn notes(audit: &Audit) -> impl Iterator<Item = String> {
         }),
         (audit.blocks_without_bloom > 0).then(|| {
             let blocks = counted(audit.blocks_without_bloom, "block");
-            format!("Left out, for lack of a bloom or logs: {blocks}.")
+            format!("The audit leaves out {blocks}, for lack of a bloom or logs.")
         }),
     ]
     .into_iter()

@@ -2,12 +2,13 @@
 
 use filterlab_lab::leak::audit::query_bloom::{ItemKind, QueryBloomAudit};
 
+use super::exposure::expected;
 use crate::document::{Cell, Document, Present, Table};
-use crate::words::{self, count, counted, number};
+use crate::words::{self, count, counted};
 
 impl Present for QueryBloomAudit {
     fn document(&self) -> Document {
-        let recovered = Table::of("recovered", "", &self.recovered)
+        let recovered = Table::of("recovered", "The items that fit", &self.recovered)
             .column("item", "Item", |row| &*row.item)
             .column("kind", "Kind", |row| {
                 Cell::name(row.kind).worded(match row.kind {
@@ -16,10 +17,10 @@ impl Present for QueryBloomAudit {
                     ItemKind::AddressInTopic => "address in a topic",
                 })
             })
-            .column("needed", "Needed", |row| row.needed)
+            .column("needed", "Only it explains a bit", |row| row.needed)
             .showing(60);
         let mut document = Document::default();
-        document.paragraph(answer(self)).table(recovered).list(notes(self));
+        document.paragraph(answer(self)).paragraph(input(self)).table(recovered).list(notes(self));
         document
     }
 }
@@ -33,21 +34,29 @@ fn answer(audit: &QueryBloomAudit) -> String {
         _ => "So some of them may be no part of the query.",
     };
     format!(
-        "Of {} contracts and topics, {} {} this bloom of {}. By chance alone, {} would. {verdict}",
+        "Of {} known contracts and topics, {} {} this bloom, where {} would by chance. {verdict}",
         count(audit.candidates),
-        count(fitting),
-        if fitting == 1 { "fits" } else { "fit" },
+        if fitting == 0 { "none".into() } else { count(fitting) },
+        if fitting <= 1 { "fits" } else { "fit" },
+        expected(chance),
+    )
+}
+
+fn input(audit: &QueryBloomAudit) -> String {
+    format!(
+        "{} The candidates are the items of their logs, and any that you list. An item fits if its \
+         three bits are among the bloom's {}.",
+        words::origin(audit.origin, &counted(audit.block_count, "Ethereum block")),
         counted(audit.bits_set, "set bit"),
-        if chance < 0.01 { "fewer than 0.01".into() } else { format!("about {}", number(chance)) },
     )
 }
 
 fn notes(audit: &QueryBloomAudit) -> impl Iterator<Item = String> {
     let without_logs = audit.block_count - audit.blocks_with_logs;
     [
-        Some(words::origin(audit.origin, &counted(audit.block_count, "Ethereum block"))),
-        (without_logs > 0).then(|| format!("The input has no logs for {}, so they add no candidates.", counted(without_logs, "block"))),
-        (!audit.recovered.is_empty()).then(|| "An item is needed if it sets a bit that none of the others does.".into()),
+        (without_logs > 0).then(|| {
+            format!("The input has no logs for {}, so they add no candidates.", counted(without_logs, "block"))
+        }),
         (audit.unexplained_bits > 0).then(|| {
             format!(
                 "No item that fits explains {}. Either the query has an item that is no candidate, which you can list \

@@ -5,7 +5,7 @@ use filterlab_lab::leak::world::{BLOCKS_A_DAY, CoinSelection, DAYS_SIMULATED, Ha
 use crate::document::Cell;
 use crate::words::counted;
 
-/// `10 to 19`.
+/// How many transactions the user has in a week, such as `10 to 19`.
 pub(crate) fn transactions_a_week(user: User) -> String {
     match user.transactions(DAYS_SIMULATED * BLOCKS_A_DAY).into_inner() {
         (fewest, most) if fewest == most => fewest.to_string(),
@@ -13,7 +13,7 @@ pub(crate) fn transactions_a_week(user: User) -> String {
     }
 }
 
-/// `starts with 10 coins and prefers to spend its newest`.
+/// What the wallet does, such as `starts with 10 coins and prefers to spend its newest`.
 pub(crate) fn habits(Habits { coin_selection, prior_coins }: Habits) -> String {
     let spends = match coin_selection {
         CoinSelection::Newest => "prefers to spend its newest",

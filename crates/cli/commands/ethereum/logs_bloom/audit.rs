@@ -10,24 +10,25 @@ use filterlab_logs_bloom::Bloom;
 use crate::context::{Context, Status};
 use crate::inputs::BlockArgs;
 
-/// Show which contracts fit the blocks whose logs your client fetched, or a bloom that it sent
+/// Show which contracts a server would work out from your client's fetches, or from a bloom that it sent
 ///
-/// With --fetched, give every block whose bloom the client tested, fetched or not. With headers alone, add
-/// --candidates.
+/// List the fetched blocks with --fetched, and give every block whose bloom the client tested, whether
+/// it fetched it or not. The audit tests each contract that appears in those blocks' logs. If you have
+/// only headers, list the contracts to test with --candidates.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     filterlab logs-bloom audit --fetched tests/leak/fetched-ethereum.txt --builtin")]
 pub struct Args {
-    /// The blocks whose logs it fetched: a height or a hash on each line
+    /// The blocks whose logs the client fetched: a height or a hash on each line
     #[arg(long, value_name = "FILE", required_unless_present = "query_bloom")]
     fetched: Option<PathBuf>,
-    /// A bloom of its query that it sent in place of the query, as 512 hex digits
+    /// A bloom that the client sent in place of its query, as 512 hex digits
     #[arg(long, value_name = "HEX", conflicts_with_all = ["fetched", "list"], value_parser = bloom)]
     query_bloom: Option<Box<Bloom>>,
-    /// More candidates than the contracts in the blocks' logs: an address or a topic on each line
+    /// More items to test than those of the blocks' logs: an address or a topic on each line
     #[arg(long, value_name = "FILE")]
     candidates: Option<PathBuf>,
-    /// The client watches a list, and fetches a block that admits any of it
+    /// The client watches several contracts, and fetches each block that says "maybe" to any of them
     #[arg(long)]
     list: bool,
     #[command(flatten)]
