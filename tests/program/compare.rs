@@ -166,7 +166,7 @@ fn the_even_sample_is_quoted_as_measured() {
     let rate = json("saturation", &[&sample])["summary"]["fp_measured"]["rate"].as_f64().unwrap();
     let page = run("compare --trials 1 --universe 10k", &[]).exits(0).prose();
     assert!(
-        page.contains(&format!("2023-25, logsBloom errs 1 time in {:.1}", 1.0 / rate)),
+        page.contains(&format!("2023 to 2025, logsBloom errs 1 time in {:.1}", 1.0 / rate)),
         "{page}"
     );
 }
@@ -191,7 +191,7 @@ fn one_chain_gives_that_chains_rows_in_every_format() {
         (vec!["logs_bloom", "lsm"], &"supplied".into())
     );
     let csv = run(&format!("{QUICK} --format csv"), &[&ETHEREUM]).exits(0).stdout;
-    assert!(run(QUICK, &[&ETHEREUM]).exits(0).prose().contains("Missing: BIP37 and BIP158"));
+    assert!(run(QUICK, &[&ETHEREUM]).exits(0).prose().contains("BIP37 and BIP158 are left out"));
     assert!(csv.starts_with("deployment,built_by,") && csv.lines().count() == 3, "{csv}");
     assert!(
         run(&format!("{QUICK} --format markdown"), &[&ETHEREUM])
