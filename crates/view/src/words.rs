@@ -93,7 +93,7 @@ pub fn odds(rate: &Rate) -> String {
     match rate.hits {
         0 => format!("under {}", one_in(rate.high)),
         100.. => one_in(rate.rate),
-        _ => format!("near {}", one_in(1.0 / ((1.0 / rate.rate / step).round() * step))),
+        _ => format!("about {}", one_in(1.0 / ((1.0 / rate.rate / step).round() * step))),
     }
 }
 

@@ -125,7 +125,7 @@ pub(super) fn fullest(comparison: &Comparison) -> String {
         format!(
             " {subject}{} says \"maybe\" to {} of the items that it does not hold.{}",
             room.unwrap_or_default(),
-            words::odds(&rate).replace("near ", "about "),
+            words::odds(&rate),
             if is_builtin_bloom { EVEN_SAMPLE } else { "" },
         )
     });

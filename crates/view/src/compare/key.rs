@@ -6,7 +6,7 @@ use filterlab_lab::leak::world::BLOCKS_A_DAY;
 
 use super::basis;
 use super::tables::TOO_FEW_BLOCKS;
-use crate::leak::{exposure, sentences};
+use crate::leak::sentences;
 use crate::words::{self, count};
 
 /// Introduces the list of [`filters`].
@@ -50,7 +50,7 @@ pub(super) fn saturation(comparison: &Comparison) -> impl Iterator<Item = String
     let remarks = [
         Some("Each row is the average of its filters."),
         row(Deployment::Bip158).map(|_| "BIP158's is a compressed list, and has no bits to set."),
-        reads("near").then_some("\"About\" marks a rate that rests on few false answers."),
+        reads("about").then_some("\"About\" marks a rate that rests on few false answers."),
         reads("under").then_some("\"Under\" means that no false answer was seen."),
     ];
     [Some(sentences(remarks)), database].into_iter().flatten()
@@ -64,7 +64,7 @@ pub(super) fn exposure(comparison: &Comparison) -> impl Iterator<Item = String> 
     let columns = format!(
         "A client with no filter tells the server what it wants, or downloads everything. A day's \
          download is projected from these blocks. {}",
-        exposure::brackets(on_input.chain(in_week)),
+        words::brackets(on_input.chain(in_week)),
     );
     let these_blocks =
         sentences([too_few_blocks(comparison), basis::attacked_on_input(comparison)]);

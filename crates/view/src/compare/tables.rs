@@ -55,7 +55,7 @@ pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBu
         .column("predicted_fp", "", |row| row.predicted_fp.map(Cell::Percent))
         .rate("fp_measured", "False \"maybe\"", |row| row.fp_measured)
         .worded(|row| match (row.fp_measured, row.predicted_fp) {
-            (Some(rate), _) => Some(words::odds(&rate).replace("near ", "about ")),
+            (Some(rate), _) => Some(words::odds(&rate)),
             (None, predicted) => Some(format!("{}, by formula", one_in(predicted?))),
         })
         .mean("idle_block_bytes", "", bytes, |row| row.price.idle_block_bytes)

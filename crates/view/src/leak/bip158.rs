@@ -95,7 +95,12 @@ fn attack(fetches: &FetchLeak, input: &str) -> Document {
             details
                 .table(bip158_tables::attacks(fetches))
                 .table(bip158_tables::over_time(fetches))
-                .list(further_notes(fetches).chain(report));
+                .list(further_notes(fetches).chain(report))
+                .hint(
+                    "`--table exposure` follows each row over time, `--table attacks` scores each of the \
+                     server's methods, and `--table clients` says where each program's policy was read. \
+                     `--sweep users` varies the user.",
+                );
         });
     document
 }
@@ -200,10 +205,7 @@ fn further_notes(fetches: &FetchLeak) -> impl Iterator<Item = String> {
             percent(shape.spent_from_earlier_block),
         )
     });
-    let tables = "`--table exposure` follows each row over time, `--table attacks` scores each of the \
-        server's methods, and `--table clients` says where each program's policy was read. \
-        `--sweep users` varies the user.";
-    kinds(fetches).filter_map(best_defence).chain([electrum]).chain(shape).chain([tables.into()])
+    kinds(fetches).filter_map(best_defence).chain([electrum]).chain(shape)
 }
 
 /// For one kind of wallet, the defence that surely hides some addresses and does most for its bytes.

@@ -96,7 +96,7 @@ pub(super) fn by_kind(fetches: &FetchLeak) -> Table {
 pub(super) fn key_to_rows(fetches: &FetchLeak) -> impl Iterator<Item = String> {
     let ends = fetches.rows.iter().map(|row| row.learnt.at_end);
     let rates = ends.flat_map(|end| [end.exposure, end.precision]).flatten();
-    [exposure::brackets(rates)].into_iter().chain(defences(fetches))
+    exposure::brackets(rates).into_iter().chain(defences(fetches))
 }
 
 /// The key to [`by_kind`]. That table has no room for intervals, so this says how wide they are.

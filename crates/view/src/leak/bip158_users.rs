@@ -22,7 +22,7 @@ impl Present for UserGrid {
             .paragraph(origin(self))
             .table(cells(self))
             .table(user_grid(Table::UNNAMED, self))
-            .list([REASON.into(), brackets])
+            .list([REASON.into()].into_iter().chain(brackets))
             .details("the check on the attacker", |details| _ = details.list(report));
         document
     }

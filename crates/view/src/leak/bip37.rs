@@ -157,7 +157,7 @@ fn key(outcome: &ScenarioResult) -> impl Iterator<Item = String> {
         .clone()
         .flat_map(|score| [score.precision, score.recall_spent, score.recall_receive_only]);
     let attacks = scores.map(|score| attack_explained(score.attack).into());
-    attacks.chain([exposure::brackets(rates.flatten())])
+    attacks.chain(exposure::brackets(rates.flatten()))
 }
 
 fn attack_name(attack: Attack) -> Cell {

@@ -40,7 +40,7 @@ impl Present for LeakSweep {
                     .table(scores(every_attack, |row| row.1).showing(0))
                     .table(calibration(&self.calibration).showing(calibration_rows))
                     .list(controls.report)
-                    .paragraph("`--table attacks` and `--format csv` have every interval.");
+                    .hint("`--table attacks` and `--format csv` have every interval.");
             })
             .table(overview(self))
             .list(key(self));
@@ -114,7 +114,7 @@ fn key(sweep: &LeakSweep) -> impl Iterator<Item = String> {
     countermeasures
         .into_iter()
         .chain(attacks.map(|attack| attack_explained(attack).into()))
-        .chain([exposure::brackets(rates.flatten())])
+        .chain(exposure::brackets(rates.flatten()))
 }
 
 fn heading(axis: Axis) -> &'static str {
@@ -253,7 +253,8 @@ impl Present for Reproduction {
                      server scans {universe} public keys for matches. Its pair test then keeps those whose \
                      key and hash both match."
                 ),
-                "The published figure for the pair test squares a rounded rate, and the formula here does \
+                "The published figure for the scan is his rate times his number of keys. That for the \
+                 pair test squares a rounded rate, and the formula here does \
                  not round. The candidates are generated, and every one is really scanned.",
             ),
         };

@@ -50,15 +50,9 @@ pub(super) fn share_of(learnt: &Exposure, items: &str) -> Option<String> {
     Some(format!("{} of {items}{}", share(&named), right.unwrap_or_default()))
 }
 
-/// Explains the brackets of a table that shows these rates, and its `<` if it has one.
-pub(crate) fn brackets(mut rates: impl Iterator<Item = Rate>) -> String {
-    let bound = rates.any(|rate| rate.hits == 0).then_some(
-        " A figure after \"<\" means that none was seen, and that the true share is probably below it.",
-    );
-    format!(
-        "Brackets give the range in which the true share probably lies (95% confidence).{}",
-        bound.unwrap_or_default()
-    )
+/// The point of a key that explains these rates' brackets, if there is any rate.
+pub(super) fn brackets(rates: impl IntoIterator<Item = Rate>) -> Option<String> {
+    Some(words::brackets(rates)).filter(|point| !point.is_empty())
 }
 
 /// A count that a formula expects, in words that a sentence can hold: `about 93`.

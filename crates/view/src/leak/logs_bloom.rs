@@ -167,7 +167,7 @@ fn key(leak: &Leak) -> impl Iterator<Item = String> {
         Some(suspects),
         is_padded(leak).then(|| padding.into()),
         Some(every_block),
-        Some(exposure::brackets(rates)),
+        exposure::brackets(rates),
     ]
     .into_iter()
     .flatten()

@@ -101,7 +101,7 @@ pub(super) fn query_blooms(leak: &Leak) -> Section {
                 counted(row.clients, "client"),
                 counted(row.blocks, "block"),
             ),
-            exposure::brackets(rates),
+            words::brackets(rates),
         ]
     });
     let strangers = rows().filter_map(|row| row.null_control.as_ref());
