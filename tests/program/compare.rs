@@ -177,10 +177,20 @@ fn the_page_fits_a_hundred_columns() {
     assert_eq!(page.stderr, "");
     assert!(page.stdout.lines().all(|line| line.chars().count() <= 100), "{}", page.stdout);
     assert!(
-        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 52,
+        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 75,
         "{}",
         page.stdout
     );
+}
+
+#[test]
+fn the_details_are_announced_and_add_clients_and_their_commands() {
+    let page = |flag| run(&format!("{QUICK} {flag}"), &[&ETHEREUM]).exits(0).prose();
+    let (brief, whole) = (page(""), page("--details"));
+    assert!(brief.contains("`--details` adds") && !whole.contains("`--details` adds"));
+    for further in ["logsBloom (5 contracts)", "leak logs-bloom --watch 20"] {
+        assert!(!brief.contains(further) && whole.contains(further), "{further}");
+    }
 }
 
 #[test]

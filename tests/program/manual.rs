@@ -132,6 +132,7 @@ fn the_readme_and_the_reference_quote_the_program() {
         "docs/log-index.md",
         "docs/exports.md",
         "docs/fetches.md",
+        "docs/leaks.md",
         "docs/lists.md",
         "docs/bip158.md",
         "docs/bip37.md",

@@ -206,8 +206,8 @@ fn verdict(outlook: &Outlook) -> String {
         }
         Verdict::Covered => {
             return format!(
-                "some cover, which is not safety. Each of this wallet's addresses is hidden in a crowd \
-                 of {} matches, until the server sees another filter.",
+                "some cover, which is not safety. Each of this wallet's addresses is one of {} matches \
+                 at best, until the server sees another filter.",
                 expected(outlook.anonymity_set.unwrap_or(1.0))
             );
         }

@@ -12,7 +12,7 @@ use crate::words::{self, bytes, counted, percent, span};
 
 /// The built-in blocks are fuller than most, so their rate would mislead if it stood alone. A test
 /// holds this figure to what `saturation` measures on the corpus's evenly spaced headers.
-const EVEN_SAMPLE: &str = " That is on these few blocks: on an even sample of the years 2023 to \
+const EVEN_SAMPLE: &str = " That rate is for these few blocks. On blocks sampled evenly from 2023 to \
     2025, logsBloom errs 1 time in 9.3.";
 
 /// How a row of the table of cost and privacy reads.
@@ -47,7 +47,7 @@ pub fn filter_name(row: &Row) -> &'static str {
     }
 }
 
-/// The opening sentences. They say which filter errs most, and how much each one gives away.
+/// The opening sentences. They say how much each filter gives away.
 pub(super) fn headline(comparison: &Comparison) -> String {
     let named_with = |filter: &str, uses_it: fn(ClientKind) -> bool| {
         let rows = comparison.exposure.iter().filter(|row| uses_it(row.client));
@@ -61,14 +61,10 @@ pub(super) fn headline(comparison: &Comparison) -> String {
         named_with("BIP37", |client| matches!(client, ClientKind::Bip37 { .. })),
         named_with("BIP158", |client| matches!(client, ClientKind::Bip158(_))),
     ];
-    let errs = most_often_wrong(comparison).map(|(row, _)| match comparison.bitcoin {
-        Some(_) => format!(", and on these blocks {} errs most often", filter_name(row)),
-        None => String::new(),
-    });
     format!(
-        "A light client uses a filter so that it need not download every block{}. In a simulated \
-         week, the share of what its users watch that a server worked out was {}.",
-        errs.unwrap_or_default(),
+        "A light client uses a filter so that it need not download every block, but its requests can \
+         show the server which addresses or contracts it watches. In a simulated week, the share of \
+         those that the server worked out was {}.",
         words::listed(named.into_iter().flatten()),
     )
 }
@@ -149,7 +145,7 @@ fn soonest(comparison: &Comparison) -> Option<String> {
         let (clients, name) = (clients_of(comparison, chain), chain.name());
         let (items, tries) = match chain {
             Chain::Ethereum => ("contracts", ""),
-            Chain::Bitcoin => ("addresses", ", though there the server tries only once a day"),
+            Chain::Bitcoin => ("addresses", " (the server tries only once a day on this chain)"),
         };
         let Some(days) = clients.iter().filter_map(|row| row.days_to_name_half).reduce(f64::min)
         else {

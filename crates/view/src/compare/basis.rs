@@ -68,19 +68,20 @@ pub(super) fn attacked_on_input(comparison: &Comparison) -> Option<String> {
 pub fn simulated(comparison: &Comparison) -> String {
     sentences([
         Some("The users are simulated, and so is the week, whose blocks resemble these.".into()),
-        comparison
-            .ethereum
-            .as_ref()
-            .map(|_| "On Ethereum, they watch contracts that log nothing.".into()),
+        comparison.ethereum.as_ref().map(|_| {
+            "On Ethereum, they watch contracts that log nothing, so every fetch is a false one."
+                .into()
+        }),
         comparison.bitcoin.as_ref().map(|bitcoin| bitcoin_users(bitcoin, comparison)),
     ])
 }
 
 fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
     let mut rows = comparison.exposure.iter();
-    let occasional = rows
-        .any(|row| row.client == ClientKind::Bip158(Bip158User::Occasional))
-        .then(|| format!(", or {} if occasional", user::transactions_a_week(User::OCCASIONAL)));
+    let occasional =
+        rows.any(|row| row.client == ClientKind::Bip158(Bip158User::Occasional)).then(|| {
+            format!(" if busy, or {} if occasional", user::transactions_a_week(User::OCCASIONAL))
+        });
     let own = bitcoin
         .wallet
         .filter(|wallet| !wallet.simulated)
@@ -119,8 +120,8 @@ pub(super) fn server(comparison: &Comparison) -> String {
         comparison.bitcoin.as_ref().map(|_| "the blocks' own addresses for BIP158".into()),
     ];
     format!(
-        "The server chooses among {}. It names only as many as lets it expect 9 in 10 to be right. A \
-         real server may do better.",
+        "The server chooses among {}. It names only its best guesses, and expects 9 in 10 of them to \
+         be right. A real server may do better.",
         words::listed(candidates.into_iter().flatten()),
     )
 }

@@ -23,7 +23,7 @@ pub fn attacks(comparison: &Comparison) -> TableBuilder<'_, ExposureRow> {
         .rate("exposure_after_a_day", "Named after a day", after_a_day)
         .rate("precision", "Names that are right", |row| row.precision)
         .column("controls", "", |row| row.null_control.as_ref().map(|control| control.users))
-        .column("controls_named", "Strangers with a name", |row| {
+        .column("controls_named", "Strangers wrongly named", |row| {
             row.null_control.as_ref().map(fooled)
         })
 }
@@ -67,7 +67,7 @@ pub fn rates(comparison: &Comparison) -> TableBuilder<'_, Row> {
     filters(Table::UNNAMED, title, comparison)
         .column("built_by", "Built by", |row| Cell::name(row.built_by))
         .column("parameters", "Parameters", |row| &*row.parameters)
-        .column("bits_per_item", "Bits an item", |row| row.bits_per_item.map(Cell::Number))
+        .column("bits_per_item", "Bits/item", |row| row.bits_per_item.map(Cell::Number))
         .column("predicted_fp", "Rate by formula", |row| row.predicted_fp.map(Cell::Percent))
         .rate("fp_measured", "Rate as counted", |row| row.fp_measured)
 }

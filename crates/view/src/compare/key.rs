@@ -48,8 +48,9 @@ pub(super) fn saturation(comparison: &Comparison) -> impl Iterator<Item = String
     let rates = || comparison.rows.iter().filter_map(|row| row.fp_measured);
     let reads = |start: &str| rates().any(|rate| words::odds(&rate).starts_with(start));
     let remarks = [
-        Some("Each row is the average of its filters."),
-        row(Deployment::Bip158).map(|_| "BIP158's is a compressed list, and has no bits to set."),
+        Some("The figures are averages for one filter."),
+        row(Deployment::Bip158)
+            .map(|_| "A BIP158 filter is a compressed list, and has no bits to set."),
         reads("about").then_some("\"About\" marks a rate that rests on few false answers."),
         reads("under").then_some("\"Under\" means that no false answer was seen."),
     ];
@@ -62,8 +63,8 @@ pub(super) fn exposure(comparison: &Comparison) -> impl Iterator<Item = String> 
         comparison.exposure.iter().filter_map(|row| Some(row.recorded.as_ref()?.exposure));
     let in_week = comparison.exposure.iter().filter_map(|row| row.exposure_measured);
     let columns = format!(
-        "A client with no filter tells the server what it wants, or downloads everything. A day's \
-         download is projected from these blocks. {}",
+        "A client with no filter either asks the server outright for what it wants, or downloads \
+         everything. A day's download is projected from these blocks. {}",
         words::brackets(on_input.chain(in_week)),
     );
     let these_blocks =
@@ -82,10 +83,11 @@ fn too_few_blocks(comparison: &Comparison) -> Option<String> {
         Chain::Bitcoin => comparison.bitcoin.as_ref().is_some_and(|bitcoin| !bitcoin.is_long_run),
     };
     let needs = [
-        is_short(Chain::Ethereum).then(|| format!("logsBloom needs {FEWEST_BLOCKS} blocks")),
-        is_short(Chain::Bitcoin).then(|| format!("BIP158 needs {BLOCKS_A_DAY} in a row")),
+        is_short(Chain::Ethereum)
+            .then(|| format!("logsBloom needs at least {FEWEST_BLOCKS} blocks")),
+        is_short(Chain::Bitcoin).then(|| format!("BIP158 needs {BLOCKS_A_DAY} blocks in a row")),
     ];
-    let needs = Vec::from_iter(needs.into_iter().flatten()).join(", and on ");
+    let needs = Vec::from_iter(needs.into_iter().flatten()).join(", and one on ");
     let named_nothing = |row: &ExposureRow| {
         matches!(row.client, ClientKind::LogsBloom { .. } | ClientKind::Bip158(_))
             && row.recorded.is_none()

@@ -91,7 +91,7 @@ fn attack(fetches: &FetchLeak, input: &str) -> Document {
                 .table(bip158_clients::all(fetches))
                 .table(bip158_clients::side_by_side(fetches));
         })
-        .details("the best defence for its bytes", |details| {
+        .details("further notes", |details| {
             details
                 .table(bip158_tables::attacks(fetches))
                 .table(bip158_tables::over_time(fetches))

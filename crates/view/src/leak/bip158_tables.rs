@@ -74,7 +74,9 @@ pub(super) fn by_kind(fetches: &FetchLeak) -> Table {
         "The share of a wallet's addresses that the server works out, by how the wallet uses them";
     let first = kinds(fetches).next().unwrap_or_default();
     let mut table = Table::of(Table::UNNAMED, title, first)
-        .column("defence", "Defence", |row| defence_name(row.defence));
+        .column("defence", "Defence", |row| defence_name(row.defence))
+        // A share can read "none" too.
+        .worded(|row| (row.defence == Defence::NONE).then(|| "no defence".into()));
     for of_kind in kinds(fetches) {
         let heading = match of_kind[0].reuse {
             Reuse::None => "Never reused",
@@ -129,7 +131,7 @@ fn defences(fetches: &FetchLeak) -> impl Iterator<Item = String> {
         has(|one| one.range_blocks > 1)
             .then_some("With ranges, the wallet fetches a whole run of blocks for each one that it needs."),
         has(|one| one.peers > 1).then_some(
-            "With several peers, it picks at random whom to ask for each block, and the server is one of \
+            "With several peers, the wallet picks at random whom to ask for each block, and the server is one of \
              them. The peers are assumed not to share what they see.",
         ),
     ]);

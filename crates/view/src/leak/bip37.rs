@@ -146,7 +146,7 @@ pub(super) fn attack_explained(attack: Attack) -> &'static str {
             "A match is likely if all the evidence gives it a probability of 50% or more."
         }
         Attack::Named => {
-            "The server's answer is as many of the likely matches as lets it expect 9 in 10 to be right."
+            "The server answers with the likeliest matches, while it expects 9 in 10 of them to be right."
         }
     }
 }
@@ -208,9 +208,7 @@ fn filter(outcome: &Summary) -> Table {
     Table::of("filter", title, [&outcome.filter])
         .mean("elements", "Items held", number, |filter| filter.elements)
         .brief()
-        .mean("estimated_elements", "Items, as the server estimates", number, |filter| {
-            filter.estimated_elements
-        })
+        .mean("estimated_elements", "Server's estimate", number, |filter| filter.estimated_elements)
         .brief()
         .mean("bytes", "Size in bytes", number, |filter| filter.bytes)
         .brief()
@@ -221,9 +219,8 @@ fn filter(outcome: &Summary) -> Table {
         .mean("predicted_fp", "Error rate by formula", percent, |filter| filter.predicted_fp)
         .brief()
         .rate("fp_measured", "Error rate as counted", |filter| filter.fp_measured)
-        .rate("recognised", "Server recognises the program", |filter| filter.recognised)
+        .rate("recognised", "Program recognised", |filter| filter.recognised)
         .brief()
-        .transposed()
         .into()
 }
 

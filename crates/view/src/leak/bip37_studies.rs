@@ -34,7 +34,7 @@ impl Present for LeakSweep {
                 setting(&self.basis, &first.outcome.summary)
             ))
             .details("the cover that one filter gives", |details| _ = details.table(privacy(self)))
-            .details("the filters and downloads", |details| {
+            .details("each filter's size", |details| {
                 details
                     .table(cost(self))
                     .table(scores(every_attack, |row| row.1).showing(0))

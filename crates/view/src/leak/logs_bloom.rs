@@ -123,7 +123,7 @@ fn answer(row: &Row, blocks: u64) -> String {
         exposure::share_of(&row.learnt, &items).unwrap_or_else(|| format!("none of {items}"));
     sentences([
         Some(format!(
-            "In {}, it works out {share}.{}",
+            "In {}, the server works out {share}.{}",
             words::span(blocks as f64 / ETHEREUM_BLOCKS_A_DAY as f64),
             if row.learnt.is_telling() { "" } else { exposure::TOO_SHORT },
         )),
