@@ -69,7 +69,7 @@ pub fn simulated(comparison: &Comparison) -> String {
     sentences([
         Some("The users are simulated, and so is the week, whose blocks resemble these.".into()),
         comparison.ethereum.as_ref().map(|_| {
-            "On Ethereum, they watch contracts that log nothing, so every fetch is a false one."
+            "On Ethereum, they watch as many contracts as the row says. Those log nothing, so every fetch is a false one."
                 .into()
         }),
         comparison.bitcoin.as_ref().map(|bitcoin| bitcoin_users(bitcoin, comparison)),

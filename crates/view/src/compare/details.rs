@@ -67,7 +67,7 @@ pub fn rates(comparison: &Comparison) -> TableBuilder<'_, Row> {
     filters(Table::UNNAMED, title, comparison)
         .column("built_by", "Built by", |row| Cell::name(row.built_by))
         .column("parameters", "Parameters", |row| &*row.parameters)
-        .column("bits_per_item", "Bits/item", |row| row.bits_per_item.map(Cell::Number))
+        .column("bits_per_item", "Bits per item", |row| row.bits_per_item.map(Cell::Number))
         .column("predicted_fp", "Rate by formula", |row| row.predicted_fp.map(Cell::Percent))
         .rate("fp_measured", "Rate as counted", |row| row.fp_measured)
 }

@@ -47,7 +47,7 @@ pub fn saturation<'a>(name: &'static str, comparison: &'a Comparison) -> TableBu
             row.items.map(|items| Cell::Number(items).worded(words::count(items.round() as u64)))
         })
         .column("bytes", "Size", |row| row.bytes.map(Cell::Bytes))
-        .column("bits_per_item", "Bits/item", |row| row.bits_per_item.map(Cell::Number))
+        .column("bits_per_item", "Bits per item", |row| row.bits_per_item.map(Cell::Number))
         .column("fill", "Bits set", |row| {
             row.fill.map_or(Cell::Missing.worded("n/a"), Cell::Percent)
         })
