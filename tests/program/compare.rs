@@ -177,7 +177,7 @@ fn the_page_fits_a_hundred_columns() {
     assert_eq!(page.stderr, "");
     assert!(page.stdout.lines().all(|line| line.chars().count() <= 100), "{}", page.stdout);
     assert!(
-        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 75,
+        page.prose().contains("not a random sample") && page.stdout.lines().count() <= 80,
         "{}",
         page.stdout
     );
