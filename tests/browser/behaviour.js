@@ -41,7 +41,7 @@ pageTest("on a phone, an answer's gist stands by its field and a row keeps its n
   assert.match(await page.locator("[data-field=test] .echo:visible").innerText(), /^No\./);
   await page.goto("/successors");
   await page.locator("#indexes summary").click();
-  const table = page.locator("#indexes .scroll").first();
+  const table = page.locator("#indexes .scroll", { hasText: "Index read" });
   const names = table.locator("tbody tr").first().locator("> :nth-child(-n + 2)");
   const places = () => names.evaluateAll((cells) => cells.map((cell) => Math.round(cell.getBoundingClientRect().x)));
   const before = await places();
