@@ -64,6 +64,7 @@ pub trait Visitor<Block>: Sync {
     fn restart(&self);
 }
 
+/// The part of a visit that must happen in the blocks' order.
 pub type Delivery<'a> = Box<dyn FnOnce() -> Result<(), Halt> + Send + 'a>;
 
 /// Why a stream ended early.

@@ -3,6 +3,7 @@
 use filterlab_bip37::{ElementTooLong, MerkleblockError, SizeError};
 use filterlab_chain::{BlockRange, Blocks, FetchedBlock, ReadError};
 
+/// Why an experiment could not be run.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]

@@ -4,6 +4,7 @@ use std::io;
 
 use plotters::drawing::DrawingAreaErrorKind;
 
+/// Why a result could not be written as it was asked for.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("--table: this result has no table `{name}`; it has {names}")]

@@ -41,6 +41,8 @@ pub trait PresentRows: Serialize {
     fn document(&self, rows: &Listing<Self::Row>) -> Document;
 }
 
+/// The rows of a result so far: a page of them in memory, and the rest in a spool if they are
+/// wanted.
 pub struct Listing<Row> {
     request: Request,
     count: u64,

@@ -4,6 +4,7 @@ use filterlab_logs_bloom::{Bloom, ItemBits};
 
 use super::Log;
 
+/// Logs, each with the bits that its address and topics set in a bloom.
 pub struct HashedLogs<'a> {
     logs: Vec<&'a Log>,
     /// Of every item, log after log.

@@ -45,6 +45,7 @@ pub enum Detail {
     Whole,
 }
 
+/// An event that a contract emitted. A field is `None` where the input does not give it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Log {
     pub address: Address,
@@ -131,6 +132,8 @@ impl Log {
     }
 }
 
+/// The outcome of one transaction, with its logs. A field is `None` where the input does not give
+/// it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Receipt {
     /// The EIP-2718 type.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::words;
 
+/// One value of a table, of a kind that says how it is written.
 #[derive(Clone)]
 pub enum Cell {
     /// The input cannot tell.

@@ -11,6 +11,7 @@ use crate::words;
 /// Longer tables are cut in the reading formats unless `--table` asks for them.
 const ROWS_SHOWN: usize = 60;
 
+/// A table of a document, held column by column.
 #[derive(Clone)]
 pub struct Table {
     /// What `--table` calls it. Part of the program's interface.
@@ -25,6 +26,7 @@ pub struct Table {
     pub(crate) spool: Option<Arc<Spool>>,
 }
 
+/// One column of a table, with a cell for each row that is held.
 #[derive(Clone)]
 pub struct Column {
     /// The CSV heading. Part of the program's interface.
@@ -166,6 +168,7 @@ impl Table {
     }
 }
 
+/// A table and the rows that its columns are still being taken from.
 pub struct TableBuilder<'a, Row> {
     rows: Vec<&'a Row>,
     table: Table,
