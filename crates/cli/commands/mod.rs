@@ -41,7 +41,7 @@ pub enum Command {
     /// Bitcoin's compact block filters: build them, check them, scan them for a wallet
     #[command(subcommand, after_help = "Example:\n  filterlab bip158 build --builtin")]
     Bip158(bip158::Command),
-    /// Measure what has been proposed in place of logsBloom and BIP158, on the same blocks
+    /// Compare logsBloom and BIP158 with what has been proposed to replace them
     #[command(subcommand, after_help = "Example:\n  filterlab successors ethereum")]
     Successors(successors::Command),
     /// Calculate the size that a filter or a counting sketch needs, and show each step

@@ -21,11 +21,14 @@ pub fn gap_points(gaps: &[Gap]) -> Vec<String> {
     points
 }
 
-/// The lines that end a result, if the run has gaps.
-pub(crate) fn closing_lines(gaps: &[Gap]) -> Document {
-    let mut document = Document::default();
-    if !gaps.is_empty() {
-        document.paragraph("This result is incomplete.").list(gap_points(gaps));
+/// Qualifies a document's answer if the run has gaps, and lists them at its very end.
+pub(crate) fn with_gaps(document: Document, gaps: &[Gap]) -> Document {
+    if gaps.is_empty() {
+        return document;
     }
+    let mut closing = Document::default();
+    closing.paragraph("This result is incomplete.").list(gap_points(gaps));
     document
+        .qualified("That covers only part of what was asked. The last lines say what is missing.")
+        .followed_by(closing)
 }

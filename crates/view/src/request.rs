@@ -77,9 +77,7 @@ impl Request {
             (None, Format::Csv) => document(),
             (None, _) => {
                 let read = if self.details { document() } else { document().without_details() };
-                read.followed_by(incomplete::closing_lines(
-                    self.incomplete.as_deref().unwrap_or_default(),
-                ))
+                incomplete::with_gaps(read, self.incomplete.as_deref().unwrap_or_default())
             }
         };
         Ok(Box::new(move |out| render(&document, out)))

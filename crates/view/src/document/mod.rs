@@ -110,6 +110,12 @@ impl Document {
         self.parts.iter().any(adds)
     }
 
+    /// The document with a paragraph directly after its answer.
+    pub(crate) fn qualified(mut self, text: &str) -> Self {
+        self.parts.insert(self.parts.len().min(1), Part::Paragraph(text.into()));
+        self
+    }
+
     /// The document with another after it, and after its details.
     pub(crate) fn followed_by(mut self, ending: Self) -> Self {
         self.push(Part::Details { topic: String::new(), document: ending });

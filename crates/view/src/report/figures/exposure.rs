@@ -2,7 +2,7 @@
 
 use filterlab_lab::compare::{ClientKind, Comparison, ExposureRow};
 
-use super::{Figure, Invocation, Section};
+use super::{Figure, Invocation, Section, saturation};
 use crate::compare::{answer, basis, tables};
 use crate::report::axis::Axis;
 use crate::report::chart::{Chart, Mark, Series, Style};
@@ -44,9 +44,9 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
         command: invocation.on_wallets("compare"),
     };
     Section {
-        title: "Exposure and cost",
+        title: "Exposure, cost and errors",
         introduction: "A light client saves bytes by asking only for what concerns it, and what it asks for tells the \
             server who it is. Lower and further left is better.",
-        figures: vec![figure],
+        figures: vec![figure, saturation::figure(comparison, invocation)],
     }
 }

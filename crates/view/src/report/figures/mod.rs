@@ -4,6 +4,7 @@ mod bitcoin;
 mod bloom;
 mod ethereum;
 pub(super) mod exposure;
+mod saturation;
 mod successors;
 
 use filterlab_experiment::Seed;
