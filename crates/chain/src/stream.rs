@@ -54,6 +54,20 @@ pub enum Needs {
     Neighbours,
 }
 
+impl Needs {
+    /// What serves two visitors that share a pass. `None` if only one of them expects blocks from
+    /// outside the range.
+    pub const fn and(self, other: Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Neighbours, Self::Neighbours) => Some(Self::Neighbours),
+            (Self::Neighbours, _) | (_, Self::Neighbours) => None,
+            (Self::OneChain, _) | (_, Self::OneChain) => Some(Self::OneChain),
+            (Self::ChainOrder, _) | (_, Self::ChainOrder) => Some(Self::ChainOrder),
+            (Self::Nothing, Self::Nothing) => Some(Self::Nothing),
+        }
+    }
+}
+
 /// Works on blocks in parallel, and takes the results in order.
 pub trait Visitor<Block>: Sync {
     /// Runs on any thread. The stream then calls the deliveries one at a time, in the blocks' order.

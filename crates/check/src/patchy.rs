@@ -17,9 +17,11 @@ impl Patchy {
 
     /// The blocks that should have the part and do not.
     ///
-    /// If no block has it, the input is of a kind that cannot, such as bare headers. Otherwise a
-    /// range asks for it in every block. Without a range, the user may have added it for a chosen
-    /// few, so it is missed only if most blocks have it, and then only next to one that does.
+    /// - If no block has the part, the input is of a kind that cannot, such as bare headers. Nothing
+    ///   is missing.
+    /// - If some have it and a range was chosen, every block of the range should have it.
+    /// - Without a range, the user may have added it for a chosen few. So it is missed only if most
+    ///   blocks have it, and then only next to a block that does.
     pub(crate) fn holes(&self, range: Option<BlockRange>) -> BlockSet {
         match range {
             Some(_) if !self.with.is_empty() => self.without.clone(),

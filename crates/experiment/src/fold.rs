@@ -52,8 +52,9 @@ pub trait Experiment: Sync + Sized {
     /// What can go wrong, which includes a failure to read the blocks.
     type Error: From<ReadError> + Send;
 
-    /// What the experiment needs of the blocks beyond their usual order. One that follows coins
-    /// from block to block asks for `Needs::ChainOrder`.
+    /// What the experiment needs of the blocks. Without a need, Ethereum's come by height, and
+    /// Bitcoin's in the order of the input. An experiment that follows coins asks for
+    /// `Needs::ChainOrder`, and one whose answer a broken chain would spoil for `Needs::OneChain`.
     const NEEDS: Needs = Needs::Nothing;
 
     /// Makes the row of one block.
@@ -81,11 +82,8 @@ impl<A: Experiment, B: Experiment<Block = A::Block, Error = A::Error>> Experimen
     type Summary = (A::Summary, B::Summary);
     type Error = A::Error;
 
-    const NEEDS: Needs = match A::NEEDS {
-        // A chain has one need at most.
-        Needs::Nothing => B::NEEDS,
-        needs => needs,
-    };
+    // This fails when the pair is compiled, and never at run time.
+    const NEEDS: Needs = A::NEEDS.and(B::NEEDS).expect("these experiments cannot share a pass");
 
     fn measure(&self, block: &A::Block) -> Result<Self::Row, A::Error> {
         Ok((self.0.measure(block)?, self.1.measure(block)?))

@@ -10,7 +10,7 @@ use super::recordings::{ETHEREUM, FIRST_HEIGHT};
 use super::runner::{Runner, best_of, ensure_equal, milliseconds};
 use crate::markdown::print_table;
 
-const RUNS: usize = 3;
+const RUNS: usize = 7;
 const SHARDS: u64 = 10;
 
 /// Some runs of `verify`, each over these lines of the recording.

@@ -12,7 +12,8 @@ type Hash = [u8; 32];
 /// hash that is unknown, or a parent of zeros, breaks nothing.
 ///
 /// Where a range was chosen, its first block is also held against the block before it, which may be
-/// added at any time. So the shards of a chain together check every link.
+/// added at any time. So the shards of a chain together check every link. They can miss a break only
+/// where the height before a shard has rival blocks, since that shard cannot tell which is on the line.
 #[derive(Debug, Default)]
 pub struct Links {
     range: Option<BlockRange>,
@@ -57,7 +58,8 @@ impl Links {
             self.before = std::mem::take(reached);
             self.unlinked.clear();
             if self.height.replace(height) != height.checked_sub(1) {
-                self.before.clear();
+                let is_first = self.range.is_some_and(|range| range.first() == height);
+                self.before = if is_first { self.below_range.clone() } else { Vec::new() };
             }
         }
         let is_linked = follows(parent, &self.before);
@@ -86,7 +88,8 @@ impl Links {
             |blocks| {
                 format!(
                     "The chain breaks at {blocks}: the parent named there is not the block given \
-                     for the height before. One side may have been undone by a reorg."
+                     for the height before. One side may have been undone by a reorg, or be of \
+                     another chain."
                 )
             },
             "Fetch the blocks on both sides of the break again.",
@@ -135,5 +138,7 @@ mod tests {
         assert!(breaks_within(BlockRange::new(4, 4), &broken_at_3).is_empty());
         let neighbour_last = [(3, 3, 8), (4, 4, 3), (2, 2, 1)];
         assert_eq!(breaks_within(BlockRange::new(3, 4), &neighbour_last), [3]);
+        let only_a_rival_goes_on = [(1, 1, 9), (2, 2, 1), (2, 7, 6), (3, 8, 7)];
+        assert_eq!(breaks_within(BlockRange::new(2, 3), &only_a_rival_goes_on), [3]);
     }
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::commitments::Rules;
 use super::prefilter::{HeaderCounts, ListEffect, Prefilter};
-use super::trust::{Distrust, lacks_bits, logs_are_suspect};
+use super::trust::{Distrust, has_unexplained_bits, logs_are_suspect};
 use crate::Verdict;
 use crate::patchy::Patchy;
 
@@ -317,7 +317,7 @@ impl Experiment for &Question {
             list_effect: answered.list_effect.filter(|_| of_header),
             may_lack_a_match: matching > 0
                 && answered.distrust.is_none()
-                && (suspect || lacks_bits(block, &checks)),
+                && (suspect || has_unexplained_bits(block, &checks)),
             real: answered.real.filter(|_| !suspect),
             ..answered
         })

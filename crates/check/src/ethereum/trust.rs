@@ -56,7 +56,7 @@ pub(super) fn logs_are_suspect(block: &Block, checks: &Checks) -> bool {
 }
 
 /// Whether the header's bloom has bits that no log sets, and no root says that the logs are whole.
-pub(super) fn lacks_bits(block: &Block, checks: &Checks) -> bool {
+pub(super) fn has_unexplained_bits(block: &Block, checks: &Checks) -> bool {
     checks.receipts_root != Checked::Match
         && block.header.bloom().is_some_and(|bloom| !checks.logs_bloom.covers(&bloom))
 }

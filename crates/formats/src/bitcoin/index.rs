@@ -94,9 +94,12 @@ impl Index {
             order.push((link.height, copies[position.index].ordinal));
         }
         order.retain(|&(height, _)| !BlockRange::excludes(range, height));
-        if order.iter().all(|(height, _)| height.is_some()) {
-            order.sort_unstable();
-        }
+        // A block of unknown height stays where it is, after its parent. The others go by height.
+        let mut known =
+            Vec::from_iter(order.iter().copied().filter(|(height, _)| height.is_some()));
+        known.sort_unstable();
+        let places = order.iter_mut().filter(|(height, _)| height.is_some());
+        places.zip(known).for_each(|(place, block)| *place = block);
         self.chain_order = order.into_iter().map(|(_, ordinal)| ordinal).collect();
     }
 

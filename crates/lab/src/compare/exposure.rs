@@ -155,7 +155,14 @@ impl ExposureRow {
     /// The row of a client without a filter, whose exposure needs no attack. One that sends its
     /// query gives everything away at once, and one that fetches everything gives nothing away.
     pub(super) fn baseline(client: ClientKind, bytes_a_day: Option<f64>) -> Self {
-        let names_all = matches!(client, ClientKind::EthGetLogs | ClientKind::Electrum);
+        let names_all = match client {
+            ClientKind::EthGetLogs | ClientKind::Electrum => true,
+            ClientKind::EveryEthereumBlock | ClientKind::EveryBitcoinBlock => false,
+            // `attacked` replaces these figures with what it measured.
+            ClientKind::LogsBloom { .. } | ClientKind::Bip37 { .. } | ClientKind::Bip158(_) => {
+                false
+            }
+        };
         Self {
             deployment: client.deployment(),
             client,

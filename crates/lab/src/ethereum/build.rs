@@ -48,6 +48,7 @@ pub fn run(
     blocks: Option<&dyn Blocks>,
     rows: &mut dyn Rows<BlockBloom>,
 ) -> Result<Built, ReadError> {
+    // A block without logs has `None` for its row, and this drops those.
     let rows = &mut FlatMapRows(rows, std::convert::identity);
     let of_logs = blocks.map(|blocks| run_listing(blocks, MergeLogs, rows)).transpose()?;
     let bloom = items.iter().collect::<Bloom>() | of_logs.unwrap_or_default();

@@ -34,6 +34,8 @@ pub struct Settings {
     pub lookups: u64,
 }
 
+/// Ten bits a key is the usual setting of such stores, and errs about once in a hundred. The number
+/// of lookups is our choice, and gives that rate some hundreds of hits.
 impl Default for Settings {
     fn default() -> Self {
         Self {

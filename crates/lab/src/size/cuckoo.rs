@@ -196,7 +196,9 @@ impl Settings {
                 (buckets, f)
             }
             _ => {
-                return Err(Error::Missing("-n or --buckets, and -p or -f; -m can replace either"));
+                return Err(Error::Missing(
+                    "the items and an error rate, as in `-n 1M -p 1%`. --buckets can replace -n, -f can replace -p, and -m can replace either",
+                ));
             }
         };
         let flags = match (self.buckets, self.fingerprint_bits) {

@@ -16,6 +16,11 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
     let length = |rows: Option<usize>, noun| words::counted(rows.unwrap_or(0) as u64, noun);
     let coins = length(holdings.coins.as_ref().map(Vec::len), "coin");
     let transactions = length(holdings.transactions.as_ref().map(Vec::len), "transaction");
+    if scan.other_network {
+        return "The wallet and these blocks are of different networks, so the scan says nothing of \
+                the wallet. One of them is of mainnet, and the other of a test network."
+            .into();
+    }
     let (Some(sats), Some(last)) = (holdings.balance_sats, holdings.last_block) else {
         let found = match holdings.transactions {
             Some(_) => format!("The scan found {transactions} of this wallet."),
@@ -24,7 +29,7 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
                 format!("The wallet may have transactions in {matches}.")
             }
         };
-        let why = holdings.no_balance.map(why_no_balance);
+        let why = holdings.no_balance.map(|reason| why_no_balance(reason, holdings.birthday));
         return format!("{found} It gives no balance, because {}", why.unwrap_or_default());
     };
     let mut answer = format!(
@@ -51,11 +56,14 @@ pub(super) fn answer(WalletScan { holdings, scan }: &WalletScan) -> String {
     answer
 }
 
-fn why_no_balance(reason: NoBalance) -> &'static str {
+fn why_no_balance(reason: NoBalance, birthday: Option<u64>) -> &'static str {
     match reason {
         NoBalance::BlocksAbsent => "blocks whose filters match are not in its input.",
         NoBalance::Unplaced => {
             "nothing shows that its input is one whole chain. --rpc-url would show that, or --headers from the first block to the last."
+        }
+        NoBalance::StartsLate if birthday.is_some() => {
+            "the first blocks of the wallet's life are not in its input."
         }
         NoBalance::StartsLate => {
             "the wallet may be older than the first block scanned. If it is not, say so with \

@@ -63,8 +63,9 @@ pub(super) fn exposure(comparison: &Comparison) -> impl Iterator<Item = String> 
         comparison.exposure.iter().filter_map(|row| Some(row.recorded.as_ref()?.exposure));
     let in_week = comparison.exposure.iter().filter_map(|row| row.exposure_measured);
     let columns = format!(
-        "A client with no filter either asks the server outright for what it wants, or downloads \
-         everything. A day's download is projected from these blocks. {}",
+        "A client with no filter either asks the server outright (by eth_getLogs on Ethereum, or Electrum \
+         on Bitcoin), or downloads everything. A day's download is projected from these blocks. An \
+         Ethereum block that came without its receipts counts as its logs alone, which are smaller. {}",
         words::brackets(on_input.chain(in_week)),
     );
     let these_blocks =

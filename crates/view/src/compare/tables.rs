@@ -73,9 +73,9 @@ fn share_named(row: &ExposureRow, measured: Option<Rate>, control: Option<&NullC
             format!("{}, check failed", words::rate(&named))
         }
         (Some(named), _) => words::rate_with_interval(&named),
-        (None, ClientKind::EthGetLogs | ClientKind::Electrum) => "all".into(),
-        (None, ClientKind::EveryEthereumBlock | ClientKind::EveryBitcoinBlock) => "none".into(),
-        (None, _) => TOO_FEW_BLOCKS.into(),
+        (None, client) if client.has_filter() => TOO_FEW_BLOCKS.into(),
+        (None, _) if row.exposure == Some(0.0) => "none".into(),
+        (None, _) => "all".into(),
     }
 }
 

@@ -72,9 +72,15 @@ impl PresentRows for Indexed {
     fn document(&self, rows: &Listing<BuiltMap>) -> Document {
         let mut document = Document::default();
         let logs = counted(self.logs, "log");
-        document.paragraph(format!("Indexing {logs} gave {}.", maps(self))).paragraph(source(self));
+        let answer = format!(
+            "Indexing {logs} gave {}. The Ethereum node geth keeps such maps so that it can find a \
+             contract's logs without reading every block.",
+            maps(self)
+        );
+        document.paragraph(answer).paragraph(source(self));
         document.table(rows.table(0)).paragraph(format!(
-            "{} If that row is full, the mark goes to the next layer, whose rows may be longer.",
+            "{} If that row is full, the mark goes to the next layer, whose rows may be longer. \
+             The table is for checking another implementation of the maps against this one.",
             legend(self)
         ));
         document

@@ -41,7 +41,7 @@ impl PresentRows for Answers {
         if let Some(rate) = self.summary.fp_measured {
             document.details("the measured rate of false maybes", |details| {
                 details.paragraph(format!(
-                    "Of the {} whose logs show that nothing matches, {} had a bloom that said \"maybe\". \
+                    "Of the {} whose logs show that nothing matches, {} had a bloom whose bits said \"maybe\". \
                      That is a rate of {}, where a range in brackets or a bound holds with 95% confidence.",
                     words::counted(rate.trials, "block"),
                     words::count(rate.hits),
@@ -94,6 +94,13 @@ fn answer(answers: &Answers) -> String {
             counted(answers, summary.real_maybes),
             words::count(summary.false_maybes),
         );
+        let others = summary.maybe.saturating_sub(summary.real_maybes + summary.false_maybes);
+        if others > 0 {
+            let others = words::count(others);
+            text += &format!(
+                " For the other {others}, the bloom or the logs cannot be relied on to tell."
+            );
+        }
     }
     text
 }
@@ -181,7 +188,7 @@ fn payoff(prefilter: &Prefilter) -> String {
     format!(
         "Testing each header's bloom before asking for the block's logs {} for your {}. A client that \
          has the headers, and makes one request for each block, saves {} of {} ({}). We say that it \
-         pays if it saves {} or more. Derived from how full these blooms are, and for contracts that \
+         pays if it saves {} or more of the requests, whatever their size. Derived from how full these blooms are, and for contracts that \
          are in none of the blocks, {limit}.",
         if prefilter.pays { "pays" } else { "does not pay" },
         words::counted(prefilter.addresses, "contract"),

@@ -137,7 +137,12 @@ fn defences(fetches: &FetchLeak) -> impl Iterator<Item = String> {
     ]);
     let limits =
         "The server knows the defence. Where it names none, a better attacker still might.";
-    [meanings, limits.into()].into_iter().filter(|point| !point.is_empty())
+    let is_sampled = |row: &Row| matches!(row.reuse, Reuse::Some | Reuse::Heavy);
+    let samples = sentences([fetches.rows.iter().any(is_sampled).then_some(
+        "Addresses that are sampled from the chain do not pay change to each other, so the server has no \
+         trail of spends to follow there. A lower share for them does not show that reuse is safer.",
+    )]);
+    [meanings, samples, limits.into()].into_iter().filter(|point| !point.is_empty())
 }
 
 /// A line for each row and each time at which the server attacked, which only `--table` shows.

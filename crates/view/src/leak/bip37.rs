@@ -140,7 +140,8 @@ pub(super) fn attack_explained(attack: Attack) -> &'static str {
         Attack::Intersection => "The intersection keeps those that match every filter.",
         Attack::Confirmed => {
             "A match is confirmed if the filter holds one of its coins too, or if it was spent \
-             together with other matches."
+             together with other matches. That can only help where the filter holds coins, or the \
+             blocks show such spends. Elsewhere it returns a few chance matches."
         }
         Attack::Likely => {
             "A match is likely if all the evidence gives it a probability of 50% or more."

@@ -180,7 +180,7 @@ fn suspects(point: &Point) -> Cell {
 fn with_list<Line>(table: TableBuilder<Line>, row: fn(&Line) -> &Row) -> TableBuilder<Line> {
     table.column("watched", "Contracts wanted", |line| row(line).list.watched).column(
         "padded_to",
-        "With padding",
+        "List with padding",
         |line| row(line).list.padded_to,
     )
 }

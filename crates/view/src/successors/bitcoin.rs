@@ -18,7 +18,16 @@ impl Present for Successors {
         let title = "The download of a wallet with nothing in the blocks, projected to a day of 144 \
             blocks. Brackets give it as a share of the basic filter's, on the same blocks.";
         document.table(by_wallet(self, title, |cost| {
-            let text = format!("{} ({})", bytes(cost.bytes_a_day), percent(cost.share_of_basic));
+            // The bytes of other blocks cannot be compared with the rest of their column.
+            let is_of_fewer_blocks = self
+                .filters
+                .iter()
+                .any(|row| row.filter == cost.filter && row.blocks < self.block_count);
+            let share = percent(cost.share_of_basic);
+            let text = match is_of_fewer_blocks {
+                true => format!("({share})"),
+                false => format!("{} ({share})", bytes(cost.bytes_a_day)),
+            };
             Some(Cell::Bytes(cost.bytes_a_day).worded(text))
         }));
         document.list(method(self).into_iter().chain(exposure(self)));
@@ -72,7 +81,7 @@ pub fn origin(result: &Successors) -> String {
     );
     let is_partial = result.filters.iter().any(|row| row.blocks < result.block_count);
     let partial = " A filter of one type of script is measured only on the blocks since that type began, so \
-        judge it by its share of the basic filter's download, and not by its bytes.";
+        only its share of the basic filter's download can be compared with the others.";
     let left_out =
         words::listed(result.left_out.iter().map(|&filter| format!("\"{}\"", name(filter))));
     let left_out = match result.left_out.len() {
@@ -93,7 +102,7 @@ pub(crate) fn method(result: &Successors) -> Vec<String> {
     let download = "A wallet watches one script for each of its addresses. It downloads every filter, \
         and every block that a filter wrongly matches. Those blocks' share is derived from the \
         filter's false-positive rate.";
-    let one_type = "A filter marked \"only\" holds one type of script. It serves only a wallet of that \
+    let one_type = "A filter marked \"only\" holds the scripts of one type of address, such as segwit. It serves only a wallet of that \
         type, and tells the server the type.";
     let widths = "Golomb-coded sets and fuse filters are two ways to store the same scripts. With 16 \
         bits they err 1 time in 65,536, and with 20 bits 1 time in 1,048,576. The basic filter is a \
@@ -178,13 +187,13 @@ fn name_cell(filter: Filter) -> Cell {
 }
 
 /// A line for each filter, with one figure for each size of wallet.
-fn by_wallet(result: &Successors, title: &str, figure: fn(&Cost) -> Option<Cell>) -> Table {
+fn by_wallet(result: &Successors, title: &str, figure: impl Fn(&Cost) -> Option<Cell>) -> Table {
     let mut table =
         Table::of(Table::UNNAMED, title, &result.filters)
             .column("filter", "Filter", |row| name_cell(row.filter));
     for costs in wallets(result) {
         table = table.column("wallet", &counted(costs[0].wallet_scripts, "script"), |row| {
-            costs.iter().find(|cost| cost.filter == row.filter).and_then(figure)
+            costs.iter().find(|cost| cost.filter == row.filter).and_then(&figure)
         });
     }
     table.into()

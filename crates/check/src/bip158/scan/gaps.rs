@@ -39,8 +39,7 @@ impl Scanned {
             self.other_network.then(|| {
                 Gap::new(
                     GapKind::OtherNetwork,
-                    "One of the wallet and the chain is mainnet's, and the other a test network's, \
-                     so the wallet's own chain was not scanned.",
+                    "The wallet is of another network than the input, so its own chain was not scanned.",
                     "Give the blocks or filters of the wallet's network.",
                 )
             }),

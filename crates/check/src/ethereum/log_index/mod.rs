@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::commitments::Rules;
 use super::query::logs_in_doubt;
-use super::trust::{Distrust, lacks_bits, logs_are_suspect};
+use super::trust::{Distrust, has_unexplained_bits, logs_are_suspect};
 use crate::patchy::Patchy;
 
 /// The dimensions of the maps are geth's, so that a map can be compared with a node's.
@@ -72,7 +72,7 @@ impl HashedBlock {
     fn of(block: &Block, rules: Rules) -> Self {
         let checks = rules.check(block);
         let is_suspect = match block.has_logs() {
-            true => logs_are_suspect(block, &checks) || lacks_bits(block, &checks),
+            true => logs_are_suspect(block, &checks) || has_unexplained_bits(block, &checks),
             false => {
                 !block.header.bloom().is_some_and(|bloom| bloom.is_empty())
                     || Distrust::of(block, rules.chain_of(block), &checks).is_some()

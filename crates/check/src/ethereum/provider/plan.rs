@@ -37,7 +37,8 @@ impl Window {
     /// Whether a part of a split request could show anything that the unfiltered ones do not.
     pub fn is_worth_asking(&self, ask: &LogQuery) -> bool {
         let mut logs = self.within(ask).iter().flat_map(|block| &block.logs);
-        ask.way <= Way::Range || ask.way == Way::Own || logs.any(|log| ask.matches(log))
+        matches!(ask.way, Way::SingleBlock | Way::BlockHash | Way::Range | Way::Own)
+            || logs.any(|log| ask.matches(log))
     }
 
     /// Asks for each chosen block by its number and by its hash.

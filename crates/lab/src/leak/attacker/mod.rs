@@ -7,7 +7,8 @@
 //! | `logs_bloom` | The blocks whose logs a client fetched | The contracts or address that it watches |
 //! | `query_bloom` | A bloom of a client's query | The address in the query |
 //!
-//! An attacker is given what the server saw and the public chain, and nothing else. It gives each
+//! An attacker is given what the server saw, the public chain and the client's settings, such as its
+//! defence or the length of its list. It is never given what the user owns. It gives each
 //! candidate a score from 0 to 1, and `named` turns those scores into its answer.
 
 pub(super) mod bip158;

@@ -70,7 +70,7 @@ pub struct Recovered {
     pub method: Method,
 }
 
-/// The kind of evidence that gave a script its score.
+/// The method that found a script. One that both found counts as `Joint`, whichever scored it higher.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {

@@ -70,10 +70,11 @@ impl BitcoinPrices {
     /// Each of those leaves a clear bit clear with the chance `exp(-hashes / bits)`.
     fn rates_through_a_day(&self, filter: &Filter) -> Vec<f64> {
         let (size, pushes) = (filter.size(), self.polluting_pushes(filter.update()));
-        let wear = pushes * f64::from(size.hashes()) / f64::from(size.bits().max(1));
+        // How many times each bit would be chosen in one block, if every push matched.
+        let insertions_per_bit = pushes * f64::from(size.hashes()) / f64::from(size.bits().max(1));
         let (mut fill, mut rate) = (filter.fill(), filter.false_positive_rate());
         let after_a_block = |_| {
-            fill = 1.0 - (1.0 - fill) * (-wear * rate).exp();
+            fill = 1.0 - (1.0 - fill) * (-insertions_per_bit * rate).exp();
             std::mem::replace(&mut rate, fp_from_fill(fill, size.hashes()))
         };
         let (rates, part) =

@@ -28,6 +28,7 @@ pub(super) struct RateAt {
 
 impl Loads {
     pub(super) fn add(&mut self, items: u64) {
+        // Counts are rounded to their seven leading bits, or within 1%, so that few are distinct.
         let step = 1 << items.checked_ilog2().unwrap_or(0).saturating_sub(6);
         *self.0.entry((items + step / 2) / step * step).or_default() += 1;
     }
@@ -51,6 +52,7 @@ impl Loads {
 
     /// The fewest bytes whose mean rate meets the target with so many hashes, found by bisection.
     pub(super) fn bytes_for(&self, target: f64, hashes: u64) -> u64 {
+        // The search starts far above any real bloom, at a size whose bits still fit 64.
         let (mut too_few, mut enough) = (0, 1 << 59);
         while enough - too_few > 1 {
             let bytes = too_few + (enough - too_few) / 2;
@@ -78,11 +80,11 @@ impl Loads {
 pub(super) fn traffic_at_half(rates: &[RateAt]) -> Option<f64> {
     let above = rates.iter().position(|point| point.rate >= 0.5)?;
     let (high, low) = (rates[above], rates[above.saturating_sub(1)]);
-    let load = |rate: f64| (-(-rate.clamp(1e-12, 1.0 - 1e-12).cbrt()).ln_1p()).ln();
+    let log_load = |rate: f64| (-(-rate.clamp(1e-12, 1.0 - 1e-12).cbrt()).ln_1p()).ln();
     let way = if above == 0 {
         0.0
     } else {
-        (load(0.5) - load(low.rate)) / (load(high.rate) - load(low.rate))
+        (log_load(0.5) - log_load(low.rate)) / (log_load(high.rate) - log_load(low.rate))
     };
     Some(low.traffic * (high.traffic / low.traffic).powf(way))
 }

@@ -20,27 +20,31 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
         })
     };
     let figure = Figure {
-        title: "What the server names, against what the client downloads",
+        title: "What the server works out, against what the client downloads",
         chart: Some(Chart::Plot {
             x: Axis::log("Download a day", bytes),
-            y: Axis::linear("Named in a simulated week", percent),
+            y: Axis::linear("Worked out in a simulated week", percent),
             series: vec![
-                series("BIP37, by wallet program", |one| matches!(one, ClientKind::Bip37 { .. })),
-                series("BIP158, by user and program", |one| matches!(one, ClientKind::Bip158(_))),
                 series("logsBloom, by contracts watched", |one| {
                     matches!(one, ClientKind::LogsBloom { .. })
                 }),
-                series("eth_getLogs and Electrum", |one| {
+                series("BIP37, by wallet program", |one| matches!(one, ClientKind::Bip37 { .. })),
+                series("BIP158, by user and program", |one| matches!(one, ClientKind::Bip158(_))),
+                series("No filter: ask the server outright", |one| {
                     matches!(one, ClientKind::EthGetLogs | ClientKind::Electrum)
                 }),
-                series("Every block, of either chain", |one| {
+                series("No filter: download everything", |one| {
                     matches!(one, ClientKind::EveryEthereumBlock | ClientKind::EveryBitcoinBlock)
                 }),
             ],
         }),
         data: tables::exposure("exposure-against-cost", comparison).into(),
         sentence: answer::sentences(comparison).join(" "),
-        origin: format!("{} {}", basis::input(comparison), basis::simulated(comparison)),
+        origin: format!(
+            "{} The users and the week are simulated, and `compare` says what it assumes of them. Each \
+             dot is one kind of client.",
+            basis::input(comparison)
+        ),
         command: invocation.on_wallets("compare"),
     };
     Section {

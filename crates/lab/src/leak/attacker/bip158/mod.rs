@@ -13,8 +13,9 @@
 //!
 //! [`ServerView`] holds those two weights. Two methods of our own build on them:
 //!
-//! - [`reuse`] finds scripts that are in several fetched blocks and in no other.
-//! - [`change`] follows a chain of spends that all lie in fetched blocks.
+//! - [`reuse`] scores the scripts that best explain the fetches, which are mostly those that are in
+//!   several of them. The output calls this method `joint`.
+//! - [`change`] follows a chain of spends that all lie in fetched blocks. The output calls it `graph`.
 //!
 //! Either may find someone who deals with the wallet instead, and [`counterparty`] lowers the
 //! scores for that. A script gets the higher of its two scores. They are not calibrated

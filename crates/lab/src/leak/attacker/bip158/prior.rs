@@ -6,10 +6,11 @@
 //! which gives a script in so many blocks a chance `p`, by how well they foretell that excess:
 //!
 //! ```text
-//! ln evidence = sum over reused scripts of ln(1 + p * w^fetches)  -  sum of p over those that it would have noticed
+//! ln evidence = sum over groups of ln(1 + P * w^fetches)  -  sum of p over reused scripts that it would have noticed
 //! ```
 //!
-//! Here `w` is how much likelier a fetch is if the wallet needs it. The prior is the mean of the habits' chances,
+//! A group is all reused scripts that are in just the same fetches. `P` is the sum of their `p`, each weighted for its
+//! unseen blocks as in [`reuse`](super::reuse). `w` is how much likelier a fetch is if the wallet needs it. The prior is the mean of the habits' chances,
 //! weighted by their evidence, which is Bayesian model averaging.
 
 use std::ops::Range;

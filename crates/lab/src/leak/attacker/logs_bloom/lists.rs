@@ -8,7 +8,7 @@
 //! exp(beta * the fetches that c admits and the other entries do not)
 //! ```
 //!
-//! `beta` rises slowly, which is simulated annealing, until hardly any fetch is left unexplained. A candidate's score
+//! `beta` rises over a fixed number of sweeps, which is simulated annealing, so that few fetches stay unexplained. A candidate's score
 //! is the share of the lists drawn after that which hold it. Several walks start apart, so that one which is stuck
 //! on a wrong candidate cannot give that a high score.
 

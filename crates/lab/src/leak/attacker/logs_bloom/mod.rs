@@ -15,6 +15,10 @@
 //! fetch must have a cause among those that fit. A candidate that alone explains a fetch scores 1,
 //! and [`lists`] scores the rest. [`rivals`] finds the moment at which one query is left alone.
 //! These methods are our own.
+//!
+//! Two rules apply on top of that. If the client pads its list, every score is multiplied by the share
+//! of the list that it really wants. And if some fetch has no cause among the candidates, the model does
+//! not hold, and every score is 0. So this attacker says nothing about a client that adds decoy fetches.
 
 mod candidates;
 mod generated;
