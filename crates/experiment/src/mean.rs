@@ -81,9 +81,10 @@ impl RunningMean {
         self.sum
     }
 
-    /// The mean of the `n` values so far, or `None` if there were none. Its interval is `mean +- t
-    /// * s / sqrt(n)`, where `s` is their standard deviation and `t` is Student's quantile for `n -
-    /// 1` degrees of freedom.
+    /// The mean of the `n` values so far, or `None` if there were none.
+    ///
+    /// Its interval is `mean +- t * s / sqrt(n)`, where `s` is their standard deviation and `t` is
+    /// Student's quantile for `n - 1` degrees of freedom.
     pub fn mean(&self) -> Option<Mean> {
         let (samples, count) = (self.samples, self.samples as f64);
         let mean = self.sum / count;

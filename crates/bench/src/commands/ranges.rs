@@ -2,15 +2,16 @@
 //!
 //! The peer has no index, so it decompresses what lies before its range, and stops at the end of it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
 
 use super::recordings::{ETHEREUM, FIRST_HEIGHT};
-use super::runner::{Runner, best_of, ensure_equal, milliseconds};
+use super::runner::{Runner, ensure_equal, milliseconds};
 use crate::markdown::print_table;
 
-const RUNS: usize = 7;
+const RUNS: usize = 5;
 const SHARDS: u64 = 10;
 
 /// Some runs of `verify`, each over these lines of the recording.
@@ -46,6 +47,26 @@ fn commands(recording: &str, lines: &Range<u64>) -> [String; 2] {
     ]
 }
 
+/// For each job, our time and the peer's. Each command's least time is found before any are added
+/// up. Otherwise a job of one command would gain more from a quiet moment than a job of ten.
+fn seconds(runner: Runner, recording: &str, jobs: &[Job]) -> Result<Vec<[f64; 2]>> {
+    let mut least = HashMap::new();
+    for lines in (0..RUNS).flat_map(|_| jobs).flat_map(|job| &job.ranges) {
+        for words in commands(recording, lines) {
+            let time = runner.seconds(&words)?;
+            least.entry(words).and_modify(|least| *least = time.min(*least)).or_insert(time);
+        }
+    }
+    let of_job = |job: &Job| {
+        let divisor = if job.is_mean { job.ranges.len() as f64 } else { 1.0 };
+        [0, 1].map(|side| {
+            let times = job.ranges.iter().map(|lines| least[&commands(recording, lines)[side]]);
+            times.sum::<f64>() / divisor
+        })
+    };
+    Ok(jobs.iter().map(of_job).collect())
+}
+
 pub fn report(runner: Runner) -> Result<()> {
     let mut rows = Vec::new();
     for (recording, blocks) in ETHEREUM.names().iter().zip(ETHEREUM.lengths()) {
@@ -55,24 +76,13 @@ pub fn report(runner: Runner) -> Result<()> {
         {
             ensure_equal(&runner.output(&ours)?, &runner.output(&peer)?).context(ours)?;
         }
-        let times: [f64; 6] = best_of(RUNS, || {
-            let mut times = [0.0; 6];
-            for (job, sides) in jobs.iter().zip(times.chunks_mut(2)) {
-                let divisor = if job.is_mean { job.ranges.len() as f64 } else { 1.0 };
-                for lines in &job.ranges {
-                    for (time, words) in sides.iter_mut().zip(commands(recording, lines)) {
-                        *time += runner.seconds(&words)? / divisor;
-                    }
-                }
-            }
-            Ok(times)
-        })?;
-        for (job, &[ours, peer]) in jobs.iter().zip(times.as_chunks().0) {
+        let times = seconds(runner, recording, &jobs)?;
+        for (job, &[ours, peer]) in jobs.iter().zip(&times) {
             rows.push(vec![
                 blocks.to_string(),
                 job.name.into(),
                 milliseconds(ours),
-                format!("{:.1}%", 100.0 * ours / times[0]),
+                format!("{:.1}%", 100.0 * ours / times[0][0]),
                 milliseconds(peer),
                 format!("{:.1}x", peer / ours),
             ]);
