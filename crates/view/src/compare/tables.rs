@@ -1,7 +1,7 @@
 //! The comparison's two main tables. CSV has more of each row than the page shows.
 
 use filterlab_experiment::Rate;
-use filterlab_lab::compare::{Chain, ClientKind, Comparison, Deployment, ExposureRow, Row};
+use filterlab_lab::compare::{Chain, Comparison, Deployment, ExposureRow, Row};
 use filterlab_lab::leak::score::NullControl;
 
 use super::answer::{client_name, filter_name};
