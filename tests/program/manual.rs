@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 use std::os::unix::fs::symlink;
+use std::sync::OnceLock;
 
 use filterlab_testkit::nodes::{EthereumNode, Knots};
 use filterlab_testkit::{read_text, repository};
@@ -10,6 +11,9 @@ use crate::support::{Run, Scratch};
 
 /// The file that sets the variables of every command.
 const VARIABLES: &str = "variables.sh";
+
+/// Several pages quote the default comparison, which is slow.
+static COMPARISON: OnceLock<String> = OnceLock::new();
 
 /// A folder outside the checkout, with the program on the path.
 struct Shell(Scratch);
@@ -79,7 +83,10 @@ impl Shell {
             let session = format!("\n{body}");
             for step in session.split("\n$ ").skip(1).filter(|_| info == "console") {
                 let (command, quoted) = step.split_once('\n').unwrap_or((step, ""));
-                let output = self.run(command);
+                let output = match command {
+                    "filterlab compare" => COMPARISON.get_or_init(|| self.run(command)).clone(),
+                    _ => self.run(command),
+                };
                 let [quoted, lines] = [quoted, &output].map(|text| Vec::from_iter(text.lines()));
                 assert!(quotes(&quoted, &lines), "{page}: `{command}` now prints:\n{output}");
                 commands += 1;
@@ -120,6 +127,7 @@ fn the_readmes_offline_jobs_succeed() {
 fn the_readme_and_the_reference_quote_the_program() {
     for page in [
         "README.md",
+        "docs/compare.md",
         "docs/commands.md",
         "docs/json.md",
         "docs/json-sizes.md",
