@@ -92,7 +92,7 @@ fn the_page_renders_at_desktop_and_phone_widths() {
     for width in widths {
         assert_eq!(
             (&width["charts"], &width["problems"]),
-            (&11.into(), &serde_json::json!([])),
+            (&12.into(), &serde_json::json!([])),
             "{width}"
         );
     }

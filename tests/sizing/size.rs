@@ -117,7 +117,7 @@ fn cuckoo_backwards() {
     assert_holds(&solve("-n 1M -m 2MiB -p 1%"), json!({"meets_target": false}));
     assert_says("size cuckoo -n 1M -f 8 -p 1%", &["misses the target of 1%"]);
     for (given, message) in [
-        ("-n 1M", "-p or -f"),
+        ("-n 1M", "an error rate"),
         ("-n 1M -m 1KiB", "-m is too small"),
         ("-n 1M -f 12 -m 1MiB", "-m is too small"),
         ("-n 1M --buckets 1024 -f 8", "capacity is 3891"),

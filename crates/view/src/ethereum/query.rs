@@ -97,9 +97,7 @@ fn answer(answers: &Answers) -> String {
         let others = summary.maybe.saturating_sub(summary.real_maybes + summary.false_maybes);
         if others > 0 {
             let others = words::count(others);
-            text += &format!(
-                " For the other {others}, the bloom or the logs cannot be relied on to tell."
-            );
+            text += &format!(" For {others} more, the input cannot tell.");
         }
     }
     text

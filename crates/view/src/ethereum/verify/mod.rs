@@ -39,6 +39,11 @@ impl PresentRows for Verification {
             .with_column_if(summary.bloom_only > 0, "share_hidden_by_bloom")
             .with_column_if(summary.failed + summary.in_doubt > 0, "standing");
         document.table(table).table(rows.table(1)).table(gaps_table(&summary.missing_blocks));
+        if summary.failed > 0 && (summary.has_export || self.export.is_some()) {
+            document.paragraph(
+                "A block also fails if a row of your export is missing or wrong, even where these checks match.",
+            );
+        }
         document.list(summary.reasons.iter().map(|unchecked| {
             let blocks = words::counted(unchecked.blocks, "block");
             format!(
