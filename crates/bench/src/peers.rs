@@ -22,6 +22,7 @@ use crate::random_hashes;
 /// As many as `saturation` makes by default.
 const PROBES: usize = 10_000;
 
+/// A short program that one of our commands is timed against.
 #[derive(clap::Subcommand)]
 pub enum Peer {
     /// Only decompresses, as `zstd -dc` does

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// A block that a client fetched, as its log names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FetchedBlock {
     Height(u64),

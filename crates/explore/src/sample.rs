@@ -27,6 +27,7 @@ pub struct Sample {
     range: Option<BlockRange>,
 }
 
+/// The blocks of one chain that stay in memory: evenly spaced runs of the input's.
 pub(crate) struct Kept<Block> {
     pub blocks: Vec<Block>,
     /// For each block, the number of its run among all of the input's.

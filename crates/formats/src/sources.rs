@@ -6,6 +6,7 @@ use filterlab_chain::{BlockRange, Cause, Observer, Place, ReadError, Unit};
 
 use crate::Source;
 
+/// One chain's sources, each with its format, and the heights that were asked for.
 pub(crate) struct Sources<Format> {
     pub(crate) all: Vec<(Source, Format)>,
     pub(crate) range: Option<BlockRange>,

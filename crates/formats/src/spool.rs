@@ -10,6 +10,7 @@ use tempfile::SpooledTempFile;
 
 const MEMORY_BYTES: usize = 256 << 10;
 
+/// Records that are put away, each to be got back by where it starts.
 pub(crate) struct Spool(Mutex<SpooledTempFile>);
 
 impl Default for Spool {

@@ -33,6 +33,7 @@ pub trait FullNode {
     fn gaps(&self) -> Result<Vec<Gap>, NodeError>;
 }
 
+/// A node's answers to a list of requests, in the order of the requests.
 pub type Replies<'a, T> = Box<dyn Iterator<Item = Result<T, NodeError>> + 'a>;
 
 /// The filters of some consecutive heights.

@@ -11,6 +11,7 @@ use crate::ReadError;
 /// Scripts in one wallet, counted before any is derived.
 pub const MAX_SCRIPTS: usize = 2_000_000;
 
+/// What a wallet's file says to look for.
 #[derive(Default)]
 pub struct Watchlist {
     /// In the file's order.
@@ -23,6 +24,7 @@ pub struct Watchlist {
     pub gap_limit: u32,
 }
 
+/// One entry of a watchlist: a single script, or a sequence of them that is derived on demand.
 pub enum Watched {
     Script(WatchedScript),
     Branch(Branch),
@@ -36,6 +38,7 @@ pub struct Branch {
     pub derive: Box<Derive>,
 }
 
+/// Gives the scripts of a branch at these indices.
 pub type Derive = dyn Fn(Range<u32>) -> Result<Vec<WatchedScript>, ReadError> + Send + Sync;
 
 /// Why a branch is watched although the file does not name it.

@@ -35,6 +35,7 @@ impl Claim {
     }
 }
 
+/// For each block so far, a digest of the scripts that its first copy said it spends.
 #[derive(Default)]
 pub(super) struct Claims(HashMap<BlockHash, u64>);
 

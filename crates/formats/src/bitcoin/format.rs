@@ -14,6 +14,7 @@ pub(super) const HEADER_ONLY: &str =
 const FILTER_ONLY: &str =
     "a block filter, not a block; give it to `bip158 verify` or `bip158 scan` with --filter-file";
 
+/// The ways in which a file can hold Bitcoin blocks.
 #[derive(Clone, Debug)]
 pub(crate) enum Format {
     /// Recording lines and `getblock` replies.

@@ -12,6 +12,7 @@ use filterlab_chain::Cause;
 use filterlab_chain::bitcoin::undecodable;
 use filterlab_chain::bitcoin::{Block, PrevoutSource};
 
+/// The fields of a `getblock` reply from which the block's bytes can be rebuilt.
 #[derive(Deserialize)]
 pub(super) struct Reply<'a> {
     hash: &'a str,

@@ -14,6 +14,7 @@ use crate::parallel::map_in_order;
 use filterlab_chain::bitcoin::{Block, PrevoutSource};
 use filterlab_chain::{BlockRange, ReadError};
 
+/// What the two passes found: the order of the blocks, and the outputs that they spend.
 #[derive(Default)]
 pub(crate) struct Index {
     /// The ordinals of the best copies, in the chain's order.

@@ -16,6 +16,7 @@ use crate::sources::Sources;
 use filterlab_chain::bitcoin::Block;
 use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
+/// One block's part of a source, as it is handed to a worker.
 pub(super) enum Unparsed {
     Json(Record),
     Indexed(IndexedLine),
@@ -24,6 +25,7 @@ pub(super) enum Unparsed {
     OutOfRange(u64),
 }
 
+/// What a worker found in an [`Unparsed`] piece.
 pub(super) enum Parsed {
     Block(Box<Block>),
     OutOfRange,
@@ -77,6 +79,7 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A piece, after its position among all the pieces of the input.
 pub(super) type Numbered = (usize, Unparsed);
 
 pub(super) fn size((_, piece): &Numbered) -> usize {

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::secrets::preview;
 
+/// A whole number, read from any of its spellings.
 #[derive(Clone, Copy)]
 pub(super) struct Whole<T>(pub(super) T);
 

@@ -12,6 +12,7 @@ pub(crate) enum Radix {
     Hex,
 }
 
+/// A scalar as its format gives it, before the field says what it must be.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value<'a> {
     Text(&'a str, Radix),

@@ -26,6 +26,7 @@ const QUALIFIERS: [&str; 4] = ["fetched", "downloaded", "requested", "evt"];
 const OUTCOMES: [&str; 5] = ["fetched", "downloaded", "requested", "matched", "answer"];
 const DENIALS: [&str; 4] = ["false", "no", "n", "0"];
 
+/// The kind of list whose entries are blocks.
 pub(super) struct Blocks;
 
 impl Kind for Blocks {

@@ -20,6 +20,7 @@ const NAMES: [&str; 6] = ["addr", "contract", "token", "emitter", "topic", "cand
 /// The headings that leave no doubt which address a record is about.
 const SUBJECTS: [&str; 4] = ["address", "contract", "contractaddress", "tokenaddress"];
 
+/// The kind of list whose entries are addresses, or topics too.
 pub(super) struct Items {
     takes_topics: bool,
 }

@@ -20,6 +20,7 @@ pub(super) struct Stored {
     work: f64,
 }
 
+/// Where each block of the best chain lies in a node's files.
 #[derive(Default)]
 pub(super) struct Index {
     /// Each file with its magic number.

@@ -36,6 +36,7 @@ pub(crate) enum NodeFile {
     Companion,
 }
 
+/// A block's bytes, with its undo record if it has one, and where they were read.
 pub(super) struct Serialized {
     pub(super) source: Source,
     pub(super) place: Place,

@@ -18,6 +18,7 @@ const CHECKSUM_BYTES: usize = 32;
 /// A block has room for 25,000 inputs, and each may spend a script of 10,000 bytes.
 const UNDO_BYTES: usize = limits::RECORD_BYTES;
 
+/// One `rev*.dat`, with its records listed by how many entries they have.
 pub(super) struct UndoFile {
     file: DataFile,
     by_entries: HashMap<u64, Candidates>,

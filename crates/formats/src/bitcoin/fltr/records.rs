@@ -18,6 +18,7 @@ const OPENING_BYTES: usize = HASH_BYTES + 2 * 9;
 /// A node starts another file at 16 MiB.
 const FILE_BYTES: u64 = 1 << 30;
 
+/// Where one block's filter lies in its file.
 #[derive(Clone, Copy)]
 pub(super) struct Record {
     pub(super) block: ShortHash,
@@ -45,6 +46,7 @@ impl Record {
 /// The whole records, and the rest of the file if that is more than padding.
 pub(super) type Found = (Vec<Record>, Option<Unread>);
 
+/// The end of a file, from the first byte that belongs to no whole record.
 pub(super) struct Unread {
     pub(super) start: u64,
     pub(super) bytes: u64,

@@ -14,6 +14,7 @@ use crate::ethereum::value::{Problem, Radix, Value};
 use crate::probe::{Probe, Recognition};
 use crate::{Lines, Source};
 
+/// How to read the rows of one CSV file, as its start shows.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     delimiter: u8,

@@ -72,6 +72,7 @@ impl Home {
     }
 }
 
+/// A log while its fields are being read, with the block that it names.
 #[derive(Default)]
 pub(super) struct LogDraft {
     pub(super) log: Log,

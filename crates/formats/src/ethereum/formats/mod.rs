@@ -27,6 +27,7 @@ use crate::probe::{Probe, Recognition};
 use filterlab_chain::ethereum::Block;
 use filterlab_chain::{BlockRange, ReadError};
 
+/// The ways in which a file can hold Ethereum blocks, headers, receipts or logs.
 #[derive(Clone, Debug)]
 pub(crate) enum Format {
     Recording(Radix),
@@ -70,6 +71,7 @@ pub(super) enum Piece {
     Passed(BlockRange),
 }
 
+/// A record that was passed over.
 pub(super) struct Skipped {
     /// `None` far into a long list.
     pub(super) why: Option<ReadError>,
@@ -136,6 +138,7 @@ impl Chunk {
     }
 }
 
+/// A source's chunks, in order.
 pub(super) type Chunks = Box<dyn Iterator<Item = Result<Chunk, ReadError>> + Send>;
 
 impl Format {

@@ -19,6 +19,7 @@ struct BigNumber<'a> {
     hex: &'a str,
 }
 
+/// A place in JSON text, from which values are read one after another.
 pub(super) struct Scanner<'a> {
     rest: &'a str,
     radix: Radix,

@@ -25,6 +25,7 @@ pub(super) struct Entry {
     pub(super) block: usize,
 }
 
+/// Where a piece is kept, or why there was nothing to keep.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Content {
     /// At this place in the spool.

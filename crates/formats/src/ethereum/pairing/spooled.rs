@@ -13,6 +13,7 @@ use crate::ethereum::merge::{Conflict, merge};
 use crate::sources::{Sources, range_error};
 use crate::spool::{Spool, pack, unpack};
 
+/// An input that has been read to its end, with its pieces grouped into blocks.
 pub(super) struct Spooled<'a> {
     sources: &'a Sources<Format>,
     spool: Spool,

@@ -149,10 +149,11 @@ impl Successors {
         let week = ChainModel::like(totals.shape.shape(), ChainOverrides::default())
             .generate(Habits::USUAL, self.seed)?;
         let chances: Vec<_> = self.costs.iter().map(|cost| cost.false_fetch_chance).collect();
-        let exposures;
-        (exposures, self.attacked_wallets) =
-            exposure_with_false_fetches(&week, &chances, wallets, self.seed, observer);
-        self.costs.iter_mut().zip(exposures).for_each(|(cost, after)| cost.exposure = Some(after));
+        let attacked = exposure_with_false_fetches(&week, &chances, wallets, self.seed, observer);
+        self.attacked_wallets = attacked.wallets;
+        for (cost, after) in self.costs.iter_mut().zip(attacked.exposures) {
+            cost.exposure = Some(after);
+        }
         Ok(())
     }
 }

@@ -74,6 +74,7 @@ pub(super) struct Stretch {
     pub(super) parse: Box<dyn FnOnce() -> Result<Vec<Rows>, ReadError> + Send>,
 }
 
+/// A table's rows in the file's order, a stretch at a time.
 pub(super) type Stretches = Box<dyn Iterator<Item = Result<Stretch, ReadError>> + Send>;
 
 /// A table of logs, opened at its first row.

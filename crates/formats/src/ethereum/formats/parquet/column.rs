@@ -16,6 +16,7 @@ use crate::limits;
 /// Prefix coding can repeat a long value in each row, so sizes are added up this often.
 const STEP_ROWS: usize = 64;
 
+/// One row's value in a column.
 pub(super) enum Cell {
     Number(u64),
     Text(ByteArray),
@@ -39,6 +40,7 @@ impl Cell {
     }
 }
 
+/// A reader of one column, which gives a [`Cell`] for each row.
 pub(super) struct Column {
     leaf: ColumnDescPtr,
     reader: ColumnReader,

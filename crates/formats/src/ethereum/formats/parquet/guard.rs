@@ -20,6 +20,7 @@ pub(super) fn general(why: impl Into<String>) -> ParquetError {
     ParquetError::General(why.into())
 }
 
+/// A Parquet file whose stated sizes are checked as the decoder asks for its parts.
 pub(super) struct GuardedFile(File);
 
 impl GuardedFile {
@@ -76,6 +77,7 @@ fn page_size(header: &[u8]) -> Option<u64> {
     Some(varint(&mut &*size)? >> 1)
 }
 
+/// A column's pages, each checked before the decoder sees it.
 pub(super) struct GuardedPages {
     pages: Box<dyn PageReader>,
     has_dictionary: bool,

@@ -13,20 +13,25 @@ use crate::leak::client::bip158::draw_matches;
 use crate::leak::score::{ExposureAfter, NamingScore};
 use crate::leak::world::{BLOCKS_A_DAY, GeneratedChain, ScriptId, User};
 
-/// For each chance that a block is fetched in vain, what the server names by the end of a generated chain.
-///
-/// The wallets are the first so many of those that `leak bip158` attacks. Returns how many there were.
+/// What the server names when blocks are also fetched in vain.
+pub(crate) struct UnderFalseFetches {
+    /// The exposure by the end of the chain, for each chance of a false fetch.
+    pub(crate) exposures: Vec<ExposureAfter>,
+    /// How many wallets were attacked. A small chain may have fewer than were asked for.
+    pub(crate) wallets: u64,
+}
+
+/// Attacks the first so many of the wallets that `leak bip158` attacks, once for each of the
+/// `chances` that a block is fetched in vain.
 pub(crate) fn exposure_with_false_fetches(
     chain: &GeneratedChain,
     chances: &[f64],
     wallets: u64,
     seed: Seed,
     observer: &dyn Observer,
-) -> (Vec<ExposureAfter>, u64) {
-    let (wallets, window) = (
-        chain.population(User::BUSY).scripts(0..wallets),
-        chain.graph.window(chain.graph.blocks.len()),
-    );
+) -> UnderFalseFetches {
+    let wallets = chain.population(User::BUSY).scripts(0..wallets);
+    let window = chain.graph.window(chain.graph.blocks.len());
     observer.begin("Attacking", wallets.len() as u64, Unit::Items);
     let attack = |(number, own): (usize, &Vec<ScriptId>)| -> Vec<NamingScore> {
         // A higher chance only adds blocks, so most chances share an attack.
@@ -50,7 +55,8 @@ pub(crate) fn exposure_with_false_fetches(
     let after = |at: usize| {
         ExposureAfter::of(chain.model.blocks, BLOCKS_A_DAY, marks.iter().map(|wallet| wallet[at]))
     };
-    ((0..chances.len()).map(after).collect(), marks.len() as u64)
+    let exposures = (0..chances.len()).map(after).collect();
+    UnderFalseFetches { exposures, wallets: marks.len() as u64 }
 }
 
 #[cfg(test)]
@@ -64,8 +70,8 @@ mod tests {
     fn fetching_every_block_names_nothing_and_fetching_ones_own_does() {
         let small = ChainOverrides { entries_per_block: Some(300), ..ChainOverrides::default() };
         let chain = ChainModel::like(None, small).generate(Habits::USUAL, Seed::DEFAULT).unwrap();
-        let (after, _) =
-            exposure_with_false_fetches(&chain, &[0.0, 1.0], 8, Seed::DEFAULT, &Silent);
+        let after =
+            exposure_with_false_fetches(&chain, &[0.0, 1.0], 8, Seed::DEFAULT, &Silent).exposures;
         assert!(after[0].exposure.unwrap().rate > 0.1, "{after:?}");
         assert_eq!(after[1].exposure.unwrap().hits, 0);
     }
