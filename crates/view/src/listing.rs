@@ -105,23 +105,31 @@ impl<Row: Listed> Listing<Row> {
     }
 
     fn write(&mut self, batch: &[Row]) -> io::Result<()> {
-        let Request { format, table: named, .. } = &self.request;
-        if *format == Format::Json {
-            return self.spool.append(|out| render::json_rows(batch, out));
+        match self.request.format {
+            Format::Json => self.spool.append(|out| render::json_rows(batch, out)),
+            _ => extend_tables(&mut self.tables, Row::tables(batch), &self.request, &self.spool),
         }
-        for (at, (table, more)) in self.tables.iter_mut().zip(Row::tables(batch)).enumerate() {
-            let Some(more) = table.take_first_rows(more) else { continue };
-            if named.as_ref().map_or(*format == Format::Csv && at == 0, |name| name == table.name) {
-                table.spool.get_or_insert_with(|| self.spool.clone()).append(
-                    |out| match format {
-                        Format::Csv => render::csv_rows(&more, out),
-                        _ => more.spool_rows(out),
-                    },
-                )?;
-            }
-        }
-        Ok(())
     }
+}
+
+/// Adds rows to each table. Beyond its first page, those of the table that was asked for go to the
+/// spool, and the others are only counted.
+fn extend_tables(
+    tables: &mut [Table],
+    more: Vec<Table>,
+    Request { format, table: named, .. }: &Request,
+    spool: &Arc<Spool>,
+) -> io::Result<()> {
+    for (at, (table, more)) in tables.iter_mut().zip(more).enumerate() {
+        let Some(more) = table.take_first_rows(more) else { continue };
+        if named.as_ref().map_or(*format == Format::Csv && at == 0, |name| name == table.name) {
+            table.spool.get_or_insert_with(|| spool.clone()).append(|out| match format {
+                Format::Csv => render::csv_rows(&more, out),
+                _ => more.spool_rows(out),
+            })?;
+        }
+    }
+    Ok(())
 }
 
 impl<Row: Listed> Rows<Row> for Listing<Row> {

@@ -31,6 +31,12 @@ impl BlockSet {
     }
 
     fn add_run(&mut self, mut first: u64, mut last: u64) {
+        // Blocks nearly always come in order, and then only lengthen the last run.
+        if let Some(mut run) = self.runs.last_entry()
+            && run.get().checked_add(1) == Some(first)
+        {
+            return *run.get_mut() = last;
+        }
         while let Some((&from, &to)) = self.runs.range(..=last.saturating_add(1)).next_back()
             && to.saturating_add(1) >= first
         {

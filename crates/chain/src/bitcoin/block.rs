@@ -1,9 +1,10 @@
 //! One Bitcoin block, checked against its merkle root, with what the input says about it.
 
+use bitcoin::block::Header;
 use bitcoin::consensus::encode;
 use bitcoin::constants::genesis_block;
-use bitcoin::hashes::Hash;
-use bitcoin::{BlockHash, Network, Script, TxIn, Txid, Weight, merkle_tree};
+use bitcoin::hashes::{Hash, HashEngine};
+use bitcoin::{BlockHash, Network, Script, Transaction, TxIn, Txid, VarInt, Weight, merkle_tree};
 
 use super::Prevouts;
 use crate::Cause;
@@ -43,13 +44,19 @@ impl Block {
         if bytes.len() > BLOCK_BYTES {
             return Err(BLOCK_TOO_LARGE);
         }
-        Self::new(encode::deserialize(bytes).map_err(|error| undecodable("block", error))?)
+        let block = encode::deserialize(bytes).map_err(|error| undecodable("block", error))?;
+        Self::checked(block, bytes)
     }
 
     /// Checks a block's merkle root. Its spent scripts are all unknown.
     pub fn new(block: bitcoin::Block) -> Result<Self, Cause> {
-        let hash = block.block_hash();
-        let txids: Vec<Txid> = block.txdata.iter().map(|tx| tx.compute_txid()).collect();
+        let bytes = encode::serialize(&block);
+        Self::checked(block, &bytes)
+    }
+
+    /// `bytes` are the block's own.
+    fn checked(block: bitcoin::Block, bytes: &[u8]) -> Result<Self, Cause> {
+        let (hash, txids) = (block.block_hash(), txids(&block, bytes));
         let fault = |text| Err(Cause::Malformed(format!("block {hash} is damaged: {text}")));
         let root = merkle_tree::calculate_root(txids.iter().map(|txid| txid.to_raw_hash()));
         if root != Some(block.header.merkle_root.to_raw_hash()) {
@@ -67,7 +74,7 @@ impl Block {
             network: evident_network(&block, hash),
             height: stated_height(&block.header, &coinbase.input[0].script_sig),
             hash,
-            size: block.total_size(),
+            size: bytes.len(),
             txids,
             prevouts: Prevouts::unknown_for(others.iter().map(|tx| tx.input.len()).sum()),
             block,
@@ -104,6 +111,30 @@ impl Block {
     }
 }
 
+/// Hashes each transaction where it lies in the block's `bytes`, which spares encoding it again.
+///
+/// A txid leaves out what BIP144 adds: a marker and a flag after the version, and the witnesses
+/// before the lock time. The decoder takes only the shortest encoding of each length, so the sizes
+/// that the transactions report are those of their bytes.
+fn txids(block: &bitcoin::Block, bytes: &[u8]) -> Vec<Txid> {
+    const VERSION: usize = 4;
+    const MARKER_AND_FLAG: usize = 2;
+    const LOCK_TIME: usize = 4;
+    let mut rest = &bytes[Header::SIZE + VarInt::from(block.txdata.len()).size()..];
+    let txid = |transaction: &Transaction| {
+        let own;
+        (own, rest) = rest.split_at(transaction.total_size());
+        let hashed_bytes = transaction.base_size();
+        let body = if own.len() > hashed_bytes { VERSION + MARKER_AND_FLAG } else { VERSION };
+        let mut engine = Txid::engine();
+        engine.input(&own[..VERSION]);
+        engine.input(&own[body..][..hashed_bytes - VERSION - LOCK_TIME]);
+        engine.input(&own[own.len() - LOCK_TIME..]);
+        Txid::from_engine(engine)
+    };
+    block.txdata.iter().map(txid).collect()
+}
+
 pub fn undecodable(what: &str, error: encode::Error) -> Cause {
     Cause::Malformed(match error {
         encode::Error::Io(_) => format!("the {what} is cut short"),
@@ -112,7 +143,7 @@ pub fn undecodable(what: &str, error: encode::Error) -> Cause {
 }
 
 /// The height that a block gives itself: 0 without a parent, else as BIP34 has it.
-pub fn stated_height(header: &bitcoin::block::Header, coinbase: &Script) -> Option<u64> {
+pub fn stated_height(header: &Header, coinbase: &Script) -> Option<u64> {
     if header.prev_blockhash == BlockHash::all_zeros() {
         return Some(0);
     }
@@ -140,4 +171,36 @@ fn evident_network(block: &bitcoin::Block, hash: BlockHash) -> Option<Network> {
 /// The network whose four magic bytes open `bytes`.
 pub fn network_of_magic(bytes: &[u8]) -> Option<Network> {
     NETWORKS.into_iter().find(|network| bytes.starts_with(&network.magic().to_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use bitcoin::{ScriptBuf, TxOut, Witness};
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(filterlab_testkit::seeded(64))]
+
+        /// Each input is the length of its script and those of its witness's items.
+        #[test]
+        fn txids_are_the_bitcoin_crates(
+            shapes in vec((vec((0..300usize, vec(0..300usize, 0..3)), 0..3), 0..3usize), 0..260),
+        ) {
+            let mut block = genesis_block(Network::Bitcoin);
+            for (inputs, outputs) in shapes {
+                let input = |(script, witness): (usize, Vec<usize>)| TxIn {
+                    script_sig: ScriptBuf::from(vec![1; script]),
+                    witness: Witness::from(Vec::from_iter(witness.iter().map(|&n| vec![2; n]))),
+                    ..TxIn::default()
+                };
+                let (input, output) = (inputs.into_iter().map(input).collect(), vec![TxOut::NULL; outputs]);
+                block.txdata.push(Transaction { input, output, ..block.txdata[0].clone() });
+            }
+            let expected = Vec::from_iter(block.txdata.iter().map(Transaction::compute_txid));
+            prop_assert_eq!(txids(&block, &encode::serialize(&block)), expected);
+        }
+    }
 }

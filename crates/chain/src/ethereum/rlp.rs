@@ -6,12 +6,18 @@ use alloy_rlp::{EMPTY_LIST_CODE, EMPTY_STRING_CODE, length_of_length};
 /// A longer payload has its length after its first byte, and not in it.
 const SHORT: usize = 55;
 
-#[inline]
+#[inline(always)]
 pub(super) fn put_string(bytes: &[u8], out: &mut Vec<u8>) {
+    open_string(bytes, out);
+    out.extend_from_slice(bytes);
+}
+
+/// Appends what stands before these bytes in their string.
+#[inline(always)]
+pub(super) fn open_string(bytes: &[u8], out: &mut Vec<u8>) {
     if !stands_for_itself(bytes) {
         open(EMPTY_STRING_CODE, bytes.len(), out);
     }
-    out.extend_from_slice(bytes);
 }
 
 #[inline]
@@ -40,7 +46,7 @@ fn stands_for_itself(bytes: &[u8]) -> bool {
     matches!(bytes, [..EMPTY_STRING_CODE])
 }
 
-#[inline]
+#[inline(always)]
 fn open(code: u8, payload_length: usize, out: &mut Vec<u8>) {
     if payload_length <= SHORT {
         return out.push(code + payload_length as u8);

@@ -3,17 +3,20 @@
 //! Receipts are long, so nearly all of the hashing is of leaves. Those are hashed in vector lanes,
 //! and `alloy-trie` builds the nodes above them.
 
-use alloy_rlp::Encodable;
-use alloy_trie::nodes::LeafNodeRef;
+use std::ops::Range;
+
+use alloy_trie::nodes::encode_path_leaf;
 use alloy_trie::root::adjust_index_for_rlp;
 use alloy_trie::{HashBuilder, Nibbles};
 use filterlab_lanes::{Backend, keccak};
 use filterlab_logs_bloom::{Bloom, ItemBits};
 
-use super::{Hash, Log, Receipt, StatusOrRoot};
+use super::{Hash, Log, Receipt, StatusOrRoot, rlp};
 
-/// A leaf's bytes beside its receipt's logs: the bloom, a state root, the gas, a key and prefixes.
-const LEAF_BYTES: usize = Bloom::BYTES + 72;
+/// Before a leaf's item stand two lengths of up to 9 bytes, and a key of up to 9 with 2 of its own.
+const LONGEST_OPENING: usize = 2 * 9 + 9 + 2;
+/// A leaf's bytes beside its receipt's logs: the bloom, a state root, the gas and their prefixes.
+const LEAF_BYTES: usize = LONGEST_OPENING + Bloom::BYTES + 64;
 
 /// The bloom of each receipt's logs. Most items recur, so all are hashed together.
 pub fn blooms_of(receipts: &[&Receipt]) -> Vec<Bloom> {
@@ -38,29 +41,50 @@ fn ordered_root(count: usize, room: usize, mut encode: impl FnMut(usize, &mut Ve
     let indices = (0..count).map(|rank| adjust_index_for_rlp(rank, count));
     let key_of = |index: usize| Nibbles::unpack(alloy_rlp::encode_fixed_size(&index));
     let keys: Vec<Nibbles> = indices.clone().map(key_of).collect();
-    let (mut item, mut encoded, mut leaves) =
-        (Vec::new(), Vec::with_capacity(room), Vec::with_capacity(count));
+    let (mut encoded, mut opening) = (Vec::with_capacity(room), Vec::new());
+    let mut leaves = Vec::with_capacity(count);
     for (rank, index) in indices.enumerate() {
-        item.clear();
-        encode(index, &mut item);
-        let (key, depth) = (keys[rank], leaf_depth(&keys, rank));
+        // What opens a leaf depends on its item's length. So the item is encoded first, in its
+        // final place, behind a gap into which the opening then goes.
+        encoded.extend([0; LONGEST_OPENING]);
         let start = encoded.len();
-        LeafNodeRef::new(&key.slice(depth..), &item).encode(&mut encoded);
-        let node = start..encoded.len();
-        // A node shorter than a hash stands in its parent as it is.
-        let short_item = (node.len() < size_of::<Hash>()).then(|| item.clone());
-        leaves.push((key.slice(..depth), node, short_item));
+        encode(index, &mut encoded);
+        let (item, depth) = (start..encoded.len(), leaf_depth(&keys, rank));
+        opening.clear();
+        open_leaf(&keys[rank].slice(depth..), &encoded[item.clone()], &mut opening);
+        let node = start - opening.len()..item.end;
+        encoded[node.start..start].copy_from_slice(&opening);
+        leaves.push(Leaf { depth, node, item });
     }
-    let nodes: Vec<&[u8]> = leaves.iter().map(|(_, node, _)| &encoded[node.clone()]).collect();
+    let nodes: Vec<&[u8]> = leaves.iter().map(|leaf| &encoded[leaf.node.clone()]).collect();
     let hashes = keccak::hashes(Backend::selected(), &nodes);
     let mut trie = HashBuilder::default();
-    for ((key, hash), (path, _, short_item)) in keys.into_iter().zip(hashes).zip(leaves) {
-        match short_item {
-            Some(item) => trie.add_leaf(key, &item),
-            None => trie.add_branch(path, hash.into(), false),
+    for ((key, hash), leaf) in keys.into_iter().zip(hashes).zip(leaves) {
+        // A node shorter than a hash stands in its parent as it is.
+        match leaf.node.len() < size_of::<Hash>() {
+            true => trie.add_leaf(key, &encoded[leaf.item]),
+            false => trie.add_branch(key.slice(..leaf.depth), hash.into(), false),
         }
     }
     trie.root().0
+}
+
+/// A leaf that has been encoded into a buffer.
+struct Leaf {
+    /// How many nibbles of its key lead to it.
+    depth: usize,
+    /// Where the whole node lies in the buffer, and where its item does.
+    node: Range<usize>,
+    item: Range<usize>,
+}
+
+/// Appends all of a leaf but its item's bytes. A leaf is a list of two strings: the rest of its key,
+/// and the item.
+fn open_leaf(rest_of_key: &Nibbles, item: &[u8], out: &mut Vec<u8>) {
+    let path = encode_path_leaf(rest_of_key, true);
+    rlp::open_list(rlp::string_length(&path) + rlp::string_length(item), out);
+    rlp::put_string(&path, out);
+    rlp::open_string(item, out);
 }
 
 /// A leaf hangs from the branch at which its key parts from the nearest of the sorted `keys`.

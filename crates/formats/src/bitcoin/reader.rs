@@ -13,6 +13,7 @@ use crate::Source;
 use crate::json::{FramedRecords, Item, Record};
 use crate::recording::{Excerpted, Family, IndexedLine, excerpt, family_of};
 use crate::sources::Sources;
+use crate::spool::Spool;
 use filterlab_chain::bitcoin::Block;
 use filterlab_chain::{BlockRange, Cause, Place, ReadError};
 
@@ -118,17 +119,38 @@ fn pieces<'a>(
 }
 
 impl Unparsed {
-    /// All that is large about it.
-    pub(super) fn contents(&mut self) -> Vec<&mut Vec<u8>> {
+    /// Moves all that is large about it to a spool, and says where each part starts there.
+    pub(super) fn put_away(&mut self, spool: &Spool) -> Result<Vec<u64>, ReadError> {
+        let mut starts = Vec::new();
+        self.replace_contents(|content| {
+            starts.push(spool.put(content)?);
+            Ok(Vec::new())
+        })?;
+        Ok(starts)
+    }
+
+    /// Undoes [`Self::put_away`].
+    pub(super) fn take_back(&mut self, spool: &Spool, starts: &[u64]) -> Result<(), ReadError> {
+        let mut starts = starts.iter();
+        self.replace_contents(|_| starts.next().map_or(Ok(Vec::new()), |&start| spool.get(start)))
+    }
+
+    fn replace_contents(
+        &mut self,
+        mut replace: impl FnMut(&[u8]) -> Result<Vec<u8>, ReadError>,
+    ) -> Result<(), ReadError> {
         match self {
             Self::Json(record) | Self::Indexed(IndexedLine { record, .. }) => {
-                vec![record.bytes_mut()]
+                record.set_bytes(replace(record.bytes())?);
             }
             Self::Serialized(block) => {
-                iter::once(&mut block.bytes).chain(&mut block.undo).collect()
+                for content in iter::once(&mut block.bytes).chain(&mut block.undo) {
+                    *content = replace(content)?;
+                }
             }
-            Self::OutOfRange(_) => Vec::new(),
+            Self::OutOfRange(_) => {}
         }
+        Ok(())
     }
 
     pub(super) fn parse(&self, range: Option<BlockRange>) -> Result<Parsed, ReadError> {
@@ -137,7 +159,7 @@ impl Unparsed {
             Self::OutOfRange(_) => return Ok(Parsed::OutOfRange),
             Self::Indexed(indexed) => {
                 family_of(indexed.record.bytes()).map_err(|cause| self.error(cause))?;
-                let line = indexed.record.parse::<Line>()?;
+                let line = Line::of_record(&indexed.record)?;
                 indexed.confirm(line.height())?;
                 if excluded(line.height()) {
                     return Ok(Parsed::OutOfRange);
@@ -149,7 +171,7 @@ impl Unparsed {
             }
             Self::Json(record) => match family_of(record.bytes()).map_err(|e| self.error(e))? {
                 Some(Family::Ethereum) => return record.validate().map(|()| Parsed::Unrelated),
-                Some(Family::Bitcoin) => match record.parse::<Line>()? {
+                Some(Family::Bitcoin) => match Line::of_record(record)? {
                     line if excluded(line.height()) => return Ok(Parsed::OutOfRange),
                     line => line.into_block().map_err(|cause| self.error(cause))?,
                 },

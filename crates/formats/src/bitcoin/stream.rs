@@ -63,19 +63,14 @@ fn in_order(
     let mut next = move || loop {
         if let Some((mut piece, starts)) = turns.peek().and_then(|turn| early.remove(turn)) {
             turns.next();
-            for (content, start) in piece.1.contents().into_iter().zip(starts) {
-                *content = spool.get(start)?;
-            }
+            piece.1.take_back(&spool, &starts)?;
             return Ok(Some(piece));
         }
         let Some(mut piece) = pieces.next().transpose()? else { return Ok(None) };
         if turns.next_if_eq(&&piece.0).is_some() || listed.binary_search(&piece.0).is_err() {
             return Ok(Some(piece));
         }
-        let contents = piece.1.contents().into_iter();
-        let starts = contents
-            .map(|content| spool.put(&std::mem::take(content)))
-            .collect::<Result<_, _>>()?;
+        let starts = piece.1.put_away(&spool)?;
         early.insert(piece.0, (piece, starts));
     };
     std::iter::from_fn(move || next().transpose())

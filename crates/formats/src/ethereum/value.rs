@@ -2,6 +2,7 @@
 
 use filterlab_chain::ethereum::{Field, Header, hex};
 
+pub(super) use crate::json::Problem;
 use crate::secrets::preview;
 
 /// How a file writes numbers that lack `0x`.
@@ -20,9 +21,6 @@ pub(super) enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-/// What is wrong with a value, to follow its field's name.
-pub(super) type Problem = String;
-
 impl Value<'_> {
     /// Exactly `N` bytes.
     #[inline]
@@ -32,7 +30,12 @@ impl Value<'_> {
             Self::Bytes(bytes) => bytes.try_into().ok(),
             Self::Number(_) => None,
         };
-        array.ok_or_else(|| self.is_not(&format!("{N} bytes of hex")))
+        array.ok_or_else(|| self.is_no_array(N))
+    }
+
+    #[cold]
+    fn is_no_array(self, bytes: usize) -> Problem {
+        self.is_not(&format!("{bytes} bytes of hex"))
     }
 
     pub(super) fn bytes(self) -> Result<Vec<u8>, Problem> {
@@ -44,21 +47,30 @@ impl Value<'_> {
         bytes.ok_or_else(|| self.is_not("whole bytes of hex"))
     }
 
+    #[inline]
     pub(super) fn number<T: TryFrom<u128>>(self) -> Result<T, Problem> {
         let number = match self {
-            Self::Text(text, radix) => parse_number(text.trim_ascii(), radix),
+            Self::Text(text, radix) => match quantity(text) {
+                Some(number) => Some(number.into()),
+                None => parse_number(text.trim_ascii(), radix),
+            },
             Self::Number(number) => Some(number.into()),
             Self::Bytes(bytes) => bytes
                 .iter()
                 .try_fold(0u128, |sum, &byte| Some(sum.checked_mul(256)? + u128::from(byte))),
         };
-        let kind = || format!("a whole number of at most {} bits", size_of::<T>() * 8);
-        number.and_then(|number| number.try_into().ok()).ok_or_else(|| match self {
+        let number = number.and_then(|number| number.try_into().ok());
+        number.ok_or_else(|| self.is_no_number(size_of::<T>() * 8))
+    }
+
+    #[cold]
+    fn is_no_number(self, bits: usize) -> Problem {
+        match self {
             Self::Text(text, _) if text.contains(['.', ',']) && text.contains(['e', 'E']) => {
                 self.is_not("exact: a spreadsheet has rounded it, so use the original export")
             }
-            _ => self.is_not(&kind()),
-        })
+            _ => self.is_not(&format!("a whole number of at most {bits} bits")),
+        }
     }
 
     pub(super) fn flag(self) -> Result<bool, Problem> {
@@ -168,11 +180,18 @@ pub(crate) fn digits(text: &str) -> &[u8] {
     }
 }
 
+/// A number of up to 64 bits as a node writes it, which nearly every number is.
+#[inline]
+fn quantity(text: &str) -> Option<u64> {
+    let digits = text.as_bytes().strip_prefix(b"0x").filter(|all| (1..=16).contains(&all.len()))?;
+    digits
+        .iter()
+        .try_fold(0, |sum, &digit| Some(sum << 4 | u64::from(char::from(digit).to_digit(16)?)))
+}
+
 fn parse_number(text: &str, radix: Radix) -> Option<u128> {
     if let Some(digits) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
-        // Nearly every number fits the narrower type, which parses in a fraction of the time.
-        let narrow = u64::from_str_radix(digits, 16).map(u128::from);
-        return narrow.or_else(|_| u128::from_str_radix(digits, 16)).ok();
+        return u128::from_str_radix(digits, 16).ok();
     }
     if radix == Radix::Hex {
         return u128::from_str_radix(text, 16).ok();

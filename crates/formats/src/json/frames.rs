@@ -4,18 +4,22 @@
 //! itself. From the first frame that is not so, or is damaged, the rest is read as one stream, which
 //! alone reports faults.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::{Cursor, Read};
 use std::ops::Range;
 
 use filterlab_chain::{Cause, Place, ReadError};
 use rayon::prelude::*;
+use zstd::bulk::Decompressor;
 use zstd::zstd_safe::{compress_bound, find_frame_compressed_size, get_frame_content_size};
 
+use super::record::Excerpt;
+use super::split::objects_of;
 use super::{Record, Records};
+use crate::Source;
 use crate::recording::{Index, index};
 use crate::source::Stream;
-use crate::{Source, limits};
 
 /// The largest frame that is held whole. A full Bitcoin block's line is about half of this.
 const FRAME_BYTES: usize = 16 << 20;
@@ -46,15 +50,11 @@ struct Frame {
 impl Frame {
     /// Its records, numbered from its own first line, and how many lines it has.
     fn split(&self, source: &Source, pending: &[u8]) -> Option<(Vec<Record>, u64)> {
-        let text = zstd::bulk::decompress(&pending[self.stored.clone()], self.text_bytes);
+        thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
+        let stored = &pending[self.stored.clone()];
+        let text = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(stored, self.text_bytes));
         let text = text.ok().filter(|text| text.starts_with(b"{") && text.ends_with(b"\n"))?;
-        let mut reader = Records::of_text(source, Box::new(Cursor::new(text)), 1);
-        let mut records = Vec::new();
-        for record in &mut reader {
-            records.push(record.ok()?);
-            limits::PIECES.check(records.len(), self.text_bytes).ok()?;
-        }
-        Some((records, reader.line() - 1))
+        objects_of(Excerpt { source: source.clone(), text })
     }
 }
 

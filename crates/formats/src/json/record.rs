@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -14,14 +16,26 @@ use filterlab_chain::{Cause, Place, ReadError};
 
 /// An unparsed JSON value that knows where it came from.
 pub struct Record {
-    source: Source,
+    excerpt: Arc<Excerpt>,
+    /// Where the value lies in the excerpt.
+    place: Range<usize>,
     line: u64,
-    bytes: Vec<u8>,
+}
+
+/// A part of a source's text. The records in it share it, so that none needs a copy.
+pub(super) struct Excerpt {
+    pub(super) source: Source,
+    pub(super) text: Vec<u8>,
 }
 
 impl Record {
-    pub fn new(source: Source, line: u64, bytes: Vec<u8>) -> Self {
-        Self { source, line, bytes }
+    pub fn new(source: Source, line: u64, text: Vec<u8>) -> Self {
+        Self { place: 0..text.len(), excerpt: Arc::new(Excerpt { source, text }), line }
+    }
+
+    /// The record at this place of an excerpt.
+    pub(super) fn within(excerpt: &Arc<Excerpt>, place: Range<usize>, line: u64) -> Self {
+        Self { excerpt: excerpt.clone(), place, line }
     }
 
     /// The same record, after so many more lines.
@@ -30,21 +44,22 @@ impl Record {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.excerpt.text[self.place.clone()]
     }
 
-    pub fn bytes_mut(&mut self) -> &mut Vec<u8> {
-        &mut self.bytes
+    /// Gives the record other bytes, and lets go of its excerpt.
+    pub(crate) fn set_bytes(&mut self, bytes: Vec<u8>) {
+        *self = Self::new(self.excerpt.source.clone(), self.line, bytes);
     }
 
     /// A fault of the record as a whole.
     pub fn error(&self, cause: Cause) -> ReadError {
-        self.source.error(Place::Line(self.line), cause)
+        self.excerpt.source.error(Place::Line(self.line), cause)
     }
 
     /// Parses the record as it stands, in one pass.
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, ReadError> {
-        self.parse_part(&self.bytes)
+        self.parse_part(self.bytes())
     }
 
     /// For a record that is passed over. Unless it is valid, it may have swallowed others.
@@ -76,8 +91,8 @@ impl Record {
     pub fn lines_of(&self, items: &[Item]) -> Vec<u64> {
         let (mut line, mut passed) = (self.line, 0);
         let line_of = |item: &Item| {
-            let offset = item.text().as_ptr().addr() - self.bytes.as_ptr().addr();
-            line = match self.bytes.get(passed..offset) {
+            let offset = item.text().as_ptr().addr() - self.bytes().as_ptr().addr();
+            line = match self.bytes().get(passed..offset) {
                 Some(between) => line + memchr::memchr_iter(b'\n', between).count() as u64,
                 None => self.line_of(item.text().as_bytes()),
             };
@@ -88,23 +103,27 @@ impl Record {
     }
 
     fn line_of(&self, part: &[u8]) -> u64 {
-        let offset = part.as_ptr().addr() - self.bytes.as_ptr().addr();
-        self.line + memchr::memchr_iter(b'\n', &self.bytes[..offset]).count() as u64
+        let offset = part.as_ptr().addr() - self.bytes().as_ptr().addr();
+        self.line + memchr::memchr_iter(b'\n', &self.bytes()[..offset]).count() as u64
     }
 
     fn parse_part<'a, T: Deserialize<'a>>(&self, part: &'a [u8]) -> Result<T, ReadError> {
         serde_json::from_slice(part).map_err(|error| {
             let line = self.line_of(part) + (error.line() as u64).saturating_sub(1);
-            // serde_json appends a position within the part, which would mislead.
-            let text = error.to_string();
-            let text = shorten(text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text));
+            let text = without_position(&error);
             let text = match error.classify() {
                 Category::Data => text,
                 _ => format!("not valid JSON: {text}"),
             };
-            self.source.error(Place::Line(line), Cause::Malformed(text))
+            self.excerpt.source.error(Place::Line(line), Cause::Malformed(text))
         })
     }
+}
+
+/// `serde_json` appends a position within the part that it was given, which would mislead.
+pub(super) fn without_position(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    shorten(text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text))
 }
 
 /// The payload of an Etherscan-style reply, or why it has none. A search that finds nothing also
@@ -135,7 +154,7 @@ impl<'a> Item<'a> {
 
     /// The size of the record that it stands in.
     pub fn record_bytes(self) -> usize {
-        self.record.bytes.len()
+        self.record.place.len()
     }
 
     pub fn is_null(self) -> bool {
@@ -166,7 +185,8 @@ impl<'a> Item<'a> {
 
     /// A fault of this value.
     pub fn error(self, cause: Cause) -> ReadError {
-        self.record.source.error(Place::Line(self.record.line_of(self.text().as_bytes())), cause)
+        let line = self.record.line_of(self.text().as_bytes());
+        self.record.excerpt.source.error(Place::Line(line), cause)
     }
 
     fn parse_if_opened_by<T: Deserialize<'a>>(self, bracket: char) -> Option<T> {

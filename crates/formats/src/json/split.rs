@@ -6,10 +6,11 @@
 use filterlab_lanes::Backend;
 use filterlab_lanes::json::{Marks, STRIDE};
 
-use super::Record;
+use super::record::{Excerpt, Record};
 use crate::source::Stream;
 use crate::{Source, limits};
 use std::io::{Cursor, Read};
+use std::sync::Arc;
 
 use filterlab_chain::{Cause, Place, ReadError};
 
@@ -42,11 +43,6 @@ impl Records {
             failed: false,
             last_bytes: 0,
         }
-    }
-
-    /// The line that reading has reached.
-    pub(super) fn line(&self) -> u64 {
-        self.line
     }
 
     /// As [`Self::new`], but if the source opens with an object whose first list is under `key`,
@@ -138,6 +134,29 @@ impl Records {
         }
         Ok(Some(Record::new(self.source.clone(), first_line, bytes)))
     }
+}
+
+/// The objects of an excerpt that holds nothing else, each with its line counted from 1, and how many
+/// lines end in it. `None` if it holds anything else, or is faulty.
+pub(super) fn objects_of(excerpt: Excerpt) -> Option<(Vec<Record>, u64)> {
+    let excerpt = Arc::new(excerpt);
+    let (text, mut records, mut at, mut lines) = (&excerpt.text, Vec::new(), 0, 0);
+    while let Some(byte) = text.get(at) {
+        match byte {
+            b'\n' => (at, lines) = (at + 1, lines + 1),
+            b' ' | b'\t' | b'\r' => at += 1,
+            b'{' => {
+                let mut nesting = Nesting::default();
+                let length = nesting.find_end(&text[at..]).ok()??;
+                limits::JSON_VALUES.check(nesting.commas, length).ok()?;
+                records.push(Record::within(&excerpt, at..at + length, lines + 1));
+                limits::PIECES.check(records.len(), text.len()).ok()?;
+                (at, lines) = (at + length, lines + nesting.newlines);
+            }
+            _ => return None,
+        }
+    }
+    Some((records, lines))
 }
 
 /// The length of `{"a": 1, "key": [`, if `text` opens so.

@@ -2,6 +2,7 @@
 
 use super::{Cell, Kind, is_remark, plain_name};
 use crate::ethereum::hex_digits;
+use crate::secrets::is_in_word;
 
 const ADDRESS_BYTES: usize = 20;
 const TOPIC_BYTES: usize = 32;
@@ -34,9 +35,11 @@ impl Items {
         for word in words(cell.text) {
             let digits = hex_digits(word);
             // "0x Protocol" and "0xBitcoin" are names, unless they stand for an address.
-            let is_short_hex = word.starts_with("0x")
-                && !digits.is_empty()
-                && digits.iter().all(u8::is_ascii_hexdigit);
+            let is_short_hex = || {
+                word.starts_with("0x")
+                    && !digits.is_empty()
+                    && digits.iter().all(u8::is_ascii_hexdigit)
+            };
             match const_hex::decode(digits) {
                 Ok(item) if item.len() == ADDRESS_BYTES => entries.push(item),
                 Ok(item) if item.len() == TOPIC_BYTES && self.takes_topics => entries.push(item),
@@ -44,7 +47,10 @@ impl Items {
                 _ if is_like_address(word) && (is_promised || digits.len() <= LONGEST_DAMAGED) => {
                     return Err(self.damage(digits.len()));
                 }
-                _ if is_short_hex && is_promised => return Err(self.damage(digits.len())),
+                _ if is_short_hex() && is_promised && is_shortened(cell.text) => {
+                    return Err("an address was shortened for display; give all 40 digits".into());
+                }
+                _ if is_short_hex() && is_promised => return Err(self.damage(digits.len())),
                 _ => {}
             }
         }
@@ -143,7 +149,7 @@ fn is_label(name: &str) -> bool {
 
 /// PostgreSQL's `\x` keeps its backslash.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '\\').filter(|word| !word.is_empty())
+    text.split(|c| !is_in_word(c) && c != '\\').filter(|word| !word.is_empty())
 }
 
 /// An amount in wei is as long, but has no letter.
@@ -159,11 +165,15 @@ fn has_lost_value(text: &str) -> bool {
         .any(|rest| super::text::SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error)))
 }
 
+fn is_shortened(text: &str) -> bool {
+    text.contains("..") || text.contains('…')
+}
+
 /// An ENS name, an address that was shortened for display, or the number that was made of one.
 fn stands_for_address(text: &str) -> bool {
     let text = text.trim_matches(super::is_padding);
     text.to_ascii_lowercase().ends_with(".eth")
         || text.starts_with(|c: char| c.is_ascii_digit()) && text.contains("E+")
-        || text.starts_with("0x") && (text.contains("..") || text.contains('…'))
+        || text.starts_with("0x") && is_shortened(text)
         || DECIMAL_DIGITS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }

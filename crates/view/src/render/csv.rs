@@ -19,16 +19,16 @@ pub fn csv(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn csv_rows(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let (mut writer, mut number) = (csv::Writer::from_writer(out), String::new());
+    let (mut writer, mut record) = (csv::Writer::from_writer(out), csv::ByteRecord::new());
+    let mut number = String::new();
     for row in 0..table.held_rows() {
+        record.clear();
         for column in &table.columns {
             for at in 0..column.suffixes.len() {
-                Field::of(&column.cells[row], at)
-                    .write(&mut writer, &mut number)
-                    .map_err(into_io)?;
+                Field::of(&column.cells[row], at).push(&mut record, &mut number)?;
             }
         }
-        writer.write_record(None::<&str>).map_err(into_io)?;
+        writer.write_byte_record(&record).map_err(into_io)?;
     }
     writer.flush()
 }
@@ -70,20 +70,18 @@ impl<'a> Field<'a> {
     }
 
     /// `number` is room to spell one in.
-    fn write(
-        self,
-        writer: &mut csv::Writer<&mut dyn Write>,
-        number: &mut String,
-    ) -> csv::Result<()> {
+    fn push(self, record: &mut csv::ByteRecord, number: &mut String) -> io::Result<()> {
         number.clear();
         let spelled = match self {
-            Self::Text(text) => return writer.write_field(defused(text).as_bytes()),
+            Self::Text(text) => {
+                record.push_field(defused(text).as_bytes());
+                return Ok(());
+            }
             Self::Whole(value) => write!(number, "{value}"),
             Self::Float(value) if value != 0.0 && value.abs() < 1e-6 => write!(number, "{value:e}"),
             Self::Float(value) => write!(number, "{value}"),
         };
-        spelled.map_err(io::Error::other)?;
-        writer.write_field(number)
+        spelled.map(|()| record.push_field(number.as_bytes())).map_err(io::Error::other)
     }
 }
 

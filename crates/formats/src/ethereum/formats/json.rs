@@ -10,7 +10,7 @@ use super::{
 use crate::ethereum::fields::Kind;
 use crate::ethereum::merge::tidy;
 use crate::ethereum::value::{Problem, Radix};
-use crate::json::{FramedRecords, Item, Record};
+use crate::json::{FramedRecords, Item, Record, as_text};
 use crate::probe::{Probe, Recognition};
 use crate::recording::{self, Excerpted, Family};
 use crate::{Source, limits};
@@ -44,10 +44,6 @@ pub fn parse_logs(list: &[u8]) -> Result<Vec<ServedLog>, Cause> {
 
 fn read_line(line: &[u8], radix: Radix) -> Result<Block, Problem> {
     tidy(Scanner::whole(as_text(line)?, radix, objects::line)?)
-}
-
-fn as_text(json: &[u8]) -> Result<&str, Problem> {
-    str::from_utf8(json).map_err(|_| "not UTF-8 text".into())
 }
 
 pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
@@ -133,10 +129,8 @@ pub(super) fn indexed_chunks(
         Ok(match next? {
             Excerpted::Passed { heights, .. } => Chunk::passed(heights),
             Excerpted::Line(line) => Chunk::new(line.record.bytes().len(), move || {
-                let pieces = read_record(&line.record, ordinal, Radix::Decimal, true)?;
-                let height =
-                    if let [Piece::Whole(block)] = &pieces[..] { block.number() } else { None };
-                line.confirm(height).map(|()| pieces)
+                let block = recorded_block(&line.record, ordinal, Radix::Decimal)?;
+                line.confirm(block.number()).map(|()| vec![Piece::Whole(block)])
             }),
         })
     })))
@@ -177,13 +171,7 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
     match recording::family_of(record.bytes()).map_err(|cause| record.error(cause))? {
         Some(Family::Bitcoin) => return record.validate().map(|()| Vec::new()),
         Some(Family::Ethereum) => {
-            let mut block = read_line(record.bytes(), radix).or_else(|problem| {
-                // If it is not even JSON, this says so, and on which line.
-                record.item()?;
-                Err(record.error(Cause::Malformed(problem)))
-            })?;
-            mark_reply(&mut block, ordinal);
-            return Ok(vec![Piece::Whole(block)]);
+            return Ok(vec![Piece::Whole(recorded_block(record, ordinal, radix)?)]);
         }
         None => {}
     }
@@ -206,6 +194,17 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
         return Err(record.error(Cause::Malformed("a recording line has no block".into())));
     }
     Ok(pieces)
+}
+
+fn recorded_block(record: &Record, ordinal: u64, radix: Radix) -> Result<Block, ReadError> {
+    let mut block = read_line(record.bytes(), radix).or_else(|problem| {
+        // These name the deeper causes: a line from a later release, or one that is not even JSON.
+        recording::family_of(record.bytes()).map_err(|cause| record.error(cause))?;
+        record.item()?;
+        Err(record.error(Cause::Malformed(problem)))
+    })?;
+    mark_reply(&mut block, ordinal);
+    Ok(block)
 }
 
 fn mark_reply(block: &mut Block, ordinal: u64) {
