@@ -27,6 +27,11 @@ use crate::commands::Command;
 use crate::console::Console;
 use crate::context::{Context, GlobalArgs, Status};
 
+/// The system's allocator hands each large block's memory back, and then faults it in again for the
+/// next. This one keeps it, and is quicker with a block's many small parts.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A light client uses a filter to find its own data without downloading every block. filterlab
 /// measures those filters on real blocks: Ethereum's logsBloom, and Bitcoin's BIP37 and BIP158.
 #[derive(Parser)]

@@ -209,12 +209,16 @@ impl Header {
 
     /// Appends what is hashed, and says where it lies.
     fn encode(&self, out: &mut Vec<u8>) -> Option<Range<usize>> {
-        let present = || Field::ALL.into_iter().map_while(|field| self.get(field));
-        present().nth(Field::Nonce as usize)?;
-        let (start, payload_length) = (out.len(), present().map(rlp::string_length).sum());
+        let (mut fields, mut count, mut payload_length) = ([&[][..]; Field::ALL.len()], 0, 0);
+        for payload in Field::ALL.iter().map_while(|&field| self.get(field)) {
+            (fields[count], count) = (payload, count + 1);
+            payload_length += rlp::string_length(payload);
+        }
+        let (start, fields) = (out.len(), &fields[..count]);
+        fields.get(Field::Nonce as usize)?;
         out.reserve(rlp::list_length(payload_length));
         rlp::open_list(payload_length, out);
-        present().for_each(|payload| rlp::put_string(payload, out));
+        fields.iter().for_each(|payload| rlp::put_string(payload, out));
         Some(start..out.len())
     }
 

@@ -12,7 +12,7 @@ pub(super) struct Conflict {
 }
 
 /// Puts the receipts and logs of a block from one place in order, each once.
-pub(super) fn tidy(block: Block) -> Result<Block, String> {
+pub(super) fn tidy(block: &mut Block) -> Result<(), String> {
     let rising = |a: Option<u64>, b: Option<u64>| a.is_some() && a < b;
     let in_order = match (&block.receipts, &block.loose_logs) {
         (Some(_), Some(_)) => false,
@@ -20,10 +20,11 @@ pub(super) fn tidy(block: Block) -> Result<Block, String> {
         (_, Some(all)) => all.is_sorted_by(|a, b| rising(a.index, b.index)),
         (None, None) => true,
     };
-    if in_order {
-        return Ok(block);
+    if !in_order {
+        let merged = merge(vec![(0, std::mem::take(block))]);
+        *block = merged.map_err(|conflict| format!("two copies of {} differ", conflict.about))?;
     }
-    merge(vec![(0, block)]).map_err(|conflict| format!("two copies of {} differ", conflict.about))
+    Ok(())
 }
 
 /// Merges pieces, each with the number of its source. Headers come first.

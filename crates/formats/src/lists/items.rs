@@ -2,7 +2,6 @@
 
 use super::{Cell, Kind, is_remark, plain_name};
 use crate::ethereum::hex_digits;
-use crate::secrets::is_in_word;
 
 const ADDRESS_BYTES: usize = 20;
 const TOPIC_BYTES: usize = 32;
@@ -149,7 +148,10 @@ fn is_label(name: &str) -> bool {
 
 /// PostgreSQL's `\x` keeps its backslash.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_word(c) && c != '\\').filter(|word| !word.is_empty())
+    crate::words::words(text).map(|(at, word)| match text[..at].ends_with('\\') {
+        true => &text[at - 1..at + word.len()],
+        false => word,
+    })
 }
 
 /// An amount in wei is as long, but has no letter.

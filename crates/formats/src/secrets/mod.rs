@@ -9,6 +9,8 @@ mod redact;
 
 use filterlab_chain::Cause;
 
+use crate::words::words;
+
 pub use redact::{preview, without_secrets};
 
 /// Refuses text that holds a private key or a seed phrase, without quoting it.
@@ -58,17 +60,6 @@ impl Screen {
             false => Ok(()),
         }
     }
-}
-
-/// Each run of letters and digits, with the offset at which it starts.
-fn words(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let words = text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty());
-    words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
-}
-
-/// [`char::is_alphanumeric`], without a branch on letter or digit, which in hex is a coin toss.
-pub(crate) fn is_in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || !c.is_ascii() && c.is_alphanumeric()
 }
 
 #[cfg(test)]

@@ -117,7 +117,7 @@ impl Entries {
         let place = Place::Byte(self.offset);
         Chunk::new(bytes, move || {
             let block = self.into_block().map_err(|cause| source.error(place, cause))?;
-            Ok(vec![Piece::Whole(block)])
+            Ok(vec![Piece::Whole(block.into())])
         })
     }
 

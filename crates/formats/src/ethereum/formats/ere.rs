@@ -43,12 +43,12 @@ pub(super) fn chunks(source: &Source) -> Result<Chunks, ReadError> {
             };
             let decode =
                 |data: &[u8]| rlp::slim_receipts(&e2store::plain(data)?).map_err(Cause::Malformed);
-            Ok(vec![Piece::Whole(Block {
+            Ok(vec![Piece::Whole(Box::new(Block {
                 stated_hash,
                 transaction_count: Some(e2store::transaction_count(&body.1).map_err(at(body.0))?),
                 receipts: slim.map(|(place, data)| decode(&data).map_err(at(place))).transpose()?,
                 ..e2store::header(&header.1).map_err(at(header.0))?
-            })])
+            }))])
         }))
     })))
 }

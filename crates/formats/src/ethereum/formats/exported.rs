@@ -37,7 +37,7 @@ pub(super) fn chunks(source: &Source) -> Result<Chunks, ReadError> {
             let child = blocks.peek().and_then(|next| next.as_ref().ok()).filter(is_child);
             let block =
                 Block { stated_hash: child.and_then(|child| child.header.parent_hash()), ..block };
-            Chunk::new(size_of::<Block>(), move || Ok(vec![Piece::Whole(block)]))
+            Chunk::new(size_of::<Block>(), move || Ok(vec![Piece::Whole(block.into())]))
         }))
     })))
 }

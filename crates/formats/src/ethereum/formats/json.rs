@@ -20,7 +20,7 @@ use filterlab_chain::{BlockRange, Cause, ReadError};
 /// Parses one Ethereum line of a recording.
 pub fn parse_line(line: &[u8]) -> Result<Block, Cause> {
     recording::family_of(line)?;
-    read_line(line, Radix::Decimal).map_err(Cause::Malformed)
+    read_line(line, Radix::Decimal).map(|block| *block).map_err(Cause::Malformed)
 }
 
 /// Parses the result of `eth_getBlockReceipts`, without its envelope.
@@ -42,8 +42,9 @@ pub fn parse_logs(list: &[u8]) -> Result<Vec<ServedLog>, Cause> {
     given.map(|_| logs).map_err(Cause::Malformed)
 }
 
-fn read_line(line: &[u8], radix: Radix) -> Result<Block, Problem> {
-    tidy(Scanner::whole(as_text(line)?, radix, objects::line)?)
+fn read_line(line: &[u8], radix: Radix) -> Result<Box<Block>, Problem> {
+    let mut block = Scanner::whole(as_text(line)?, radix, objects::line)?;
+    tidy(&mut block).map(|()| block)
 }
 
 pub(super) fn recognise(probe: &Probe) -> Recognition<Format> {
@@ -196,7 +197,7 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
     Ok(pieces)
 }
 
-fn recorded_block(record: &Record, ordinal: u64, radix: Radix) -> Result<Block, ReadError> {
+fn recorded_block(record: &Record, ordinal: u64, radix: Radix) -> Result<Box<Block>, ReadError> {
     let mut block = read_line(record.bytes(), radix).or_else(|problem| {
         // These name the deeper causes: a line from a later release, or one that is not even JSON.
         recording::family_of(record.bytes()).map_err(|cause| record.error(cause))?;
@@ -276,7 +277,7 @@ fn read_object(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), 
     let mut useless =
         |why: &str, is_loss| skip(item, Cause::Unsupported(why.into()), is_loss, pieces);
     let read: fn(&mut Scanner) -> _ = match kind_of(item) {
-        Some(Kind::Header) => |json| objects::header(json).map(Some),
+        Some(Kind::Header) => |json| objects::header(json).map(|header| Some(*header)),
         Some(Kind::Receipt) => receipt_piece,
         Some(Kind::Log) => log_piece,
         Some(Kind::ReceiptWithoutLogs) => return useless(RECEIPTS_WITHOUT_LOGS, false),
@@ -289,7 +290,7 @@ fn read_object(item: Item, radix: Radix, pieces: &mut Vec<Piece>) -> Result<(), 
     };
     let piece = Scanner::whole(item.text(), radix, read);
     let piece = piece.map_err(|problem| item.error(Cause::Malformed(problem)))?;
-    piece.into_iter().for_each(|piece| join(pieces, Piece::Part(piece)));
+    piece.into_iter().for_each(|piece| join(pieces, Piece::Part(piece.into())));
     Ok(())
 }
 

@@ -58,11 +58,11 @@ pub(crate) enum Holds {
     Anything,
 }
 
-/// Something that a source holds.
+/// Something that a source holds. A block is boxed, as it changes hands many times and is large.
 pub(super) enum Piece {
     /// A block from a format that keeps each in one place, so that it seldom has other pieces.
-    Whole(Block),
-    Part(Block),
+    Whole(Box<Block>),
+    Part(Box<Block>),
     /// A list of no receipts or no logs, which cannot say what block it is of.
     EmptyList,
     /// A record that holds no data, and why. Only the first few of a list say why.
@@ -94,7 +94,7 @@ fn join(pieces: &mut Vec<Piece>, piece: Piece) {
 }
 
 /// Appends receipts or logs to those before them of the same block, or else hands them back.
-pub(super) fn extend(run: &mut Block, mut next: Block) -> Option<Block> {
+pub(super) fn extend(run: &mut Block, mut next: Box<Block>) -> Option<Box<Block>> {
     let anonymous = run.number().is_none() && run.hash().is_none();
     if (run.id(), run.chain_id) != (next.id(), next.chain_id) {
         return Some(next);

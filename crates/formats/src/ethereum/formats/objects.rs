@@ -90,8 +90,8 @@ pub(super) fn receipt(json: &mut Scanner, receipts: &mut Vec<Receipt>) -> Result
     if has_logs { Ok(home) } else { Err("a receipt has no logs field".into()) }
 }
 
-pub(super) fn header(json: &mut Scanner) -> Result<Block, Problem> {
-    let mut block = Block { header: Header::with_room(), ..Block::default() };
+pub(super) fn header(json: &mut Scanner) -> Result<Box<Block>, Problem> {
+    let mut block = Box::new(Block { header: Header::with_room(), ..Block::default() });
     let (mut step, mut signature) = (None, None);
     json.object(|json, key| match key {
         Key::AuraStep => json.scalar(|value| {
@@ -172,8 +172,9 @@ fn transactions(json: &mut Scanner, block: &mut Block) -> Result<(), Problem> {
 }
 
 /// One line of a recording.
-pub(super) fn line(json: &mut Scanner) -> Result<Block, Problem> {
-    let (mut block, mut chain_id, mut receipts, mut loose_logs) = (None::<Block>, None, None, None);
+pub(super) fn line(json: &mut Scanner) -> Result<Box<Block>, Problem> {
+    let (mut block, mut chain_id, mut receipts, mut loose_logs) =
+        (None::<Box<Block>>, None, None, None);
     // The blocks that its receipts and logs name, without immediate repeats.
     let mut homes = Vec::new();
     let mut names = |home| homes.extend((homes.last() != Some(&home)).then_some(home));
@@ -205,13 +206,9 @@ pub(super) fn line(json: &mut Scanner) -> Result<Block, Problem> {
         }),
         _ => json.skip(),
     })?;
-    let block = block.ok_or("a recording line has no block")?;
-    let names_another = homes.iter().any(|home| !home.may_be(&block));
-    Ok(Block {
-        chain_id: chain_id.or(block.chain_id),
-        receipts,
-        loose_logs,
-        names_another,
-        ..block
-    })
+    let mut block = block.ok_or("a recording line has no block")?;
+    block.names_another = homes.iter().any(|home| !home.may_be(&block));
+    block.chain_id = chain_id.or(block.chain_id);
+    (block.receipts, block.loose_logs) = (receipts, loose_logs);
+    Ok(block)
 }

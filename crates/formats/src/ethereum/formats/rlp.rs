@@ -89,7 +89,7 @@ impl Reader {
     pub(super) fn finish(self) -> impl Iterator<Item = Piece> {
         let receipts = (!self.receipts.is_empty())
             .then(|| Block { receipts: Some(numbered(self.receipts)), ..Block::default() });
-        self.headers.into_iter().chain(receipts).map(Piece::Part)
+        self.headers.into_iter().chain(receipts).map(Box::new).map(Piece::Part)
     }
 }
 

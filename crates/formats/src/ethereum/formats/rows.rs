@@ -129,10 +129,10 @@ impl Columns {
             };
             set.map_err(|problem| format!("{heading}: {problem}"))?;
         }
-        let Some(detail) = self.logs else { return Ok(Some(Piece::Part(header))) };
+        let Some(detail) = self.logs else { return Ok(Some(Piece::Part(header.into()))) };
         topics.map(|topics| log.set_numbered_topics(topics)).transpose()?;
         log.require(detail)?;
-        Ok(log.piece()?.map(Piece::Part))
+        Ok(log.piece()?.map(Box::new).map(Piece::Part))
     }
 }
 

@@ -45,10 +45,10 @@ pub(super) fn stream(
     known: Option<&Coverage>,
     visitor: &dyn Visitor<Block>,
 ) -> Result<BlocksSoFar, Stop> {
-    let visit = |block: Block| {
-        let skipped_by_logs = known.and_then(|known| known.skips(&Outline::of(&block)));
+    let visit = |block: &mut Block| {
+        block.skipped_by_logs = known.and_then(|known| known.skips(&Outline::of(block)));
         let is_wanted = !BlockRange::excludes(wanted, block.number()) && !block.is_only_removed();
-        is_wanted.then(|| visitor.visit(&Block { skipped_by_logs, ..block }))
+        is_wanted.then(|| visitor.visit(block))
     };
     let mut assembler = Assembler {
         visit: &visit,
@@ -111,7 +111,7 @@ impl BlocksSoFar {
 }
 
 struct Assembler<'a> {
-    visit: &'a (dyn Fn(Block) -> Option<Delivery<'a>> + Sync),
+    visit: &'a (dyn Fn(&mut Block) -> Option<Delivery<'a>> + Sync),
     range: Option<BlockRange>,
     wanted: Option<BlockRange>,
     seen: BlocksSoFar,
@@ -140,13 +140,13 @@ impl<'a> Assembler<'a> {
                 let Some((open, parts)) =
                     self.open.as_mut().filter(|(open, _)| open.number == outline.number)
                 else {
-                    self.move_on(outline, vec![(source, part)])?;
+                    self.move_on(outline, vec![(source, *part)])?;
                     return if self.weight >= BATCH { self.flush() } else { Ok(()) };
                 };
                 let same = agree(&open.hash, &outline.hash) && open.shares_chain_with(&outline);
                 let (from, last) = parts.last_mut().filter(|_| same).ok_or(Stop::Unordered)?;
                 let apart = if *from == source { extend(last, part) } else { Some(part) };
-                parts.extend(apart.map(|part| (source, part)));
+                parts.extend(apart.map(|part| (source, *part)));
                 open.absorb(&outline);
                 self.check_chain(&outline)
             }
@@ -187,7 +187,7 @@ impl<'a> Assembler<'a> {
         let visit = self.visit;
         let work = |mut parts: Parts| {
             parts.sort_by_key(|(_, part)| part.has_logs());
-            merge(parts).map(visit)
+            merge(parts).map(|mut block| visit(&mut block))
         };
         for delivery in
             std::mem::take(&mut self.waiting).into_par_iter().map(work).collect::<Vec<_>>()

@@ -47,10 +47,9 @@ impl Skips {
 }
 
 /// A piece as `each_piece` hands it over.
-#[expect(clippy::large_enum_variant, reason = "few exist at a time")]
 pub(super) enum ParsedPiece<T> {
     Whole(Outline, T),
-    Part(Block),
+    Part(Box<Block>),
     EmptyList,
 }
 
@@ -93,7 +92,6 @@ impl<T> ParsedPiece<T> {
 }
 
 /// What a worker makes of a piece.
-#[expect(clippy::large_enum_variant, reason = "nearly all are the large one")]
 enum Found<T> {
     Piece(ParsedPiece<T>),
     Skipped(Skipped),
@@ -105,7 +103,7 @@ enum Found<T> {
 pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
     sources: &Sources<Format>,
     seek: Option<BlockRange>,
-    work: impl Fn(Block) -> T + Sync,
+    work: impl Fn(&mut Block) -> T + Sync,
     mut sink: impl FnMut(usize, ParsedPiece<T>) -> Result<(), E> + Send,
 ) -> Result<Unread, E> {
     sources.begin_pass("Reading Ethereum blocks");
@@ -114,7 +112,9 @@ pub(super) fn each_piece<T: Send, E: From<ReadError> + Send>(
         chunks.map(move |chunk| Ok((at, chunk?)))
     });
     let found = |piece| match piece {
-        Piece::Whole(block) => Found::Piece(ParsedPiece::Whole(Outline::of(&block), work(block))),
+        Piece::Whole(mut block) => {
+            Found::Piece(ParsedPiece::Whole(Outline::of(&block), work(&mut block)))
+        }
         Piece::Part(part) => Found::Piece(ParsedPiece::Part(part)),
         Piece::EmptyList => Found::Piece(ParsedPiece::EmptyList),
         Piece::Skipped(why) => Found::Skipped(why),

@@ -41,9 +41,9 @@ impl<'a> Spooled<'a> {
         seek: Option<BlockRange>,
     ) -> Result<Self, ReadError> {
         let (spool, mut entries) = (Spool::default(), Vec::new());
-        let packed = |piece: Block, whole| {
+        let packed = |piece: &Block, whole| {
             let is_wanted = !BlockRange::excludes(wanted, piece.number());
-            Ok((Entry::of(&piece, whole), is_wanted.then(|| pack(&piece)).transpose()?))
+            Ok((Entry::of(piece, whole), is_wanted.then(|| pack(piece)).transpose()?))
         };
         let mut keep = |source, packed: Result<(Entry, Option<Vec<u8>>), ReadError>| {
             let (entry, bytes) = packed?;
@@ -56,7 +56,7 @@ impl<'a> Spooled<'a> {
             Ok::<_, ReadError>(())
         };
         // The latest part and its source, which the next part may continue.
-        let mut run: Option<(usize, Block)> = None;
+        let mut run: Option<(usize, Box<Block>)> = None;
         let unread = each_piece(
             sources,
             seek,
@@ -73,14 +73,14 @@ impl<'a> Spooled<'a> {
                         _ => Some(part),
                     };
                     let ended = apart.and_then(|part| run.replace((source, part)));
-                    ended.map_or(Ok(()), |(source, run)| keep(source, packed(run, false)))
+                    ended.map_or(Ok(()), |(source, run)| keep(source, packed(&run, false)))
                 }
             },
         )?;
         if unread.is_needed() {
             return Self::read_seeking(sources, wanted, None);
         }
-        run.map_or(Ok(()), |(source, run)| keep(source, packed(run, false)))?;
+        run.map_or(Ok(()), |(source, run)| keep(source, packed(&run, false)))?;
         let mut coverage = Coverage::default();
         let blocks = index::arrange(&mut entries, &mut coverage, sources);
         blocks.iter().for_each(|block| coverage.add(block));

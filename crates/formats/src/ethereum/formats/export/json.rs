@@ -54,7 +54,12 @@ fn read(
         let cells = of_arguments(columns).map(|at| text_of(values[at])).collect();
         let fields =
             keys.iter().zip(&last_headings).filter_map(|(key, name)| Some(((*key)?, &**name)));
-        rows.extend(Row::of(piece.map(Piece::Part), fields, Place::Line(line), cells));
+        rows.extend(Row::of(
+            piece.map(Box::new).map(Piece::Part),
+            fields,
+            Place::Line(line),
+            cells,
+        ));
     }
     Ok(all)
 }
