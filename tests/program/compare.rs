@@ -1,6 +1,6 @@
 //! `compare`
 
-use filterlab_testkit::{corpus, read_tsv, repository};
+use filterlab_testkit::{corpus, read_text, read_tsv, repository};
 use serde_json::Value;
 
 use crate::support::{json, run};
@@ -161,14 +161,13 @@ fn the_rows_hold_the_expected_values_of_the_built_in_blocks() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn the_even_sample_is_quoted_as_measured() {
+fn an_even_sample_errs_as_the_readme_says_and_less_than_the_built_in_blocks() {
     let sample = corpus("ethereum/mainnet-headers-sampled-2023-2025.jsonl.zst");
-    let rate = json("saturation", &[&sample])["summary"]["fp_measured"]["rate"].as_f64().unwrap();
-    let page = run("compare --trials 1 --universe 10k", &[]).exits(0).prose();
-    assert!(
-        page.contains(&format!("2023 to 2025, logsBloom errs 1 time in {:.1}", 1.0 / rate)),
-        "{page}"
-    );
+    let [usual, builtin] = [json("saturation", &[&sample]), json("saturation", &[])]
+        .map(|result| result["summary"]["fp_measured"].clone());
+    let quoted = format!("1 in {:.1} of the contracts", 1.0 / usual["rate"].as_f64().unwrap());
+    assert!(read_text(&repository("README.md")).contains(&quoted), "{quoted}");
+    assert!(usual["high"].as_f64() < builtin["rate"].as_f64(), "{usual} {builtin}");
 }
 
 #[test]

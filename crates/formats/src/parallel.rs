@@ -135,7 +135,9 @@ impl<I, T, F, E> State<'_, I, T, F, E> {
         let threads = rayon::current_num_threads();
         let is_starved = self.batches.len() < 2 * threads;
         let ahead = if is_starved { MOST_AHEAD_BYTES } else { AHEAD_BYTES };
-        self.failure.is_none() && self.held < threads * ahead
+        // A lone thread has nobody to read ahead for, and what it has just read is still in its cache.
+        let room = if threads == 1 { 1 } else { threads * ahead };
+        self.failure.is_none() && self.held < room
     }
 
     fn is_due(&self) -> bool {
@@ -215,9 +217,8 @@ mod tests {
                 };
                 on_threads(threads, || map_in_order(items, |_| megabytes << 20, Ok, sink)).unwrap();
                 // The batch that is being delivered has left the queue, which may let in one more.
-                let allowed = for_each_thread..=threads * for_each_thread + 1;
-                assert!(most_ahead <= *allowed.end(), "{most_ahead} of {megabytes} MB");
-                assert!(threads > 1 || allowed.contains(&most_ahead));
+                let allowed = if threads == 1 { 1 } else { threads * for_each_thread + 1 };
+                assert!((1..=allowed).contains(&most_ahead), "{most_ahead} of {megabytes} MB");
             }
         }
     }

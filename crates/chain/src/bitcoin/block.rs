@@ -3,8 +3,9 @@
 use bitcoin::block::Header;
 use bitcoin::consensus::encode;
 use bitcoin::constants::genesis_block;
-use bitcoin::hashes::{Hash, HashEngine};
+use bitcoin::hashes::Hash;
 use bitcoin::{BlockHash, Network, Script, Transaction, TxIn, Txid, VarInt, Weight, merkle_tree};
+use sha2::{Digest, Sha256};
 
 use super::Prevouts;
 use crate::Cause;
@@ -126,11 +127,11 @@ fn txids(block: &bitcoin::Block, bytes: &[u8]) -> Vec<Txid> {
         (own, rest) = rest.split_at(transaction.total_size());
         let hashed_bytes = transaction.base_size();
         let body = if own.len() > hashed_bytes { VERSION + MARKER_AND_FLAG } else { VERSION };
-        let mut engine = Txid::engine();
-        engine.input(&own[..VERSION]);
-        engine.input(&own[body..][..hashed_bytes - VERSION - LOCK_TIME]);
-        engine.input(&own[own.len() - LOCK_TIME..]);
-        Txid::from_engine(engine)
+        let once = Sha256::new()
+            .chain_update(&own[..VERSION])
+            .chain_update(&own[body..][..hashed_bytes - VERSION - LOCK_TIME])
+            .chain_update(&own[own.len() - LOCK_TIME..]);
+        Txid::from_byte_array(Sha256::digest(once.finalize()).into())
     };
     block.txdata.iter().map(txid).collect()
 }

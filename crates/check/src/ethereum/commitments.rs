@@ -215,8 +215,11 @@ fn check_bloom(block: &Block, chain: &Chain, logs_bloom: &Bloom) -> Checked {
 }
 
 fn check_receipt_blooms(receipts: &[&Receipt], blooms: &[Bloom], root: &Checked) -> Checked {
-    let stated = || receipts.iter().map(|receipt| receipt.bloom());
-    if stated().zip(blooms).any(|(stated, bloom)| stated.is_some_and(|stated| stated != *bloom)) {
+    let stated = || receipts.iter().map(|receipt| receipt.bloom.as_ref());
+    if stated()
+        .zip(blooms)
+        .any(|(stated, bloom)| stated.is_some_and(|stated| stated != bloom.as_bytes()))
+    {
         Checked::Mismatch
     } else if stated().any(|stated| stated.is_none()) {
         Checked::Unchecked(Unchecked::ReceiptLacks("logsBloom"))

@@ -11,9 +11,9 @@ use crate::leak::exposure::{share, share_range};
 use crate::words::{self, bytes, counted, percent, span};
 
 /// The built-in blocks are fuller than most, so their rate would mislead if it stood alone. A test
-/// holds this figure to what `saturation` measures on the corpus's evenly spaced headers.
-const EVEN_SAMPLE: &str = " That rate is for these few blocks. On blocks sampled evenly from 2023 to \
-    2025, logsBloom errs 1 time in 9.3.";
+/// holds this against what `saturation` measures on the corpus's evenly spaced headers.
+const BUSIER_THAN_MOST: &str =
+    " The built-in blocks are busier than most, so on a typical block it errs less often.";
 
 /// How a row of the table of cost and privacy reads.
 pub fn client_name(row: &ExposureRow) -> String {
@@ -122,7 +122,7 @@ pub(super) fn fullest(comparison: &Comparison) -> String {
             " {subject}{} says \"maybe\" to {} of the items that it does not hold.{}",
             room.unwrap_or_default(),
             words::odds(&rate),
-            if is_builtin_bloom { EVEN_SAMPLE } else { "" },
+            if is_builtin_bloom { BUSIER_THAN_MOST } else { "" },
         )
     });
     format!(

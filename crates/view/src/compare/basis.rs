@@ -87,7 +87,7 @@ fn bitcoin_users(bitcoin: &BitcoinBasis, comparison: &Comparison) -> String {
         .filter(|wallet| !wallet.simulated)
         .map(|_| " Your wallet's size sets what they download.");
     format!(
-        "On Bitcoin, they make or get {} payments{}. Each wallet {}. It sends one BIP37 filter a day, \
+        "On Bitcoin, they make or get {} payments a week{}. Each wallet {}. It sends one BIP37 filter a day, \
          or fetches its BIP158 blocks from one server{}.{}{}",
         user::transactions_a_week(bitcoin.user),
         occasional.unwrap_or_default(),

@@ -21,8 +21,9 @@ pub(super) const NAMING: &str = "A client's requests also give it away. The serv
 /// How each filter of the input's chains is used.
 pub(super) fn filters(comparison: &Comparison) -> impl Iterator<Item = String> {
     let ethereum = [
-        "logsBloom is in each Ethereum header, and holds the contracts and topics of the block's logs, \
-         or events. The client fetches the logs of each block that may have a contract that it watches.",
+        "logsBloom is in each Ethereum block's header. It holds each contract that left a log, or record \
+         of an event, in the block, and the keywords (topics) of those logs. The client fetches the logs \
+         of each block that may have a contract that it watches.",
     ];
     let bitcoin = [
         "With BIP37, a Bitcoin wallet sends the server a filter of its own addresses, and is sent the \
@@ -64,8 +65,8 @@ pub(super) fn exposure(comparison: &Comparison) -> impl Iterator<Item = String> 
     let in_week = comparison.exposure.iter().filter_map(|row| row.exposure_measured);
     let columns = format!(
         "A client with no filter either asks the server outright (by eth_getLogs on Ethereum, or Electrum \
-         on Bitcoin), or downloads everything. A day's download is projected from these blocks. An \
-         Ethereum block that came without its receipts counts as its logs alone, which are smaller. {}",
+         on Bitcoin), or downloads everything. A day's download is projected from these blocks. Nodes \
+         send logs inside larger records, called receipts, which are counted where the input has them. {}",
         words::brackets(on_input.chain(in_week)),
     );
     let these_blocks =

@@ -11,9 +11,7 @@ impl Present for Cuckoo {
         let [requested, _, full] = &self.stages;
         let mut document = Document::default();
         document.paragraph(format!(
-            "A cuckoo filter of {} of four {}-bit fingerprints ({}), holding {}, {}. {}",
-            counted(self.buckets, "bucket"),
-            self.fingerprint_bits,
+            "A cuckoo filter of {}, holding {}, {}. {}",
             memory(self.bytes as f64),
             counted(requested.items, "item"),
             wrongly_answered(&requested.fp_measured),
@@ -23,6 +21,12 @@ impl Present for Cuckoo {
             format!(" The filter was sized for a false-positive rate of {}.", exact_rate(rate))
         });
         document.paragraph(origin(&self.item_source, full.items) + &target.unwrap_or_default());
+        document.paragraph(format!(
+            "The filter keeps a fingerprint of each item, which is a hash of {} bits. Its table has {} \
+             of four slots, and each fingerprint goes into one of two buckets that its item chooses.",
+            self.fingerprint_bits,
+            counted(self.buckets, "bucket"),
+        ));
         let table =
             Table::of("stages", "The false-positive rate as the filter fills.", &self.stages)
                 .column("stage", "Filled", |stage| {

@@ -6,8 +6,8 @@ use crate::document::{Cell, Document, Present, Table};
 use crate::words::{counted, number};
 use filterlab_lab::size::cuckoo::{CuckooSize, Smaller};
 
-const FINGERPRINTS: &str = "Each slot holds a fingerprint, which is a short hash of one item. The \
-    number of buckets must be a power of two, which can leave many slots empty.";
+const FINGERPRINTS: &str = "Each slot holds a fingerprint, which is a short hash of one item, and a \
+    bucket is a group of four slots. The number of buckets must be a power of two, which can leave many slots empty.";
 const LAYOUTS: &str = "A semi-sorted bucket keeps its fingerprints in order, which saves one bit of \
     each. A fingerprint is a whole number of bits, so between the two rates on the right, the two \
     filters take turns at being the smaller.";

@@ -1,6 +1,7 @@
 //! The picture of the whole comparison: exposure against cost.
 
-use filterlab_lab::compare::{ClientKind, Comparison, ExposureRow};
+use filterlab_lab::compare::{Bip158User, ClientKind, Comparison, ExposureRow};
+use filterlab_lab::leak::world::User;
 
 use super::{Figure, Invocation, Section, saturation};
 use crate::compare::{answer, basis, tables};
@@ -19,6 +20,10 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
             )
         })
     };
+    let main_user = match comparison.bitcoin.as_ref().map(|bitcoin| bitcoin.user) {
+        Some(User::BUSY) => "BIP158, a busy user, by wallet program",
+        _ => "BIP158, your user, by wallet program",
+    };
     let figure = Figure {
         title: "What the server works out, against what the client downloads",
         chart: Some(Chart::Plot {
@@ -29,7 +34,15 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
                     matches!(one, ClientKind::LogsBloom { .. })
                 }),
                 series("BIP37, by wallet program", |one| matches!(one, ClientKind::Bip37 { .. })),
-                series("BIP158, by user and program", |one| matches!(one, ClientKind::Bip158(_))),
+                series("BIP158, if one address is reused", |one| {
+                    one == ClientKind::Bip158(Bip158User::Reusing)
+                }),
+                series(main_user, |one| {
+                    matches!(one, ClientKind::Bip158(Bip158User::Main | Bip158User::Running(_)))
+                }),
+                series("BIP158, an occasional user", |one| {
+                    one == ClientKind::Bip158(Bip158User::Occasional)
+                }),
                 series("No filter: ask the server outright", |one| {
                     matches!(one, ClientKind::EthGetLogs | ClientKind::Electrum)
                 }),
@@ -41,8 +54,7 @@ pub fn section(comparison: &Comparison, invocation: &Invocation) -> Section {
         data: tables::exposure("exposure-against-cost", comparison).into(),
         sentence: answer::sentences(comparison).join(" "),
         origin: format!(
-            "{} The users and the week are simulated, and `compare` says what it assumes of them. Each \
-             dot is one kind of client.",
+            "{} The users and the week are simulated. Each dot is one kind of client.",
             basis::input(comparison)
         ),
         command: invocation.on_wallets("compare"),
