@@ -20,7 +20,6 @@ mod rename;
 mod source;
 mod sources;
 mod spool;
-mod words;
 
 pub use ethereum::ExportIndex;
 pub use input::{Input, map_counterparts};

@@ -78,9 +78,33 @@ pub fn quote_or_escape(text: &[u8; 32]) -> Option<usize> {
     (found != 0).then(|| found.trailing_zeros() as usize)
 }
 
+/// The text, if it is ASCII without a control character, as nearly every record is.
+#[expect(unsafe_code, reason = "checking UTF-8 would be a second pass over the same bytes")]
+pub fn plain_text(backend: Backend, bytes: &[u8]) -> Option<&str> {
+    // As signed numbers, the bytes beyond ASCII are below zero.
+    let least = backend.run(
+        #[inline(always)]
+        || bytes.iter().fold(i8::MAX, |least, &byte| least.min(byte as i8)),
+    );
+    // SAFETY: every byte is from 0x20 to 0x7f, and ASCII is valid UTF-8.
+    (least >= b' ' as i8).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_odd_byte_anywhere_makes_text_not_plain() {
+        for (byte, at) in (0..=255).flat_map(|byte| (0..300).map(move |at| (byte, at))) {
+            let mut text = [b'a'; 300];
+            text[at] = byte;
+            let expected = str::from_utf8(&text).ok().filter(|_| byte >= b' ');
+            for backend in Backend::available() {
+                assert_eq!(plain_text(backend, &text), expected);
+            }
+        }
+    }
 
     #[test]
     fn every_byte_in_every_place() {

@@ -35,7 +35,8 @@ impl BlockSet {
         if let Some(mut run) = self.runs.last_entry()
             && run.get().checked_add(1) == Some(first)
         {
-            return *run.get_mut() = last;
+            run.insert(last);
+            return;
         }
         while let Some((&from, &to)) = self.runs.range(..=last.saturating_add(1)).next_back()
             && to.saturating_add(1) >= first

@@ -88,7 +88,7 @@ impl Question {
         // A log that matches and that a sound bloom lacks is one that the chain leaves out.
         let distrust = distrust.or((matching_logs > Some(0)).then_some(Distrust::SystemLogs));
         let distrust = distrust.filter(|_| maybe == Some(false));
-        let fill = bits_set.map(|bits_set| bits_set as f64 / Bloom::BITS as f64);
+        let fill = bloom.map(|bloom| bloom.fill());
         let all_absent = |fill| {
             self.positional.false_positive_rate(fill)
                 * self.anywhere_in_bloom.false_positive_rate(fill)

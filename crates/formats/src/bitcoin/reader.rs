@@ -121,32 +121,30 @@ fn pieces<'a>(
 impl Unparsed {
     /// Moves all that is large about it to a spool, and says where each part starts there.
     pub(super) fn put_away(&mut self, spool: &Spool) -> Result<Vec<u64>, ReadError> {
-        let mut starts = Vec::new();
-        self.replace_contents(|content| {
-            starts.push(spool.put(content)?);
-            Ok(Vec::new())
-        })?;
-        Ok(starts)
+        match self {
+            Self::Json(record) | Self::Indexed(IndexedLine { record, .. }) => {
+                let start = spool.put(record.bytes())?;
+                record.set_bytes(Vec::new());
+                Ok(vec![start])
+            }
+            Self::Serialized(block) => {
+                let parts = iter::once(&mut block.bytes).chain(&mut block.undo);
+                parts.map(|part| spool.put(&std::mem::take(part))).collect()
+            }
+            Self::OutOfRange(_) => Ok(Vec::new()),
+        }
     }
 
     /// Undoes [`Self::put_away`].
     pub(super) fn take_back(&mut self, spool: &Spool, starts: &[u64]) -> Result<(), ReadError> {
-        let mut starts = starts.iter();
-        self.replace_contents(|_| starts.next().map_or(Ok(Vec::new()), |&start| spool.get(start)))
-    }
-
-    fn replace_contents(
-        &mut self,
-        mut replace: impl FnMut(&[u8]) -> Result<Vec<u8>, ReadError>,
-    ) -> Result<(), ReadError> {
+        let parts = starts.iter().map(|&start| spool.get(start)).collect::<Result<Vec<_>, _>>()?;
         match self {
             Self::Json(record) | Self::Indexed(IndexedLine { record, .. }) => {
-                record.set_bytes(replace(record.bytes())?);
+                parts.into_iter().for_each(|bytes| record.set_bytes(bytes));
             }
             Self::Serialized(block) => {
-                for content in iter::once(&mut block.bytes).chain(&mut block.undo) {
-                    *content = replace(content)?;
-                }
+                let places = iter::once(&mut block.bytes).chain(&mut block.undo);
+                places.zip(parts).for_each(|(place, part)| *place = part);
             }
             Self::OutOfRange(_) => {}
         }

@@ -6,51 +6,26 @@ use std::io::{self, Write};
 use bitcoin::consensus::encode;
 use bitcoin::{Network, ScriptBuf};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::whole::Whole;
-use crate::json::{Problem, Record, Scanner, as_text};
-use crate::recording::{VERSION, check_version};
+use crate::json::Record;
+use crate::recording::{VERSION, check_version, from_block_on};
 use filterlab_chain::bitcoin::{BLOCK_BYTES, BLOCK_TOO_LARGE};
 use filterlab_chain::bitcoin::{Block, PrevoutSource};
 use filterlab_chain::{Cause, ReadError};
-
-/// No input of a transaction is shorter: an outpoint, a script's length and a sequence.
-const LEAST_INPUT_BYTES: usize = 36 + 1 + 4;
+use filterlab_lanes::Backend;
+use filterlab_lanes::json::plain_text;
 
 /// A line as read, with its bulk still in hex.
-#[derive(Default)]
+#[derive(Deserialize)]
 pub(super) struct Line<'a> {
     version: Option<u64>,
     network: Option<String>,
     height: Option<Whole<u64>>,
     block: Cow<'a, str>,
-    prevouts: Option<Vec<Option<Cow<'a, str>>>>,
+    prevouts: Option<Box<RawValue>>,
     prevouts_source: Option<Stated>,
-}
-
-/// The members of a line.
-#[derive(Clone, Copy, PartialEq)]
-enum Key {
-    Version,
-    Network,
-    Height,
-    Block,
-    Prevouts,
-    PrevoutsSource,
-}
-
-impl Key {
-    fn of(name: &str) -> Option<Self> {
-        Some(match name {
-            "version" => Self::Version,
-            "network" => Self::Network,
-            "height" => Self::Height,
-            "block" => Self::Block,
-            "prevouts" => Self::Prevouts,
-            "prevouts_source" => Self::PrevoutsSource,
-            _ => return None,
-        })
-    }
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -62,39 +37,17 @@ enum Stated {
 
 impl<'a> Line<'a> {
     pub(super) fn of_record(record: &'a Record) -> Result<Self, ReadError> {
-        Self::parse(record.bytes()).or_else(|cause| {
-            // If it is not even JSON, this says so, and on which line.
-            record.validate()?;
-            Err(record.error(cause))
-        })
+        Self::around_the_block(record.bytes()).map_or_else(|| record.parse(), Ok)
     }
 
-    fn parse(json: &'a [u8]) -> Result<Self, Cause> {
-        let (mut line, mut seen) = (Self::default(), Vec::new());
-        let read = |json: &mut Scanner<'a>| {
-            json.object_keyed(Key::of, |json, key| {
-                if seen.contains(&key) {
-                    return Err("it is given twice".into());
-                }
-                seen.push(key);
-                line.read(json, key)
-            })
-        };
-        as_text(json).and_then(|text| Scanner::whole(text, (), read)).map_err(Cause::Malformed)?;
-        let lacks_block = || Cause::Malformed("a recording line has no block".into());
-        seen.contains(&Key::Block).then_some(line).ok_or_else(lacks_block)
-    }
-
-    fn read(&mut self, json: &mut Scanner<'a>, key: Key) -> Result<(), Problem> {
-        match key {
-            Key::Version => self.version = json.deserialize()?,
-            Key::Network => self.network = json.deserialize()?,
-            Key::Height => self.height = json.deserialize()?,
-            Key::Block => self.block = json.string()?,
-            Key::Prevouts => self.prevouts = scripts_in_hex(json)?,
-            Key::PrevoutsSource => self.prevouts_source = json.deserialize()?,
-        }
-        Ok(())
+    /// The block is megabytes of hex, whose end `memchr` finds far sooner than `serde_json` does. So
+    /// that is given only the rest of the line. `None` if anything is unusual or wrong.
+    fn around_the_block(json: &'a [u8]) -> Option<Self> {
+        let inside = from_block_on(json).ok()??.strip_prefix(b"\"")?;
+        let (hex, after) = inside.split_at(memchr::memchr2(b'"', b'\\', inside)?);
+        let block = plain_text(Backend::selected(), hex).filter(|_| after.starts_with(b"\""))?;
+        let rest = [&json[..json.len() - inside.len()], after].concat();
+        Some(Self { block: block.into(), ..serde_json::from_slice(&rest).ok()? })
     }
 
     pub(super) fn height(&self) -> Option<u64> {
@@ -110,42 +63,28 @@ impl<'a> Line<'a> {
             Some(Stated::Derived) => PrevoutSource::Derived,
             Some(Stated::Recorded) | None => PrevoutSource::Recorded,
         };
-        if let Some(scripts) = &self.prevouts {
-            supply_prevouts(&mut block, scripts, source)?;
+        if let Some(list) = self.prevouts {
+            supply_prevouts(&mut block, list.get(), source)?;
         }
         Ok(block)
     }
 }
 
-/// A list of strings and nulls. `None` if it is `null` itself.
-fn scripts_in_hex<'a>(
-    json: &mut Scanner<'a>,
-) -> Result<Option<Vec<Option<Cow<'a, str>>>>, Problem> {
-    let mut scripts = Vec::new();
-    let is_given = json.list(|json| {
-        if scripts.len() > BLOCK_BYTES / LEAST_INPUT_BYTES {
-            return Err("it lists more scripts than any block has inputs".into());
-        }
-        let is_null = json.peek() == Some(b'n');
-        scripts.push(if is_null { json.skip().map(|()| None)? } else { Some(json.string()?) });
-        Ok(())
-    })?;
-    Ok(is_given.then_some(scripts))
-}
-
-fn supply_prevouts(
-    block: &mut Block,
-    scripts: &[Option<Cow<str>>],
-    source: PrevoutSource,
-) -> Result<(), Cause> {
+fn supply_prevouts(block: &mut Block, list: &str, source: PrevoutSource) -> Result<(), Cause> {
     let inputs = block.prevouts.scripts().len();
-    if scripts.len() != inputs {
-        return Err(Cause::Malformed(format!(
-            "`prevouts` must hold a script or null for each of the {inputs} inputs of {}",
-            block.name()
-        )));
-    }
-    for (input, script) in scripts.iter().enumerate() {
+    // Counting commas first keeps an endless list from being stored.
+    let short_enough = memchr::memchr_iter(b',', list.as_bytes()).count() <= inputs;
+    let scripts: Vec<Option<&str>> = short_enough
+        .then(|| serde_json::from_str(list).ok())
+        .flatten()
+        .filter(|scripts: &Vec<_>| scripts.len() == inputs)
+        .ok_or_else(|| {
+            Cause::Malformed(format!(
+                "`prevouts` must hold a script or null for each of the {inputs} inputs of {}",
+                block.name()
+            ))
+        })?;
+    for (input, script) in scripts.into_iter().enumerate() {
         if let Some(script) = script {
             block.prevouts.supply(input, ScriptBuf::from(unhex("a prevout", script)?), source);
         }
@@ -180,7 +119,8 @@ fn network_named(name: &str) -> Result<Network, Cause> {
 
 /// Reads and checks one line of a recording.
 pub fn read_line(line: &[u8]) -> Result<Block, Cause> {
-    Line::parse(line)?.into_block()
+    let line = serde_json::from_slice::<Line>(line);
+    line.map_err(|error| Cause::Malformed(error.to_string()))?.into_block()
 }
 
 /// Writes a block as one line of a recording, newline included.
@@ -208,4 +148,29 @@ pub fn write_line(block: &Block, mut out: impl Write) -> io::Result<()> {
     };
     serde_json::to_writer(&mut out, &line)?;
     out.write_all(b"\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(filterlab_testkit::seeded(512))]
+
+        #[test]
+        fn leaving_the_block_out_changes_nothing(
+            before in r#"("height":1,|"a":"é",|"a":\{"block":"ff"\},|"block":"ee",|"\x00":1,)?"#,
+            hex in r#"[0-9a-f]{0,6}(\\"|\\u0061|\x00|é|")?[0-9a-f]{0,6}"#,
+            after in r#"(,"prevouts":\[\]|,"height":2|,"a":"\n"|,)?"#,
+        ) {
+            let json = format!(r#"{{{before}"block": "{hex}"{after}}}"#);
+            let told = |line: Line| (line.height(), line.block.into_owned(), line.prevouts.is_some());
+            let whole = serde_json::from_str(&json).ok().map(told);
+            let around = Line::around_the_block(json.as_bytes()).map(told);
+            let is_plain = hex.bytes().all(|byte| byte.is_ascii_hexdigit());
+            prop_assert_eq!(around, whole.filter(|_| is_plain));
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use filterlab_chain::ethereum::{Field, Header, hex};
 
-pub(super) use crate::json::Problem;
 use crate::secrets::preview;
 
 /// How a file writes numbers that lack `0x`.
@@ -20,6 +19,9 @@ pub(super) enum Value<'a> {
     Number(u64),
     Bytes(&'a [u8]),
 }
+
+/// What is wrong with a value, to follow its field's name.
+pub(super) type Problem = String;
 
 impl Value<'_> {
     /// Exactly `N` bytes.

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use zstd::bulk::Decompressor;
 use zstd::zstd_safe::{compress_bound, find_frame_compressed_size, get_frame_content_size};
 
-use super::record::Excerpt;
+use super::record::SharedText;
 use super::split::objects_of;
 use super::{Record, Records};
 use crate::Source;
@@ -54,7 +54,7 @@ impl Frame {
         let stored = &pending[self.stored.clone()];
         let text = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(stored, self.text_bytes));
         let text = text.ok().filter(|text| text.starts_with(b"{") && text.ends_with(b"\n"))?;
-        objects_of(Excerpt { source: source.clone(), text })
+        objects_of(SharedText { source: source.clone(), text })
     }
 }
 
@@ -222,6 +222,14 @@ mod tests {
         let mut records = FramedRecords::new(&source(padded.repeat(3))).unwrap();
         assert_eq!(records.by_ref().map(Result::unwrap).count(), 3);
         assert!(records.pending.capacity() < padded.len());
+    }
+
+    #[test]
+    fn a_frame_that_is_mostly_spaces_is_streamed() {
+        let spaced = frame(&format!("{{\"a\":1}}{}\n", " ".repeat(100)));
+        let mut records = FramedRecords::new(&source(spaced.repeat(3))).unwrap();
+        assert_eq!(records.by_ref().map(Result::unwrap).count(), 3);
+        assert!(records.rest.is_some());
     }
 
     #[test]

@@ -3,11 +3,9 @@
 mod decorated;
 mod frames;
 mod record;
-mod scanner;
 mod split;
 
 pub use decorated::{is_decoration, opens_json};
 pub use frames::FramedRecords;
 pub use record::{Item, Record};
-pub(crate) use scanner::{Problem, Scanner, as_text};
 pub use split::{Records, opening_of_list};

@@ -16,26 +16,26 @@ use filterlab_chain::{Cause, Place, ReadError};
 
 /// An unparsed JSON value that knows where it came from.
 pub struct Record {
-    excerpt: Arc<Excerpt>,
-    /// Where the value lies in the excerpt.
+    shared: Arc<SharedText>,
+    /// Where the value lies in the shared text.
     place: Range<usize>,
     line: u64,
 }
 
 /// A part of a source's text. The records in it share it, so that none needs a copy.
-pub(super) struct Excerpt {
+pub(super) struct SharedText {
     pub(super) source: Source,
     pub(super) text: Vec<u8>,
 }
 
 impl Record {
     pub fn new(source: Source, line: u64, text: Vec<u8>) -> Self {
-        Self { place: 0..text.len(), excerpt: Arc::new(Excerpt { source, text }), line }
+        Self { place: 0..text.len(), shared: Arc::new(SharedText { source, text }), line }
     }
 
-    /// The record at this place of an excerpt.
-    pub(super) fn within(excerpt: &Arc<Excerpt>, place: Range<usize>, line: u64) -> Self {
-        Self { excerpt: excerpt.clone(), place, line }
+    /// The record at this place of a shared text.
+    pub(super) fn within(shared: &Arc<SharedText>, place: Range<usize>, line: u64) -> Self {
+        Self { shared: shared.clone(), place, line }
     }
 
     /// The same record, after so many more lines.
@@ -44,17 +44,17 @@ impl Record {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.excerpt.text[self.place.clone()]
+        &self.shared.text[self.place.clone()]
     }
 
-    /// Gives the record other bytes, and lets go of its excerpt.
+    /// Gives the record other bytes, and so lets go of the text that it shared.
     pub(crate) fn set_bytes(&mut self, bytes: Vec<u8>) {
-        *self = Self::new(self.excerpt.source.clone(), self.line, bytes);
+        *self = Self::new(self.shared.source.clone(), self.line, bytes);
     }
 
     /// A fault of the record as a whole.
     pub fn error(&self, cause: Cause) -> ReadError {
-        self.excerpt.source.error(Place::Line(self.line), cause)
+        self.shared.source.error(Place::Line(self.line), cause)
     }
 
     /// Parses the record as it stands, in one pass.
@@ -110,20 +110,16 @@ impl Record {
     fn parse_part<'a, T: Deserialize<'a>>(&self, part: &'a [u8]) -> Result<T, ReadError> {
         serde_json::from_slice(part).map_err(|error| {
             let line = self.line_of(part) + (error.line() as u64).saturating_sub(1);
-            let text = without_position(&error);
+            // serde_json appends a position within the part, which would mislead.
+            let text = error.to_string();
+            let text = shorten(text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text));
             let text = match error.classify() {
                 Category::Data => text,
                 _ => format!("not valid JSON: {text}"),
             };
-            self.excerpt.source.error(Place::Line(line), Cause::Malformed(text))
+            self.shared.source.error(Place::Line(line), Cause::Malformed(text))
         })
     }
-}
-
-/// `serde_json` appends a position within the part that it was given, which would mislead.
-pub(super) fn without_position(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    shorten(text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text))
 }
 
 /// The payload of an Etherscan-style reply, or why it has none. A search that finds nothing also
@@ -186,7 +182,7 @@ impl<'a> Item<'a> {
     /// A fault of this value.
     pub fn error(self, cause: Cause) -> ReadError {
         let line = self.record.line_of(self.text().as_bytes());
-        self.record.excerpt.source.error(Place::Line(line), cause)
+        self.record.shared.source.error(Place::Line(line), cause)
     }
 
     fn parse_if_opened_by<T: Deserialize<'a>>(self, bracket: char) -> Option<T> {

@@ -6,7 +6,7 @@
 use filterlab_lanes::Backend;
 use filterlab_lanes::json::{Marks, STRIDE};
 
-use super::record::{Excerpt, Record};
+use super::record::{Record, SharedText};
 use crate::source::Stream;
 use crate::{Source, limits};
 use std::io::{Cursor, Read};
@@ -136,11 +136,11 @@ impl Records {
     }
 }
 
-/// The objects of an excerpt that holds nothing else, each with its line counted from 1, and how many
+/// The objects of a shared text that holds nothing else, each with its line counted from 1, and how many
 /// lines end in it. `None` if it holds anything else, or is faulty.
-pub(super) fn objects_of(excerpt: Excerpt) -> Option<(Vec<Record>, u64)> {
-    let excerpt = Arc::new(excerpt);
-    let (text, mut records, mut at, mut lines) = (&excerpt.text, Vec::new(), 0, 0);
+pub(super) fn objects_of(shared: SharedText) -> Option<(Vec<Record>, u64)> {
+    let shared = Arc::new(shared);
+    let (text, mut records, mut at, mut lines) = (&shared.text, Vec::new(), 0, 0);
     while let Some(byte) = text.get(at) {
         match byte {
             b'\n' => (at, lines) = (at + 1, lines + 1),
@@ -149,14 +149,16 @@ pub(super) fn objects_of(excerpt: Excerpt) -> Option<(Vec<Record>, u64)> {
                 let mut nesting = Nesting::default();
                 let length = nesting.find_end(&text[at..]).ok()??;
                 limits::JSON_VALUES.check(nesting.commas, length).ok()?;
-                records.push(Record::within(&excerpt, at..at + length, lines + 1));
+                records.push(Record::within(&shared, at..at + length, lines + 1));
                 limits::PIECES.check(records.len(), text.len()).ok()?;
                 (at, lines) = (at + length, lines + nesting.newlines);
             }
             _ => return None,
         }
     }
-    Some((records, lines))
+    // A record keeps the whole text in memory, so the records must be a fair measure of it.
+    let used: usize = records.iter().map(|record| record.bytes().len()).sum();
+    (used >= text.len() / 2).then_some((records, lines))
 }
 
 /// The length of `{"a": 1, "key": [`, if `text` opens so.

@@ -148,10 +148,7 @@ fn is_label(name: &str) -> bool {
 
 /// PostgreSQL's `\x` keeps its backslash.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    crate::words::words(text).map(|(at, word)| match text[..at].ends_with('\\') {
-        true => &text[at - 1..at + word.len()],
-        false => word,
-    })
+    text.split(|c: char| !c.is_alphanumeric() && c != '\\').filter(|word| !word.is_empty())
 }
 
 /// An amount in wei is as long, but has no letter.

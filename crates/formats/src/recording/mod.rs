@@ -44,18 +44,23 @@ pub(crate) fn check_version(version: Option<u64>) -> Result<(), Cause> {
 ///
 /// A `version` ahead of that key is checked here, as a later version may spell `block` otherwise.
 pub(crate) fn family_of(json: &[u8]) -> Result<Option<Family>, Cause> {
+    // The value may be megabytes long, and its first byte tells.
+    Ok(match from_block_on(json)? {
+        Some([b'{', ..]) => Some(Family::Ethereum),
+        Some([b'"', ..]) => Some(Family::Bitcoin),
+        _ => None,
+    })
+}
+
+/// The rest of a line, from the first byte of the value of `block`.
+pub(crate) fn from_block_on(json: &[u8]) -> Result<Option<&[u8]>, Cause> {
     let mut peek = Peek::default();
     // `Peek` leaves the object unfinished, which the deserializer reports as an error.
     let _ = serde_json::Deserializer::from_slice(json).deserialize_map(&mut peek);
     let Some(key) = peek.block_key else { return Ok(None) };
     check_version(peek.version)?;
-    // The value may be megabytes long, and its first byte tells.
     let after_key = &json[key.as_ptr().addr() - json.as_ptr().addr() + key.len()..];
-    Ok(match after_key.trim_ascii_start().strip_prefix(b":").map(<[u8]>::trim_ascii_start) {
-        Some([b'{', ..]) => Some(Family::Ethereum),
-        Some([b'"', ..]) => Some(Family::Bitcoin),
-        _ => None,
-    })
+    Ok(after_key.trim_ascii_start().strip_prefix(b":").map(<[u8]>::trim_ascii_start))
 }
 
 #[derive(Default)]

@@ -6,10 +6,11 @@
 mod keys;
 mod phrases;
 mod redact;
+mod words;
 
 use filterlab_chain::Cause;
 
-use crate::words::words;
+use self::words::words;
 
 pub use redact::{preview, without_secrets};
 

@@ -68,9 +68,11 @@ fn table(blocks: &[BuiltFilter]) -> Table {
         .column("filter_bytes", "Filter bytes", |row| row.filter_bytes)
         .column("bits_per_element", "Bits per script", |row| row.bits_per_element.map(two_places))
         .column("block_bytes", "Block bytes", |row| row.block_bytes)
-        .column("prevouts_source", "Spent scripts", |row| match phrases::prevouts(row.prevouts) {
-            Some(_) => Cell::name(row.prevouts_source),
-            None => Cell::name(row.prevouts_source).worded("none"),
+        .column("prevouts_source", "Spent scripts are", |row| {
+            match phrases::prevouts(row.prevouts) {
+                Some(_) => Cell::name(row.prevouts_source),
+                None => Cell::name(row.prevouts_source).worded("none"),
+            }
         })
         .column("header", "", |row| row.header.map(|header| header.to_string()))
         .column("filter", "", |row| const_hex::encode(&row.filter))

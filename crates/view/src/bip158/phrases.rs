@@ -41,14 +41,14 @@ pub fn prevouts(counts: PrevoutCounts) -> Option<String> {
         so_many_are(counts.unknown, "unknown"),
         so_many_are(
             counts.derived,
-            "derived from the spend itself, which a crafted spend can fool",
+            "derived from the spend itself, which an unusual spend can make wrong",
         ),
     ];
     let sources = words::listed(sources.into_iter().flatten());
     (!sources.is_empty()).then(|| {
         format!(
-            "A filter also covers the scripts that its block spends, which are not in the block. \
-             Of these spent scripts, {sources}."
+            "A script is an address as a block stores it. A filter holds those that its block pays, and \
+             also those that it spends from, which are not in the block. Of these spent scripts, {sources}."
         )
     })
 }

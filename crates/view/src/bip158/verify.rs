@@ -88,7 +88,7 @@ fn table(blocks: &[FilterVerdict]) -> Table {
         .column("expected_n", "Block's scripts", |row| row.expected_n)
         .column("missing_count", "Missing scripts", |row| row.served_n.map(|_| row.missing_count))
         .column("extra_count", "Extra values", |row| row.served_n.map(|_| row.extra_count))
-        .column("prevouts_source", "Spent scripts", |row| Cell::name(row.prevouts_source))
+        .column("prevouts_source", "Spent scripts are", |row| Cell::name(row.prevouts_source))
         .into()
 }
 

@@ -17,7 +17,8 @@ pub(super) fn summary(scan: &Scanned) -> String {
     match scan.wallet_scripts {
         1 => format!("The wallet is one script, {first}."),
         count => format!(
-            "{} of the wallet's scripts were watched, starting with {first}.",
+            "{} of the wallet's scripts (its addresses, as blocks store them) were watched, starting \
+             with {first}.",
             words::count(count)
         ),
     }
@@ -28,14 +29,17 @@ pub(super) fn limits(scan: &Scanned, birthday: Option<u64>) -> Option<String> {
     let start = birthday.unwrap_or(0).max(1);
     let late = match scan.heights.as_ref().is_some_and(|heights| heights.first > start) {
         true => {
-            " The scan cannot see which addresses were used before these blocks, so --derive must \
-             be large enough to cover them."
+            " It cannot see which addresses were used before these blocks, so --derive, the number that \
+             it watches from the start, must be large enough to cover them."
         }
         false => "",
     };
     (!scan.watched.is_empty() && scan.gap_limit > 0).then(|| {
         let addresses = words::counted(scan.gap_limit.into(), "unused address");
-        format!("A branch is taken to end after {addresses} in a row (--gap-limit).{late}")
+        format!(
+            "A wallet makes its addresses in numbered sequences, called branches. The scan takes one to \
+             end after {addresses} in a row (--gap-limit).{late}"
+        )
     })
 }
 

@@ -66,13 +66,20 @@ fn table(rows: &[Answered]) -> TableBuilder<'_, Answered> {
         .column("fp_if_all_absent", "Chance of a false maybe", |block| {
             percent(block.fp_if_all_absent)
         })
+        .worded(unless_forced)
         .column("fp_if_one_absent", "Highest chance of a false maybe", |block| {
             percent(block.fp_if_one_absent)
         })
+        .worded(unless_forced)
         .column("matching_logs", "Matching logs", |block| block.matching_logs)
         .column("real", "Maybe was real", |block| block.real)
         .column("distrust", "Why bloom is not trusted", |block| Cell::name(block.distrust))
         .column("header_hash", "", |block| Cell::name(block.header_hash))
+}
+
+/// The chance that the bits give says nothing of a "maybe" that did not come from them.
+fn unless_forced(block: &Answered) -> Option<String> {
+    block.distrust.map(|_| "unknown".into())
 }
 
 /// "3 blocks", or "3 blooms" where blooms were given by themselves.

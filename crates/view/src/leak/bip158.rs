@@ -137,7 +137,7 @@ fn answer(fetches: &FetchLeak) -> String {
     format!(
         "{INTRODUCTION} If the wallet {asks}, then in {} the server works out {share}.{}",
         words::span(row.learnt.at_end.days),
-        if row.learnt.is_telling() { "" } else { exposure::TOO_SHORT },
+        exposure::caution(&row.learnt, row.reuse != Reuse::Supplied),
     )
 }
 

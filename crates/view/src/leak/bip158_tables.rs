@@ -80,8 +80,8 @@ pub(super) fn by_kind(fetches: &FetchLeak) -> Table {
     for of_kind in kinds(fetches) {
         let heading = match of_kind[0].reuse {
             Reuse::None => "Never reused",
-            Reuse::Some => "Each in 3-5 blocks",
-            Reuse::Heavy => "Each in 6-20 blocks",
+            Reuse::Some => "Reused in 3-5 blocks",
+            Reuse::Heavy => "Reused in 6-20 blocks",
             Reuse::Always => "Always the same",
             Reuse::Supplied => "Yours",
         };
@@ -134,13 +134,16 @@ fn defences(fetches: &FetchLeak) -> impl Iterator<Item = String> {
             "With several peers, the wallet picks at random whom to ask for each block, and the server is one of \
              them. The peers are assumed not to share what they see.",
         ),
+        has(|one| one.peers_asked > 1)
+            .then_some("Where a row gives two numbers, the wallet asks that many of its peers for each block."),
     ]);
     let limits =
         "The server knows the defence. Where it names none, a better attacker still might.";
     let is_sampled = |row: &Row| matches!(row.reuse, Reuse::Some | Reuse::Heavy);
     let samples = sentences([fetches.rows.iter().any(is_sampled).then_some(
-        "Addresses that are sampled from the chain do not pay change to each other, so the server has no \
-         trail of spends to follow there. A lower share for them does not show that reuse is safer.",
+        "The wallets that reuse an address in some blocks are made of unrelated addresses. A real wallet \
+         spends from one of its addresses to another, and the server follows that trail. These leave no \
+         trail, so a lower share for them does not show that reuse is safer.",
     )]);
     [meanings, samples, limits.into()].into_iter().filter(|point| !point.is_empty())
 }

@@ -118,11 +118,11 @@ pub(super) fn setting(basis: &Basis, outcome: &Summary) -> String {
         ),
     };
     format!(
-        "{who} {} that it has spent from, {} that have only been paid{} and {} unused. The server \
+        "{who} {} that it has spent from, {} that have only received{} and {} unused. The server \
          tests {} candidate addresses, of which {} are generated to stand for the rest of the chain.",
         words::counted(wallet.spent, "address"),
         words::count(wallet.receive_only),
-        if wallet.assumed_paid { " (or are assumed to be)" } else { "" },
+        if wallet.assumed_paid { " (or are assumed to have)" } else { "" },
         words::count(wallet.unused),
         words::count(universe.candidates),
         words::count(universe.decoys),
@@ -139,9 +139,9 @@ pub(super) fn attack_explained(attack: Attack) -> &'static str {
         }
         Attack::Intersection => "The intersection keeps those that match every filter.",
         Attack::Confirmed => {
-            "A match is confirmed if the filter holds one of its coins too, or if it was spent \
-             together with other matches. That can only help where the filter holds coins, or the \
-             blocks show such spends. Elsewhere it returns a few chance matches."
+            "A match is confirmed if the filter also holds a payment to it, or if it was spent \
+             together with other matches. Many filters and blocks offer no such evidence, and this \
+             attack then finds nothing but a few chance matches."
         }
         Attack::Likely => {
             "A match is likely if all the evidence gives it a probability of 50% or more."
@@ -184,9 +184,9 @@ pub(super) fn scores<Row>(
         .brief()
         .mean("false_real", "", number, |row| score(row).false_real)
         .mean("false_decoys", "", number, |row| score(row).false_decoys)
-        .rate("precision", "Share of those that are the wallet's", |row| score(row).precision)
-        .rate("recall_spent", "Found, of those spent from", |row| score(row).recall_spent)
-        .rate("recall_receive_only", "Found, of those only paid", |row| {
+        .rate("precision", "Candidates that are right", |row| score(row).precision)
+        .rate("recall_spent", "Spent-from addresses found", |row| score(row).recall_spent)
+        .rate("recall_receive_only", "Receive-only addresses found", |row| {
             score(row).recall_receive_only
         })
         .rate("recall_unused", "", |row| score(row).recall_unused)

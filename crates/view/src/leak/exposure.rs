@@ -15,8 +15,24 @@ pub const DEFAULT_SHAPE: &str = " The given Bitcoin blocks are too quiet to go b
 pub(super) const APPROXIMATE: &str =
     "Some of the addresses that they spend from are unknown, so the figures are approximate.";
 
-/// Follows an answer of "none" from a run of under a week.
-pub(super) const TOO_SHORT: &str = " So short a run proves nothing, though.";
+/// A share whose interval reaches further than this to one side is too rough to stand alone. It is
+/// twice what the default number of users is chosen to reach.
+const ROUGH: f64 = 0.1;
+
+/// Follows an answer that could mislead: "none" from a run of under a week, or a share of few users.
+pub(super) fn caution(learnt: &Exposure, is_of_simulated_users: bool) -> String {
+    let is_rough = |named: &Rate| (named.high - named.rate).max(named.rate - named.low) > ROUGH;
+    match learnt.at_end.exposure.filter(is_rough) {
+        _ if !learnt.is_telling() => " So short a run proves nothing, though.".into(),
+        Some(named) if is_of_simulated_users => format!(
+            " With so few users, though, the true share may be anything from {} to {}. A larger \
+             --trials narrows that.",
+            words::percent(named.low),
+            words::percent(named.high),
+        ),
+        _ => String::new(),
+    }
+}
 
 /// Says that the attack ran on a generated chain, after a sentence on the blocks that were given.
 pub(super) fn generated(model: &ChainModel) -> String {

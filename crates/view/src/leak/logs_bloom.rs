@@ -125,7 +125,7 @@ fn answer(row: &Row, blocks: u64) -> String {
         Some(format!(
             "In {}, the server works out {share}.{}",
             words::span(blocks as f64 / ETHEREUM_BLOCKS_A_DAY as f64),
-            if row.learnt.is_telling() { "" } else { exposure::TOO_SHORT },
+            exposure::caution(&row.learnt, true),
         )),
         row.days_to_name_half
             .map(|days| format!("It has half of them within {}.", words::span(days))),
@@ -152,11 +152,13 @@ fn key(leak: &Leak) -> impl Iterator<Item = String> {
         ),
     ]);
     let padding = "A client can pad its list with contracts that it does not want. The server still learns \
-        the whole list. That it cannot tell which entries are wanted is assumed and not measured, and \
-        needs padding that never changes and looks as plausible.";
+        the whole list. We assume, without testing it, that the server cannot tell the padding from the \
+        wanted contracts. That holds only if the padding never changes, and looks as plausible as they do.";
     let every_block = match leak.every_block_bytes_a_day {
         Some(all) => format!(
-            "A client that fetches every block's logs gives nothing away, and downloads {} a day.",
+            "A client that fetches every block's logs gives nothing away, and downloads {} a day. The \
+             others save less than their share of blocks suggests, as the largest blocks say \"maybe\" \
+             most often.",
             bytes(all)
         ),
         None => "The given blocks come without their logs, so the download is unknown.".into(),

@@ -145,8 +145,8 @@ fn queries(queries: &[Query]) -> Table {
     Table::of("queries", "", &marked)
         .column("mark", "Letter", |(mark, _)| mark.to_string())
         .column("item", "Query", |(_, query)| query.item.clone())
-        .column("positions", "Bits tested", |(_, query)| spaced(&query.positions))
-        .column("clear_positions", "Bits not set", |(_, query)| spaced(&query.clear_positions))
+        .column("positions", "Positions tested", |(_, query)| spaced(&query.positions))
+        .column("clear_positions", "Positions not set", |(_, query)| spaced(&query.clear_positions))
         .column("verdict", "Answer", |(_, query)| {
             Cell::name(query.verdict).worded(match query.verdict {
                 Verdict::Absent => "no: certainly absent",

@@ -14,7 +14,7 @@ pub fn marks() -> impl Iterator<Item = char> {
 pub fn legend(queries: &[Query]) -> String {
     let marks = match queries.len() {
         0 => String::new(),
-        1 => " The letter stands under each bit that the query tests.".into(),
+        1 => " The letter stands under each bit that the query tests. Two hashes may choose the same bit.".into(),
         _ => format!(
             " Each query's letter stands under the bits that it tests, and {SEVERAL} under a bit \
              that several test."

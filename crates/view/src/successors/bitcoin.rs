@@ -80,8 +80,8 @@ pub fn origin(result: &Successors) -> String {
         counted(result.approximate_blocks, "block")
     );
     let is_partial = result.filters.iter().any(|row| row.blocks < result.block_count);
-    let partial = " A filter of one type of script is measured only on the blocks since that type began, so \
-        only its share of the basic filter's download can be compared with the others.";
+    let partial = " Older blocks lack the newer types of address. A filter of one such type is measured on \
+        fewer blocks than the others, so its row gives only a percentage.";
     let left_out =
         words::listed(result.left_out.iter().map(|&filter| format!("\"{}\"", name(filter))));
     let left_out = match result.left_out.len() {

@@ -65,7 +65,8 @@ pub(crate) fn answer(result: &Successors) -> String {
         let index = cheapest(Learns::Query)?;
         Some(format!(
             "To search a day of logs for a rarely used contract, a client downloads {} with today's \
-             logsBloom, and {filter}. {} take {}, but tell the server which contract is sought.",
+             logsBloom, and {filter}. An index of many blocks ({}) takes {}, but tells the server which \
+             contract is sought.",
             cost(today),
             name(index.index, result),
             cost(index),

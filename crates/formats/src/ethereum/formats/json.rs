@@ -3,14 +3,14 @@
 use std::iter::Peekable;
 
 use super::objects;
-use super::scanner::Scanner;
+use super::scanner::{Scanner, scannable};
 use super::{
     Chunk, Chunks, Format, Parsed, Piece, RECEIPTS_WITHOUT_LOGS, Skipped, join, radix_that, rlp,
 };
 use crate::ethereum::fields::Kind;
 use crate::ethereum::merge::tidy;
 use crate::ethereum::value::{Problem, Radix};
-use crate::json::{FramedRecords, Item, Record, as_text};
+use crate::json::{FramedRecords, Item, Record};
 use crate::probe::{Probe, Recognition};
 use crate::recording::{self, Excerpted, Family};
 use crate::{Source, limits};
@@ -28,7 +28,7 @@ pub fn parse_receipts(list: &[u8]) -> Result<Vec<Receipt>, Cause> {
     let mut receipts = Vec::new();
     let read =
         |json: &mut Scanner| json.list(|json| objects::receipt(json, &mut receipts).map(drop));
-    let given = as_text(list).and_then(|list| Scanner::whole(list, Radix::Decimal, read));
+    let given = scannable(list).and_then(|list| Scanner::whole(list, Radix::Decimal, read));
     if given.map_err(Cause::Malformed)? { Ok(receipts) } else { Err(Cause::NullResult) }
 }
 
@@ -38,12 +38,12 @@ pub fn parse_logs(list: &[u8]) -> Result<Vec<ServedLog>, Cause> {
     let read = |json: &mut Scanner| {
         json.list(|json| objects::log(json).map(|log| logs.push(log.served())))
     };
-    let given = as_text(list).and_then(|list| Scanner::whole(list, Radix::Decimal, read));
+    let given = scannable(list).and_then(|list| Scanner::whole(list, Radix::Decimal, read));
     given.map(|_| logs).map_err(Cause::Malformed)
 }
 
 fn read_line(line: &[u8], radix: Radix) -> Result<Box<Block>, Problem> {
-    let mut block = Scanner::whole(as_text(line)?, radix, objects::line)?;
+    let mut block = Scanner::whole(scannable(line)?, radix, objects::line)?;
     tidy(&mut block).map(|()| block)
 }
 
@@ -130,8 +130,10 @@ pub(super) fn indexed_chunks(
         Ok(match next? {
             Excerpted::Passed { heights, .. } => Chunk::passed(heights),
             Excerpted::Line(line) => Chunk::new(line.record.bytes().len(), move || {
-                let block = recorded_block(&line.record, ordinal, Radix::Decimal)?;
-                line.confirm(block.number()).map(|()| vec![Piece::Whole(block)])
+                let pieces = read_record(&line.record, ordinal, Radix::Decimal, true)?;
+                let height =
+                    if let [Piece::Whole(block)] = &pieces[..] { block.number() } else { None };
+                line.confirm(height).map(|()| pieces)
             }),
         })
     })))
@@ -172,7 +174,13 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
     match recording::family_of(record.bytes()).map_err(|cause| record.error(cause))? {
         Some(Family::Bitcoin) => return record.validate().map(|()| Vec::new()),
         Some(Family::Ethereum) => {
-            return Ok(vec![Piece::Whole(recorded_block(record, ordinal, radix)?)]);
+            let mut block = read_line(record.bytes(), radix).or_else(|problem| {
+                // If it is not even JSON, this says so, and on which line.
+                record.item()?;
+                Err(record.error(Cause::Malformed(problem)))
+            })?;
+            mark_reply(&mut block, ordinal);
+            return Ok(vec![Piece::Whole(block)]);
         }
         None => {}
     }
@@ -195,17 +203,6 @@ fn read_record(record: &Record, ordinal: u64, radix: Radix, recorded: bool) -> P
         return Err(record.error(Cause::Malformed("a recording line has no block".into())));
     }
     Ok(pieces)
-}
-
-fn recorded_block(record: &Record, ordinal: u64, radix: Radix) -> Result<Box<Block>, ReadError> {
-    let mut block = read_line(record.bytes(), radix).or_else(|problem| {
-        // These name the deeper causes: a line from a later release, or one that is not even JSON.
-        recording::family_of(record.bytes()).map_err(|cause| record.error(cause))?;
-        record.item()?;
-        Err(record.error(Cause::Malformed(problem)))
-    })?;
-    mark_reply(&mut block, ordinal);
-    Ok(block)
 }
 
 fn mark_reply(block: &mut Block, ordinal: u64) {

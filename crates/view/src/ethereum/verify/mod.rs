@@ -92,8 +92,8 @@ fn noun_of(check: Check) -> &'static str {
 }
 
 fn blocks_table(blocks: &[BlockVerdict]) -> TableBuilder<'_, BlockVerdict> {
-    let title =
-        "Each check compares a value that the block states with one worked out from its data.";
+    let title = "Each check compares a value that the block states with one worked out from its data. A receipt \
+        lists one transaction's logs, and the receipts root is a hash of all the receipts.";
     by_block(Table::of("blocks", title, blocks), |block| block.id)
         .column("chain", "", |block| block.chain.name)
         .column("bloom", "Bloom", |block| Cell::name(block.bloom))

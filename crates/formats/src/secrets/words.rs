@@ -1,7 +1,7 @@
 //! Cuts text into words.
 
 /// Each run of letters and digits, with the offset at which it starts.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + text[end..].find(char::is_alphanumeric)?;
