@@ -125,7 +125,10 @@ fn the_calculator_builds_the_shape_that_it_sized() {
             "structure=cuckoo&n=10&p=&buckets=64&f=5",
             &["cuckoo -n 10 --buckets 64 -f 5", "holding 10 items"],
         ),
-        ("structure=cuckoo&n=10&p=&buckets=4&f=2", &["4 buckets of four 2-bit fingerprints"]),
+        (
+            "structure=cuckoo&n=10&p=&buckets=4&f=2",
+            &["a hash of 2 bits", "4 buckets of four slots"],
+        ),
         ("structure=count-min&n=9&epsilon=&width=77", &["--width 77 --depth 5", "5 rows of 77"]),
         ("structure=hll&n=9&error=&precision=7", &["--precision 7", "128 registers"]),
         ("n=5.1M&p=50%25", &["measure bloom -n 5100000 "]),

@@ -134,11 +134,13 @@ fn answer(fetches: &FetchLeak) -> String {
         }
         None => "has no defence".into(),
     };
-    format!(
-        "{INTRODUCTION} If the wallet {asks}, then in {} the server works out {share}.{}",
-        words::span(row.learnt.at_end.days),
+    let days = words::span(row.learnt.at_end.days);
+    sentences([
+        Some(format!(
+            "{INTRODUCTION} If the wallet {asks}, then in {days} the server works out {share}."
+        )),
         exposure::caution(&row.learnt, row.reuse != Reuse::Supplied),
-    )
+    ])
 }
 
 /// Completes "the addresses of ...".

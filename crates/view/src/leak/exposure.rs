@@ -20,17 +20,17 @@ pub(super) const APPROXIMATE: &str =
 const ROUGH: f64 = 0.1;
 
 /// Follows an answer that could mislead: "none" from a run of under a week, or a share of few users.
-pub(super) fn caution(learnt: &Exposure, is_of_simulated_users: bool) -> String {
+pub(super) fn caution(learnt: &Exposure, is_of_simulated_users: bool) -> Option<String> {
     let is_rough = |named: &Rate| (named.high - named.rate).max(named.rate - named.low) > ROUGH;
     match learnt.at_end.exposure.filter(is_rough) {
-        _ if !learnt.is_telling() => " So short a run proves nothing, though.".into(),
-        Some(named) if is_of_simulated_users => format!(
-            " With so few users, though, the true share may be anything from {} to {}. A larger \
+        _ if !learnt.is_telling() => Some("So short a run proves nothing, though.".into()),
+        Some(named) if is_of_simulated_users => Some(format!(
+            "With so few users, the true share may be anything from {} to {}. A larger \
              --trials narrows that.",
             words::percent(named.low),
             words::percent(named.high),
-        ),
-        _ => String::new(),
+        )),
+        _ => None,
     }
 }
 

@@ -123,12 +123,12 @@ fn answer(row: &Row, blocks: u64) -> String {
         exposure::share_of(&row.learnt, &items).unwrap_or_else(|| format!("none of {items}"));
     sentences([
         Some(format!(
-            "In {}, the server works out {share}.{}",
+            "In {}, the server works out {share}.",
             words::span(blocks as f64 / ETHEREUM_BLOCKS_A_DAY as f64),
-            exposure::caution(&row.learnt, true),
         )),
         row.days_to_name_half
             .map(|days| format!("It has half of them within {}.", words::span(days))),
+        exposure::caution(&row.learnt, true),
     ])
 }
 
@@ -157,8 +157,7 @@ fn key(leak: &Leak) -> impl Iterator<Item = String> {
     let every_block = match leak.every_block_bytes_a_day {
         Some(all) => format!(
             "A client that fetches every block's logs gives nothing away, and downloads {} a day. The \
-             others save less than their share of blocks suggests, as the largest blocks say \"maybe\" \
-             most often.",
+             others may save less than their share of blocks suggests, as a larger block has a fuller bloom.",
             bytes(all)
         ),
         None => "The given blocks come without their logs, so the download is unknown.".into(),
