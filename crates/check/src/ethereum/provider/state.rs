@@ -73,6 +73,9 @@ impl State {
             Head { version } => return Err(StateError::Version(version)),
         }
         let state: Self = serde_json::from_slice(json).map_err(damaged)?;
+        if state.kind != KIND {
+            return Err(StateError::Foreign);
+        }
         let is_ordered = state.passed.is_sorted_by(|a, b| a.number < b.number)
             && state.passed.iter().all(|block| (state.first..u64::MAX).contains(&block.number));
         match is_ordered {
@@ -142,6 +145,14 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_only_mentions_a_state_is_none() {
+        let ours = State::new(1, None, 0).to_json();
+        assert!(State::parse(ours.as_bytes()).is_ok());
+        let other = ours.replace(KIND, &format!(r#"a note", "about": "{KIND}"#));
+        assert!(matches!(State::parse(other.as_bytes()), Err(StateError::Foreign)), "{other}");
+    }
 
     #[test]
     fn few_hashes_are_kept_and_a_reorg_of_any_depth_finds_one_close_behind() {
