@@ -12,7 +12,7 @@ use rayon::ScopeFifo;
 const BATCH_BYTES: usize = 256 << 10;
 /// What the smallest item weighs, since its work and its result may be far larger than it is.
 pub(crate) const LEAST_BYTES: usize = 16 << 10;
-/// For each thread, reading runs this far ahead of delivery.
+/// For each of several threads, reading runs this far ahead of delivery.
 const AHEAD_BYTES: usize = 4 << 20;
 /// Or two batches ahead for each thread, if those weigh less than this.
 const MOST_AHEAD_BYTES: usize = 16 << 20;
