@@ -7,7 +7,7 @@ use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
 use filterlab_lab::leak::client::{Defence, FetchPolicy};
 use filterlab_lab::leak::study::bip158::{self, GridSettings, Reuse, Settings, UserGrid};
-use filterlab_lab::leak::world::{BLOCKS_A_DAY, DAYS_SIMULATED};
+use filterlab_lab::leak::world::{BITCOIN_BLOCKS_A_DAY, DAYS_SIMULATED};
 use filterlab_view::Format;
 
 use super::simulation::SimulationArgs;
@@ -142,7 +142,7 @@ impl Args {
     fn sweep_users(&self, context: &Context) -> anyhow::Result<Status> {
         context.request(Format::Table).check_table(&["users"])?;
         let chain = self.simulation.chosen(true)?.unwrap_or_default();
-        let week = DAYS_SIMULATED * BLOCKS_A_DAY;
+        let week = DAYS_SIMULATED * BITCOIN_BLOCKS_A_DAY;
         ensure!(
             chain.blocks.is_none_or(|blocks| blocks >= week),
             "--sweep users counts transactions a week, so --chain-blocks must be at least {week}"

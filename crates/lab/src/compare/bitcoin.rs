@@ -11,7 +11,8 @@ use crate::leak::client::{Defence, FetchPolicy};
 use crate::leak::study::bip37::{self, WalletSummary};
 use crate::leak::study::bip158::{self, Reuse};
 use crate::leak::world::{
-    BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, GeneratedChain, RecordedChain, User,
+    BITCOIN_BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, GeneratedChain, RecordedChain,
+    User,
 };
 
 /// The two BIP37 programs that are always shown: one that inserts public keys, and one that does
@@ -106,7 +107,7 @@ impl Comparison {
         let mut basis = BitcoinBasis {
             block_count: chain.blocks(),
             approximate: chain.is_approximate(),
-            is_long_run: chain.is_consecutive() && chain.blocks() >= BLOCKS_A_DAY,
+            is_long_run: chain.is_consecutive() && chain.blocks() >= BITCOIN_BLOCKS_A_DAY,
             model: chain.model(ChainOverrides::default()),
             user: settings.user(),
             wallet: on_input.first().map(|summary| summary.wallet),

@@ -2,7 +2,7 @@
 
 use filterlab_lab::compare::{Chain, ClientKind, Comparison, Deployment, ExposureRow};
 use filterlab_lab::leak::study::logs_bloom::FEWEST_BLOCKS;
-use filterlab_lab::leak::world::BLOCKS_A_DAY;
+use filterlab_lab::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 use super::basis;
 use super::tables::TOO_FEW_BLOCKS;
@@ -87,7 +87,8 @@ fn too_few_blocks(comparison: &Comparison) -> Option<String> {
     let needs = [
         is_short(Chain::Ethereum)
             .then(|| format!("logsBloom needs at least {FEWEST_BLOCKS} blocks")),
-        is_short(Chain::Bitcoin).then(|| format!("BIP158 needs {BLOCKS_A_DAY} blocks in a row")),
+        is_short(Chain::Bitcoin)
+            .then(|| format!("BIP158 needs {BITCOIN_BLOCKS_A_DAY} blocks in a row")),
     ];
     let needs = Vec::from_iter(needs.into_iter().flatten()).join(", and one on ");
     let named_nothing = |row: &ExposureRow| {

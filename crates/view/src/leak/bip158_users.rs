@@ -2,7 +2,7 @@
 
 use filterlab_experiment::Tally;
 use filterlab_lab::leak::study::bip158::{UserGrid, UserRow};
-use filterlab_lab::leak::world::BLOCKS_A_DAY;
+use filterlab_lab::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 use super::bip158::STRANGERS;
 use super::exposure::{self, Controls};
@@ -44,7 +44,7 @@ pub(crate) fn answer(grid: &UserGrid) -> String {
     format!(
         "From the blocks that a BIP158 wallet fetches in {}, the server works out between {} and {} of its \
          addresses, depending on the user. It learns most about a wallet that has {} transactions a week and starts with {}.",
-        words::span(grid.model.blocks as f64 / BLOCKS_A_DAY as f64),
+        words::span(grid.model.blocks as f64 / BITCOIN_BLOCKS_A_DAY as f64),
         exposure::share(&least),
         exposure::share(&most),
         user::transactions_a_week(exposed),

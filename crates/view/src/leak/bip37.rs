@@ -4,7 +4,7 @@ use filterlab_experiment::Rate;
 use filterlab_lab::leak::client::ResendReason;
 use filterlab_lab::leak::score::{Attack, AttackScore, Calibration, CalibrationBin};
 use filterlab_lab::leak::study::bip37::{Basis, Leak, ScenarioResult, Summary};
-use filterlab_lab::leak::world::BLOCKS_A_DAY;
+use filterlab_lab::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 use super::exposure::{self, Controls};
 use super::sentences;
@@ -85,7 +85,7 @@ fn cost(basis: &Basis, summary: &Summary) -> Option<String> {
         Some(_) => format!("A wallet downloads {} a day.", bytes(summary.bytes_a_day?)),
         None => format!(
             "At these blocks' rate, a wallet downloads {} on a day in which it has no transaction.",
-            bytes(summary.price.of_blocks(BLOCKS_A_DAY, 0.0)?)
+            bytes(summary.price.of_blocks(BITCOIN_BLOCKS_A_DAY, 0.0)?)
         ),
     })
 }

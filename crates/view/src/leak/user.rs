@@ -1,13 +1,15 @@
 //! A simulated Bitcoin user, in words and as flags.
 
-use filterlab_lab::leak::world::{BLOCKS_A_DAY, CoinSelection, DAYS_SIMULATED, Habits, User};
+use filterlab_lab::leak::world::{
+    BITCOIN_BLOCKS_A_DAY, CoinSelection, DAYS_SIMULATED, Habits, User,
+};
 
 use crate::document::Cell;
 use crate::words::counted;
 
 /// How many transactions the user has in a week, such as `10 to 19`.
 pub(crate) fn transactions_a_week(user: User) -> String {
-    match user.transactions(DAYS_SIMULATED * BLOCKS_A_DAY).into_inner() {
+    match user.transactions(DAYS_SIMULATED * BITCOIN_BLOCKS_A_DAY).into_inner() {
         (fewest, most) if fewest == most => fewest.to_string(),
         (fewest, most) => format!("{fewest} to {most}"),
     }

@@ -1,6 +1,6 @@
 //! The sentences and tables of logsBloom's successors.
 
-use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY;
+use filterlab_lab::leak::world::ETHEREUM_BLOCKS_A_DAY as BITCOIN_BLOCKS_A_DAY;
 use filterlab_lab::successors::ethereum::{
     Absence, Index, IndexRow, Learns, NamingMethod, Search, Subject, Successors,
 };
@@ -175,7 +175,7 @@ fn learns(row: &IndexRow) -> Cell {
 fn downloads(result: &Successors) -> Table {
     let title = format!(
         "The download to search for one address, projected to a day of {} blocks.",
-        count(BLOCKS_A_DAY)
+        count(BITCOIN_BLOCKS_A_DAY)
     );
     let mut table =
         Table::of(Table::UNNAMED, title, &result.indexes)
@@ -210,7 +210,9 @@ pub(crate) fn searches(table: &'static str, result: &Successors) -> Table {
     let false_matches = |search: &Search| {
         let cell = Cell::Number(search.false_matches_a_day);
         match search.false_matches.filter(|rate| rate.hits == 0) {
-            Some(rate) => cell.worded(format!("< {}", number(rate.high * BLOCKS_A_DAY as f64))),
+            Some(rate) => {
+                cell.worded(format!("< {}", number(rate.high * BITCOIN_BLOCKS_A_DAY as f64)))
+            }
             None => cell,
         }
     };

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{BitcoinPrices, BlockCost, BlockPrice, PricedBlock, any_of};
-use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld};
+use crate::leak::world::{BITCOIN_BLOCKS_A_DAY, BitcoinWorld};
 
 /// The lookups of absent scripts that are made in all the filters together. We chose the number so
 /// that about 30 match, at BIP158's rate of 1 in 784,931.
@@ -106,7 +106,7 @@ impl BitcoinWorld<'_> {
             Some(_) => fetched.len() as f64 * prices.mean(|block| block.bytes as f64),
             None => fetched.iter().map(|&at| prices.blocks[at].bytes as f64).sum(),
         };
-        prices.mean(PricedBlock::filter_bytes) * BLOCKS_A_DAY as f64
+        prices.mean(PricedBlock::filter_bytes) * BITCOIN_BLOCKS_A_DAY as f64
             + copies as f64 * blocks / self.days()
     }
 }

@@ -9,7 +9,7 @@ use filterlab_sketch::sizing::fp_from_fill;
 
 use super::bitcoin::Bip37Traffic;
 use super::{BitcoinPrices, BlockCost, BlockPrice, any_of};
-use crate::leak::world::BLOCKS_A_DAY;
+use crate::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 /// The size of a BIP37 `merkleblock` without a match: the header, the transaction count, the root
 /// as the only hash, and one byte of flags. Each of the two lists has a byte for its length.
@@ -77,8 +77,10 @@ impl BitcoinPrices {
             fill = 1.0 - (1.0 - fill) * (-insertions_per_bit * rate).exp();
             std::mem::replace(&mut rate, fp_from_fill(fill, size.hashes()))
         };
-        let (rates, part) =
-            (Vec::from_iter((0..BLOCKS_A_DAY).map(after_a_block)), BLOCKS_A_DAY / PARTS_OF_A_DAY);
+        let (rates, part) = (
+            Vec::from_iter((0..BITCOIN_BLOCKS_A_DAY).map(after_a_block)),
+            BITCOIN_BLOCKS_A_DAY / PARTS_OF_A_DAY,
+        );
         rates.into_iter().skip(part as usize / 2).step_by(part as usize).collect()
     }
 }

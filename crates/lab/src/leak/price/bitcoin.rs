@@ -9,7 +9,7 @@ use filterlab_experiment::Mean;
 
 use crate::Error;
 use crate::bip37::pushes;
-use crate::leak::world::BLOCKS_A_DAY;
+use crate::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 /// The prices of the input's Bitcoin blocks, in the chain's order.
 #[derive(Default)]
@@ -88,6 +88,6 @@ impl BitcoinPrices {
 
     /// What a full node downloads.
     pub(crate) fn every_block_a_day(&self) -> f64 {
-        self.mean(|block| block.bytes as f64) * BLOCKS_A_DAY as f64
+        self.mean(|block| block.bytes as f64) * BITCOIN_BLOCKS_A_DAY as f64
     }
 }

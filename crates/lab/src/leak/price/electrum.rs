@@ -3,7 +3,7 @@
 //! The messages are those of the Electrum protocol, version 1.4, without their hashes and hex.
 
 use super::BitcoinPrices;
-use crate::leak::world::BLOCKS_A_DAY;
+use crate::leak::world::BITCOIN_BLOCKS_A_DAY;
 
 /// The notice of each new block.
 const NEW_HEADER: &str = r#"{"jsonrpc":"2.0","method":"blockchain.headers.subscribe","params":[{"height":800000,"hex":""}]}"#;
@@ -29,7 +29,7 @@ impl BitcoinPrices {
         let in_hex = 2.0 * self.mean(|block| block.bytes as f64) / in_a_block;
         let hashes = 3.0 + in_a_block.log2().ceil();
         let messages = OF_A_TRANSACTION.iter().map(|message| message.len() as f64).sum::<f64>();
-        (BLOCKS_A_DAY * (NEW_HEADER.len() + HEADER_IN_HEX) as u64) as f64
+        (BITCOIN_BLOCKS_A_DAY * (NEW_HEADER.len() + HEADER_IN_HEX) as u64) as f64
             + scripts as f64 * SUBSCRIBED.len() as f64
             + transactions_a_day * (messages + in_hex + hashes * HASH_IN_HEX)
     }

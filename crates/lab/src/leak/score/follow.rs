@@ -74,7 +74,7 @@ pub(in crate::leak) struct Schedule {
     pub(in crate::leak) end: u64,
     pub(in crate::leak) blocks_a_day: u64,
     /// The times, ascending, among which the first at which half is named is sought. Any past the
-    /// end is left out.
+    /// end is left out. If half is named only after the last of them, the time is the end of the run.
     pub(in crate::leak) steps: Vec<u64>,
     /// Times whose exposure is wanted for its own sake. Any past the end is left out.
     pub(in crate::leak) shown: Vec<u64>,

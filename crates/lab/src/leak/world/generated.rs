@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::economy::{Economy, Owners, WalletState};
 use super::graph::{Graph, ScriptId, check_entries};
-use super::{BLOCKS_A_DAY, DAYS_SIMULATED, Habits, Shape, User};
+use super::{BITCOIN_BLOCKS_A_DAY, DAYS_SIMULATED, Habits, Shape, User};
 use crate::Error;
 
 /// The share of wallets that keep to one address, unless the user chooses. This is our assumption,
@@ -64,7 +64,7 @@ struct MeanBlock {
 
 impl ChainOverrides {
     pub fn check_limits(&self) -> Result<(), Error> {
-        let blocks = self.blocks.unwrap_or(DAYS_SIMULATED * BLOCKS_A_DAY);
+        let blocks = self.blocks.unwrap_or(DAYS_SIMULATED * BITCOIN_BLOCKS_A_DAY);
         Error::check_limit(blocks, MOST_BLOCKS, "blocks in a generated chain")?;
         check_entries(blocks.saturating_mul(self.entries_per_block.unwrap_or(1)))
     }
@@ -82,7 +82,7 @@ impl ChainModel {
         let entries =
             (block.transactions * (block.inputs_each + block.outputs_each)).round() as u64;
         Self {
-            blocks: overrides.blocks.unwrap_or(DAYS_SIMULATED * BLOCKS_A_DAY),
+            blocks: overrides.blocks.unwrap_or(DAYS_SIMULATED * BITCOIN_BLOCKS_A_DAY),
             fitted: busy.is_some(),
             entries_per_block: overrides.entries_per_block.unwrap_or(entries),
             inputs_per_transaction: block.inputs_each,

@@ -43,9 +43,9 @@ pub(super) use sampled::{AddressPools, ScriptPool};
 pub(super) use wallet::{Role, Wallet};
 
 /// Bitcoin aims at one block every ten minutes.
-pub const BLOCKS_A_DAY: u64 = 144;
+pub const BITCOIN_BLOCKS_A_DAY: u64 = 144;
 /// Bitcoin's blocks in 365 days.
-pub const BLOCKS_A_YEAR: u64 = 365 * BLOCKS_A_DAY;
+pub const BLOCKS_A_YEAR: u64 = 365 * BITCOIN_BLOCKS_A_DAY;
 /// Ethereum has one slot every twelve seconds.
 pub const ETHEREUM_BLOCKS_A_DAY: u64 = 7_200;
 /// How long a simulated server watches, on either chain. A week is our choice: it is long enough
@@ -95,6 +95,6 @@ impl<'a> BitcoinWorld<'a> {
     }
 
     pub fn days(self) -> f64 {
-        self.blocks() as f64 / BLOCKS_A_DAY as f64
+        self.blocks() as f64 / BITCOIN_BLOCKS_A_DAY as f64
     }
 }

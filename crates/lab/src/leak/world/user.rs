@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::BLOCKS_A_DAY;
+use super::BITCOIN_BLOCKS_A_DAY;
 
 /// A kind of wallet on a generated chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,7 +47,7 @@ impl User {
 
     /// The fewest and most transactions that it has in so many blocks.
     pub fn transactions(self, blocks: u64) -> RangeInclusive<u32> {
-        let weeks = blocks as f64 / (7 * BLOCKS_A_DAY) as f64;
+        let weeks = blocks as f64 / (7 * BITCOIN_BLOCKS_A_DAY) as f64;
         let fewest = (self.transactions_a_week as f64 * weeks).round().max(1.0) as u32;
         fewest..=2 * fewest - 1
     }

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::leak::price::{IdleCost, any_of};
 use crate::leak::score::ExposureAfter;
 use crate::leak::study::bip158::exposure_with_false_fetches;
-use crate::leak::world::{BLOCKS_A_DAY, ChainModel, ChainOverrides, Habits};
+use crate::leak::world::{BITCOIN_BLOCKS_A_DAY, ChainModel, ChainOverrides, Habits};
 
 /// The result of `successors bitcoin`.
 #[derive(Debug, Serialize)]
@@ -162,7 +162,7 @@ impl Cost {
     fn of(row: &FilterRow, wallet: WalletSize, totals: &Totals) -> Self {
         let (basic, counted) =
             (totals.basic_beside(row.filter), &totals.filters[row.filter as usize]);
-        let a_day = |bytes: u64| bytes as f64 / row.blocks as f64 * BLOCKS_A_DAY as f64;
+        let a_day = |bytes: u64| bytes as f64 / row.blocks as f64 * BITCOIN_BLOCKS_A_DAY as f64;
         let idle = |filter: &FilterTotals, rate| {
             IdleCost::new(a_day(filter.bytes), a_day(filter.matchable_bytes), wallet.scripts, rate)
         };

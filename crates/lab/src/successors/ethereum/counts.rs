@@ -12,7 +12,7 @@ use super::naming::NamingTime;
 use super::result::{Index, IndexRow, Search, SubjectRow, Successors};
 use super::subjects::{Chosen, Sought, Subject};
 use crate::Error;
-use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY as BLOCKS_A_DAY, RecordedBlooms};
+use crate::leak::world::{ETHEREUM_BLOCKS_A_DAY as BITCOIN_BLOCKS_A_DAY, RecordedBlooms};
 use crate::schemes::Probes;
 use crate::successors::Coverage;
 
@@ -228,7 +228,7 @@ struct Projection {
 
 impl Projection {
     fn a_day(&self, in_all: f64) -> f64 {
-        in_all / self.blocks as f64 * BLOCKS_A_DAY as f64
+        in_all / self.blocks as f64 * BITCOIN_BLOCKS_A_DAY as f64
     }
 
     /// One subject's search of each index. `reads` is what the searches for `searchers` addresses
@@ -243,7 +243,8 @@ impl Projection {
                 index,
                 index_bytes_a_day: read,
                 false_matches,
-                false_matches_a_day: false_matches.map_or(0.0, |of| of.rate * BLOCKS_A_DAY as f64),
+                false_matches_a_day: false_matches
+                    .map_or(0.0, |of| of.rate * BITCOIN_BLOCKS_A_DAY as f64),
                 vain_bytes_a_day: vain,
                 wanted_bytes_a_day: wanted,
                 bytes_a_day: read + vain + wanted,

@@ -12,7 +12,8 @@ pub(in crate::leak) struct ServerView<'a> {
     pub(super) window: &'a Window<'a>,
     /// How the client fetches, which the server is taken to know.
     pub(super) defence: Defence,
-    /// The blocks that it was asked for, ascending.
+    /// The blocks that it was asked for, ascending. Each is a position in the input and not a height,
+    /// and an audit's input may have gaps.
     pub(super) blocks: &'a [usize],
     /// For each block, the number of the fetch that asked for it. A range is one fetch.
     pub(super) fetch_of: Vec<Option<u32>>,

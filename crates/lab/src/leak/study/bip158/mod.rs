@@ -23,7 +23,8 @@ pub(crate) use noise::exposure_with_false_fetches;
 use crate::Error;
 use crate::leak::client::{Defence, FetchPolicy};
 use crate::leak::world::{
-    BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, DAYS_SIMULATED, Habits, Shape, User,
+    BITCOIN_BLOCKS_A_DAY, BitcoinWorld, ChainModel, ChainOverrides, DAYS_SIMULATED, Habits, Shape,
+    User,
 };
 
 /// The scripts that a wallet has in use, where nothing else says how many. It is our choice, and
@@ -96,7 +97,7 @@ impl Settings {
 
     /// What the same user would download from an Electrum server.
     pub(crate) fn electrum_bytes_a_day(&self, world: BitcoinWorld) -> f64 {
-        let in_a_week = self.user(false).transactions(DAYS_SIMULATED * BLOCKS_A_DAY);
+        let in_a_week = self.user(false).transactions(DAYS_SIMULATED * BITCOIN_BLOCKS_A_DAY);
         let a_day = f64::from(in_a_week.start() + in_a_week.end()) / 2.0 / DAYS_SIMULATED as f64;
         world.recorded.prices.electrum_a_day(self.watched_scripts(), a_day)
     }

@@ -11,7 +11,7 @@ use super::wallets::{Reuse, wallet_seed};
 use crate::leak::client::Defence;
 use crate::leak::client::bip158::draw_matches;
 use crate::leak::score::{ExposureAfter, NamingScore};
-use crate::leak::world::{BLOCKS_A_DAY, GeneratedChain, ScriptId, User};
+use crate::leak::world::{BITCOIN_BLOCKS_A_DAY, GeneratedChain, ScriptId, User};
 
 /// What the server names when blocks are also fetched in vain.
 pub(crate) struct UnderFalseFetches {
@@ -53,7 +53,11 @@ pub(crate) fn exposure_with_false_fetches(
     };
     let marks: Vec<_> = wallets.par_iter().panic_fuse().enumerate().map(attack).collect();
     let after = |at: usize| {
-        ExposureAfter::of(chain.model.blocks, BLOCKS_A_DAY, marks.iter().map(|wallet| wallet[at]))
+        ExposureAfter::of(
+            chain.model.blocks,
+            BITCOIN_BLOCKS_A_DAY,
+            marks.iter().map(|wallet| wallet[at]),
+        )
     };
     let exposures = (0..chances.len()).map(after).collect();
     UnderFalseFetches { exposures, wallets: marks.len() as u64 }

@@ -13,7 +13,7 @@ use crate::leak::client::Defence;
 use crate::leak::score::{
     Exposure, NamingScore, SampleSize, Schedule, StudyResult, exposure_across,
 };
-use crate::leak::world::{BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
+use crate::leak::world::{BITCOIN_BLOCKS_A_DAY, BitcoinWorld, ScriptId, Window};
 
 /// The wallets that a row starts with. Wallets differ widely, and 73 is the fewest for which
 /// Wilson's 95% interval for "none is exposed" ends at about 5%.
@@ -133,12 +133,12 @@ impl Row {
         };
         let schedule = Schedule {
             end: world.blocks(),
-            blocks_a_day: BLOCKS_A_DAY,
-            steps: (BLOCKS_A_DAY..world.blocks())
-                .step_by(BLOCKS_A_DAY as usize)
+            blocks_a_day: BITCOIN_BLOCKS_A_DAY,
+            steps: (BITCOIN_BLOCKS_A_DAY..world.blocks())
+                .step_by(BITCOIN_BLOCKS_A_DAY as usize)
                 .filter(|_| !settings.days.is_empty())
                 .collect(),
-            shown: settings.days.iter().map(|days| days * BLOCKS_A_DAY).collect(),
+            shown: settings.days.iter().map(|days| days * BITCOIN_BLOCKS_A_DAY).collect(),
             users,
             is_controlled: defence.range_blocks == 1,
         };

@@ -15,7 +15,7 @@ use crate::leak::client::ResendReason;
 use crate::leak::price::BlockPrice;
 use crate::leak::score::bip37::Truth;
 use crate::leak::score::{Exposure, SampleSize, Schedule};
-use crate::leak::world::{BLOCKS_A_DAY, BLOCKS_A_YEAR, BitcoinWorld, Role};
+use crate::leak::world::{BITCOIN_BLOCKS_A_DAY, BLOCKS_A_YEAR, BitcoinWorld, Role};
 
 /// The wallets that a scenario starts with. We start with few, because each costs a scan of the
 /// whole universe and has many addresses to go by.
@@ -90,9 +90,9 @@ impl Summary {
         let (world, settings) = (wallets.world, &wallets.settings);
         let schedule = Schedule {
             end: world.blocks(),
-            blocks_a_day: BLOCKS_A_DAY,
+            blocks_a_day: BITCOIN_BLOCKS_A_DAY,
             steps: wallets.syncs.iter().map(|sync| sync.end as u64).collect(),
-            shown: Vec::from_iter(world.generated.map(|_| BLOCKS_A_DAY)),
+            shown: Vec::from_iter(world.generated.map(|_| BITCOIN_BLOCKS_A_DAY)),
             users: SampleSize::EnoughFrom(FIRST_WALLETS).unless_chosen(settings.trials),
             is_controlled: true,
         };
@@ -111,8 +111,10 @@ impl Summary {
             filter: FilterSummary::of(settings, &clients),
             price,
             active_blocks_a_year,
-            bytes_a_day: price
-                .of_blocks(BLOCKS_A_DAY, active_blocks_a_year as f64 / BLOCKS_A_YEAR as f64),
+            bytes_a_day: price.of_blocks(
+                BITCOIN_BLOCKS_A_DAY,
+                active_blocks_a_year as f64 / BLOCKS_A_YEAR as f64,
+            ),
             learnt,
         };
         Ok((summary, clients))

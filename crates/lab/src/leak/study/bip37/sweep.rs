@@ -10,7 +10,7 @@ use super::{Basis, ScenarioResult, Settings};
 use crate::Error;
 use crate::leak::attacker::Universe;
 use crate::leak::score::Calibration;
-use crate::leak::world::{AddressPools, BLOCKS_A_DAY, BitcoinWorld, ChainOverrides};
+use crate::leak::world::{AddressPools, BITCOIN_BLOCKS_A_DAY, BitcoinWorld, ChainOverrides};
 
 /// The sizes of wallet on that axis. The points of all four axes are our choice, and lie on both
 /// sides of the default.
@@ -101,7 +101,11 @@ impl LeakSweep {
             let mut point = Point {
                 value,
                 name,
-                idle_bytes_a_day: scenario.outcome.download.price.of_blocks(BLOCKS_A_DAY, 0.0),
+                idle_bytes_a_day: scenario
+                    .outcome
+                    .download
+                    .price
+                    .of_blocks(BITCOIN_BLOCKS_A_DAY, 0.0),
                 anonymity_per_extra_megabyte: None,
                 outcome: scenario.outcome,
             };

@@ -15,7 +15,9 @@ use crate::leak::client::bip37::{Program, SentFilter};
 use crate::leak::price::BlockPrice;
 use crate::leak::score::bip37::{Marks, Truth};
 use crate::leak::score::{Attack, NamingScore, Study};
-use crate::leak::world::{AddressPools, Addresses, BLOCKS_A_DAY, BitcoinWorld, Population, Wallet};
+use crate::leak::world::{
+    AddressPools, Addresses, BITCOIN_BLOCKS_A_DAY, BitcoinWorld, Population, Wallet,
+};
 
 /// On recorded blocks, the server sees a wallet start twice, which is the fewest that shows what an
 /// intersection adds.
@@ -93,7 +95,7 @@ impl<'a> WalletStudy<'a> {
         let syncs = match world.generated {
             None => vec![0..blocks; settings.filters.unwrap_or(FILTERS) as usize],
             Some(_) => {
-                let daily = world.blocks().div_ceil(BLOCKS_A_DAY).min(MOST_FILTERS);
+                let daily = world.blocks().div_ceil(BITCOIN_BLOCKS_A_DAY).min(MOST_FILTERS);
                 let count = (settings.filters.unwrap_or(daily) as usize).min(blocks);
                 (0..count).map(|at| at * blocks / count..(at + 1) * blocks / count).collect()
             }
