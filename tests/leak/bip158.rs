@@ -4,7 +4,7 @@ use filterlab_testkit::{corpus, read_tsv, repository};
 
 use serde_json::Value;
 
-use crate::support::{json, run};
+use crate::support::json;
 use crate::{each, named, number};
 
 #[test]
@@ -16,13 +16,6 @@ fn blocks_that_are_years_apart_give_only_bounds() {
         each(&leak["bounds"]["blocks"]).iter().map(|block| block["scripts"].to_string()).collect();
     assert_eq!(scripts, expected.iter().map(|row| &*row["n"]).collect::<Vec<_>>());
     assert_eq!(leak["bounds"]["blocks"][5]["shared_with_previous"], 48);
-}
-
-#[test]
-fn an_answer_that_rests_on_two_wallets_says_so_at_once() {
-    let page = run("leak bip158 --trials 2", &[]).exits(0).stdout;
-    let answer = page.split("\n\n").next().unwrap().replace('\n', " ");
-    assert!(answer.contains("With so few users, the true share may be anything from"), "{answer}");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod bip158_users;
 mod bip37;
 mod bip37_audit;
 mod bip37_reproduce;
+mod few_users;
 mod logs_bloom;
 mod logs_bloom_audit;
 mod logs_bloom_audit_query_bloom;

@@ -7,7 +7,7 @@ use filterlab_lab::compare::{
 };
 use filterlab_lab::leak::world::User;
 
-use crate::leak::exposure::{share, share_range};
+use crate::leak::exposure::{caution_on_all, share, share_range};
 use crate::words::{self, bytes, counted, percent, span};
 
 /// The built-in blocks are fuller than most, so their rate would mislead if it stood alone. A test
@@ -61,12 +61,14 @@ pub(super) fn headline(comparison: &Comparison) -> String {
         named_with("BIP37", |client| matches!(client, ClientKind::Bip37 { .. })),
         named_with("BIP158", |client| matches!(client, ClientKind::Bip158(_))),
     ];
-    format!(
+    let answer = format!(
         "A light client uses a filter so that it need not download every block, but its requests can \
          show the server which addresses or contracts it watches. In a simulated week, the share of \
          those that the server worked out was {}.",
         words::listed(named.into_iter().flatten()),
-    )
+    );
+    let shares = comparison.exposure.iter().filter_map(|row| row.exposure_measured);
+    crate::leak::sentences([Some(answer), caution_on_all(shares)])
 }
 
 /// Every finding, for a page that has no tables to put between them.

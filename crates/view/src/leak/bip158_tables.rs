@@ -105,7 +105,7 @@ pub(super) fn key_to_rows(fetches: &FetchLeak) -> impl Iterator<Item = String> {
 pub(super) fn key_by_kind(fetches: &FetchLeak) -> impl Iterator<Item = String> {
     let wallets = || fetches.rows.iter().map(|row| row.wallets);
     let named = fetches.rows.iter().filter_map(|row| row.learnt.at_end.exposure);
-    let reach = named.map(|named| (named.high - named.rate).max(named.rate - named.low));
+    let reach = named.map(|named| exposure::reach(&named));
     let right = fetches.rows.iter().filter_map(|row| Some(row.learnt.at_end.precision?.tally()));
     let right = right.sum::<Tally>().rate().map(|right| {
         format!(

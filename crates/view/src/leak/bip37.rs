@@ -77,6 +77,11 @@ fn answer(basis: &Basis, summary: &Summary) -> String {
         Some("A BIP37 wallet sends the server a filter of its own addresses.".into()),
         Some(learnt),
         half.map(|days| format!("It has half of them within {}.", words::span(days))),
+        summary
+            .learnt
+            .at_end
+            .exposure
+            .and(exposure::caution(&summary.learnt, summary.wallet.simulated)),
     ])
 }
 

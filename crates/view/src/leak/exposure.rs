@@ -19,10 +19,26 @@ pub(super) const APPROXIMATE: &str =
 /// twice what the default number of users is chosen to reach.
 const ROUGH: f64 = 0.1;
 
+/// How far a share's interval reaches to its further side.
+pub(crate) fn reach(share: &Rate) -> f64 {
+    (share.high - share.rate).max(share.rate - share.low)
+}
+
+/// Follows an answer that gives several shares, if any rests on few users.
+pub(crate) fn caution_on_all(shares: impl Iterator<Item = Rate>) -> Option<String> {
+    let widest = shares.map(|share| reach(&share)).fold(0.0, f64::max);
+    (widest > ROUGH).then(|| {
+        format!(
+            "With so few users, a share may be off by {:.0} percentage points. A larger --trials \
+             narrows that.",
+            100.0 * widest
+        )
+    })
+}
+
 /// Follows an answer that could mislead: "none" from a run of under a week, or a share of few users.
 pub(super) fn caution(learnt: &Exposure, is_of_simulated_users: bool) -> Option<String> {
-    let is_rough = |named: &Rate| (named.high - named.rate).max(named.rate - named.low) > ROUGH;
-    match learnt.at_end.exposure.filter(is_rough) {
+    match learnt.at_end.exposure.filter(|named| reach(named) > ROUGH) {
         _ if !learnt.is_telling() => Some("So short a run proves nothing, though.".into()),
         Some(named) if is_of_simulated_users => Some(format!(
             "With so few users, the true share may be anything from {} to {}. A larger \
